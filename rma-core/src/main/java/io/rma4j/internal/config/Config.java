@@ -1,0 +1,99 @@
+package io.rma4j.internal.config;
+
+import io.rma4j.Settings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** The checked settings of one job: explicit values, else system properties, else the environment, else defaults. */
+public final class Config implements Settings {
+    /** Tells the comparison with native MPI where its libraries are; that tool's ranks inherit it. */
+    private static final String COMPARISON_VARIABLE = "RMA_PEERS";
+
+    private final Map<String, String> values;
+
+    private Config(Map<String, String> values) {
+        this.values = values;
+    }
+
+    /** Reads this process's settings. {@code pluginKeys} are those that third-party providers declare. */
+    public static Config load(Map<String, String> explicit, Set<String> pluginKeys) {
+        return load(explicit, pluginKeys, System.getProperties(), System.getenv());
+    }
+
+    /** Reads settings from the given sources. */
+    public static Config load(
+            Map<String, String> explicit,
+            Set<String> pluginKeys,
+            Properties properties,
+            Map<String, String> environment) {
+        Set<String> known = new TreeSet<>(pluginKeys);
+        Map<String, String> values = new HashMap<>();
+        for (Setting setting : Setting.values()) {
+            known.add(setting.key());
+            String fallback = setting.fallback();
+            if (fallback != null) {
+                values.put(setting.key(), fallback);
+            }
+        }
+        environment.forEach((name, value) -> {
+            if (name.startsWith("RMA_") && !name.equals(COMPARISON_VARIABLE) && !value.isBlank()) {
+                put(values, known, name.toLowerCase(Locale.ROOT).replace('_', '.'), value, " (from " + name + ")");
+            }
+        });
+        for (String key : properties.stringPropertyNames()) {
+            if (key.startsWith("rma.")) {
+                put(values, known, key, properties.getProperty(key, ""), " (a system property)");
+            }
+        }
+        explicit.forEach((key, value) -> put(values, known, key, value, ""));
+
+        Config config = new Config(Map.copyOf(values));
+        for (Setting setting : Setting.values()) {
+            config.parse(setting.key(), value -> {
+                Values.require(!value.isEmpty(), "a value");
+                setting.check(value);
+                return value;
+            });
+        }
+        return config;
+    }
+
+    private static void put(Map<String, String> values, Set<String> known, String key, String value, String source) {
+        if (!known.contains(key)) {
+            throw new IllegalArgumentException(
+                    "unknown setting " + key + source + "; the settings are " + String.join(", ", known));
+        }
+        values.put(key, value.strip());
+    }
+
+    @Override
+    public Optional<String> text(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    @Override
+    public Optional<Long> number(String key) {
+        return parse(key, Values::number);
+    }
+
+    @Override
+    public Optional<Duration> duration(String key) {
+        return parse(key, Values::duration);
+    }
+
+    private <T> Optional<T> parse(String key, Function<String, T> parser) {
+        try {
+            return text(key).map(parser);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "setting " + key + " is \"" + values.get(key) + "\", but needs " + e.getMessage(), e);
+        }
+    }
+}

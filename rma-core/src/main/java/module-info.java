@@ -1,0 +1,13 @@
+/** One-sided communication: windows, epochs, messages, collectives, parallel files and a simulator. */
+module io.rma4j {
+    requires static transitive org.jspecify;
+    requires jdk.jfr;
+    requires org.slf4j;
+
+    exports io.rma4j;
+    exports io.rma4j.bootstrap;
+    exports io.rma4j.transport;
+
+    uses io.rma4j.bootstrap.BootstrapProvider;
+    uses io.rma4j.transport.TransportProvider;
+}
