@@ -1,4 +1,4 @@
-/** The compact form of datatypes, and the cursor that walks it. It uses nothing else of ours. */
+/** The compact form of datatypes, and the cursor that walks it. It uses only the interface that it implements. */
 @NullMarked
 package io.rma4j.internal.type;
 

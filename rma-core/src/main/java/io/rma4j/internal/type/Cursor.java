@@ -1,0 +1,201 @@
+package io.rma4j.internal.type;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Walks a type piece by piece, repeated without end at its extent. A piece is contiguous, holds one kind of element,
+ * and ends with its copy of the type at the latest. For one thread; it allocates nothing after construction.
+ *
+ * <p>A <em>position</em> counts bytes of data, and an <em>offset</em> counts bytes of memory. Callers check that the
+ * offsets they walk to are in range. An empty type has only position 0, where the run is 0.
+ */
+public final class Cursor {
+    private final Shape shape;
+    private final boolean seamless;
+
+    // The path from the root to the current piece: each group, where it starts, and which child is being walked.
+    private final Group[] groups;
+    private final long[] starts;
+    private final long[] indices;
+    private int depth;
+
+    private long copyStart;
+    private Run piece;
+    private long position;
+    private long offset;
+    private long run;
+
+    public Cursor(Shape shape) {
+        this.shape = shape;
+        seamless = shape.repeatedOrder() == Order.DENSE;
+        groups = new Group[shape.root.depth];
+        starts = new long[shape.root.depth];
+        indices = new long[shape.root.depth];
+        copyStart = shape.start;
+        piece = enter(0, shape.root, copyStart);
+    }
+
+    public long position() {
+        return position;
+    }
+
+    /** Returns the offset of the next byte. */
+    public long offset() {
+        return offset;
+    }
+
+    /** Returns the bytes left in the current piece. */
+    public long run() {
+        return run;
+    }
+
+    /** Returns the element of the current piece. */
+    public Element element() {
+        return piece.element;
+    }
+
+    /** Moves ahead by at most {@link #run} bytes. */
+    public void advance(long bytes) {
+        position += bytes;
+        offset += bytes;
+        run -= bytes;
+        if (run == 0) {
+            nextPiece();
+        }
+    }
+
+    /** Moves to any position, skipping whole copies and blocks. */
+    public void seek(long target) {
+        long ahead = target - position;
+        if (ahead >= 0 && ahead <= run) {
+            advance(ahead);
+        } else {
+            jump(target);
+        }
+    }
+
+    /**
+     * Moves ahead to the first byte at or above an offset, unless already past it. The type's {@link
+     * Shape#repeatedOrder} must imply {@link Order#ASCENDING}.
+     */
+    public void seekOffset(long target) {
+        if (target > offset) {
+            seek(target - offset < run ? position + (target - offset) : shape.bytesBelow(target));
+        }
+    }
+
+    /** Gathers the next bytes of data from the type laid over {@code memory} at {@code base}, and moves past them. */
+    public void pack(MemorySegment memory, long base, MemorySegment packed, long packedOffset, long bytes) {
+        transfer(memory, base, packed, packedOffset, bytes, true);
+    }
+
+    /** Scatters the next bytes of data to the type laid over {@code memory} at {@code base}, and moves past them. */
+    public void unpack(MemorySegment packed, long packedOffset, MemorySegment memory, long base, long bytes) {
+        transfer(memory, base, packed, packedOffset, bytes, false);
+    }
+
+    private void transfer(
+            MemorySegment memory, long base, MemorySegment packed, long packedOffset, long bytes, boolean packing) {
+        if (bytes > 0 && run == 0) {
+            throw new IllegalArgumentException("an empty datatype cannot hold " + bytes + " bytes");
+        }
+        long done = 0;
+        while (done < bytes) {
+            long left = bytes - done;
+            long length = seamless ? left : Math.min(run, left);
+            long blocks = seamless || length != piece.size ? 1 : evenlySpacedPieces(left);
+            long stride = blocks == 1 ? 0 : stride();
+            if (packing) {
+                Strided.copy(memory, base + offset, stride, packed, packedOffset + done, length, length, blocks);
+            } else {
+                Strided.copy(packed, packedOffset + done, length, memory, base + offset, stride, length, blocks);
+            }
+            done += blocks * length;
+            skipPieces(blocks - 1, stride);
+            seek(position + length);
+        }
+    }
+
+    /** Returns how many whole pieces, from the current one on, lie one stride apart and fit in so many bytes. */
+    private long evenlySpacedPieces(long bytes) {
+        if (depth == 0) {
+            return bytes / piece.size;
+        }
+        if (groups[depth - 1] instanceof Repeat repeat) {
+            long pieces = repeat.count - indices[depth - 1];
+            return pieces * piece.size <= bytes ? pieces : bytes / piece.size;
+        }
+        return 1;
+    }
+
+    private long stride() {
+        return depth == 0 ? shape.extent() : ((Repeat) groups[depth - 1]).stride;
+    }
+
+    private void skipPieces(long pieces, long stride) {
+        position += pieces * piece.size;
+        offset += pieces * stride;
+        if (depth == 0) {
+            copyStart += pieces * stride;
+        } else {
+            indices[depth - 1] += pieces;
+        }
+    }
+
+    private void nextPiece() {
+        for (int level = depth - 1; level >= 0; level--) {
+            Group group = groups[level];
+            long index = ++indices[level];
+            if (index < group.count) {
+                piece = enter(level + 1, group.child(index), starts[level] + group.offsetOf(index));
+                return;
+            }
+        }
+        if (piece.size > 0) {
+            copyStart += shape.extent();
+            piece = enter(0, shape.root, copyStart);
+        }
+    }
+
+    /** Goes down to the first piece of a node, which starts where the node does. */
+    private Run enter(int from, Node top, long start) {
+        int level = from;
+        Node node = top;
+        while (node instanceof Group group) {
+            groups[level] = group;
+            starts[level] = start;
+            indices[level++] = 0;
+            node = group.child(0);
+        }
+        depth = level;
+        offset = start;
+        run = node.size;
+        return (Run) node;
+    }
+
+    private void jump(long target) {
+        Node node = shape.root;
+        if (target < 0 || node.size == 0) {
+            throw new IllegalArgumentException("there is no position " + target + " in " + shape);
+        }
+        long copies = target < node.size ? 0 : target / node.size;
+        long within = target - copies * node.size;
+        copyStart = shape.start + copies * shape.extent();
+        long start = copyStart;
+        int level = 0;
+        while (node instanceof Group group) {
+            long index = within == 0 ? 0 : group.indexAt(within);
+            groups[level] = group;
+            starts[level] = start;
+            indices[level++] = index;
+            within -= group.positionOf(index);
+            start += group.offsetOf(index);
+            node = group.child(index);
+        }
+        depth = level;
+        piece = (Run) node;
+        position = target;
+        offset = start + within;
+        run = node.size - within;
+    }
+}

@@ -1,0 +1,165 @@
+package io.rma4j.internal.type;
+
+import io.rma4j.datatype.Datatype;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What every {@link Datatype} is: a tree of nodes, the offset of its first byte, and bounds. Safe for any thread. */
+public final class Shape implements Datatype {
+    /** The deepest that factories may be nested. */
+    public static final int MAX_NESTING = 128;
+
+    private static final byte UNKNOWN = 0;
+    private static final byte OVERLAPS = 1;
+    private static final byte DISJOINT = 2;
+
+    final Node root;
+    final long start;
+    final Bounds bounds;
+    final int nesting;
+
+    private final long lowest;
+    private final long highest;
+    private final int alignment;
+    private final @Nullable Element element;
+    private final int hash;
+
+    // Threads may race to fill these in: each computes the same value.
+    private byte overlap;
+    private int encodedSize;
+
+    /** Takes explicit bounds as they are, and derives any others from the data. */
+    Shape(Node root, long start, Bounds bounds, int nesting) {
+        if (nesting > MAX_NESTING) {
+            throw new IllegalArgumentException("datatypes may be nested at most " + MAX_NESTING + " deep");
+        }
+        this.root = root;
+        this.start = root.size == 0 ? 0 : start;
+        this.bounds = bounds.explicit() ? bounds : Bounds.around(root, this.start);
+        this.nesting = nesting;
+        lowest = Math.addExact(this.start, root.low);
+        highest = Math.addExact(this.start, root.high);
+        alignment = root.widestElement();
+        element = root.onlyElement();
+        hash = Node.mix(Node.mix(Node.mix(root.hash, this.start), this.bounds.lower()), this.bounds.extent());
+    }
+
+    public static Shape of(Datatype type) {
+        return (Shape) Objects.requireNonNull(type, "type");
+    }
+
+    @Override
+    public Shape resized(long lowerBound, long extent) {
+        return Shapes.exactly("resized", () -> new Shape(root, start, Bounds.explicit(lowerBound, extent), nesting));
+    }
+
+    @Override
+    public long size() {
+        return root.size;
+    }
+
+    @Override
+    public long extent() {
+        return bounds.extent();
+    }
+
+    @Override
+    public long lowerBound() {
+        return bounds.lower();
+    }
+
+    /** Returns the offset of the lowest byte touched, or 0 if there is none. */
+    public long lowest() {
+        return lowest;
+    }
+
+    /** Returns one past the offset of the highest byte touched, or 0 if there is none. */
+    public long highest() {
+        return highest;
+    }
+
+    /** Returns whether the data is one ascending run that starts at {@link #lowest}, of whatever elements. */
+    public boolean isDense() {
+        return root.order == Order.DENSE;
+    }
+
+    /** Returns the order of the elements in a walk over many copies, one extent apart. */
+    public Order repeatedOrder() {
+        return root.order.and(root.orderBefore(extent()));
+    }
+
+    /** Returns the one kind of element in this type, or null if it mixes several. */
+    public @Nullable Element element() {
+        return element;
+    }
+
+    /** Returns the size of the widest element. */
+    public int alignment() {
+        return alignment;
+    }
+
+    /** Returns whether each element of one copy is aligned, given a base that is a multiple of {@link #alignment}. */
+    public boolean isAligned() {
+        return root.isAlignedAt(start);
+    }
+
+    public boolean hasFloatingPoint() {
+        return root.holds(Element.FLOAT) || root.holds(Element.DOUBLE);
+    }
+
+    /**
+     * Returns whether one copy touches any byte twice. The first call on an irregular type whose parts interleave may
+     * take as long as a walk over it, so check its range first.
+     */
+    public boolean overlapsItself() {
+        byte known = overlap;
+        if (known == UNKNOWN) {
+            known = Overlap.within(root) ? OVERLAPS : DISJOINT;
+            overlap = known;
+        }
+        return known == OVERLAPS;
+    }
+
+    /** Returns the length of this type's encoding, which may exceed {@link ShapeCodec#MAX_BYTES}. */
+    public int encodedSize() {
+        int known = encodedSize;
+        if (known == 0) {
+            known = ShapeCodec.measure(this);
+            encodedSize = known;
+        }
+        return known;
+    }
+
+    /**
+     * Returns how many bytes of data lie below an offset, in copies repeated without end. The type must not be empty,
+     * and its {@link #repeatedOrder} must imply {@link Order#ASCENDING}.
+     */
+    public long bytesBelow(long offset) {
+        if (offset <= lowest) {
+            return 0;
+        }
+        long copies = (offset - lowest) / extent();
+        return copies * root.size + root.bytesBelow(offset - lowest - copies * extent());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Shape shape
+                        && hash == shape.hash
+                        && start == shape.start
+                        && bounds.equals(shape.bounds)
+                        && new NodeEquality().test(root, shape.root));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return "Datatype[" + (element == null ? "mixed" : element) + ", size " + size() + ", lower bound "
+                + lowerBound() + ", extent " + extent() + "]";
+    }
+}

@@ -1,0 +1,228 @@
+package io.rma4j.internal.type;
+
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A type's form on the wire. Every field is a signed variable-length integer.
+ *
+ * <pre>
+ * shape    = version node... END start explicit(0 or 1) [lowerBound extent]
+ * node     = RUN element bytes | REPEAT count stride child | SEQUENCE count child (distance child)...
+ * </pre>
+ *
+ * A child is the number of an earlier node, so a shared node travels once and there are no cycles. The last node is the
+ * root.
+ */
+public final class ShapeCodec {
+    /** The longest encoding that is written or read. */
+    public static final int MAX_BYTES = 64 << 20;
+
+    /** Each factory adds at most one sequence to a path, and each repeat at least doubles the size. */
+    private static final int MAX_DEPTH = Shape.MAX_NESTING + Long.SIZE;
+
+    private static final int VERSION = 1;
+    private static final int END = 0;
+    private static final int RUN = 1;
+    private static final int REPEAT = 2;
+    private static final int SEQUENCE = 3;
+
+    private ShapeCodec() {}
+
+    /** Returns the encoding, or throws {@link IllegalArgumentException} if it is longer than {@link #MAX_BYTES}. */
+    public static byte[] encode(Shape shape) {
+        byte[] bytes = new byte[checkedLength(shape.encodedSize())];
+        new Writer(bytes).shape(shape);
+        return bytes;
+    }
+
+    /** Reads an encoding that may come from a peer, or throws {@link IllegalArgumentException}. */
+    public static Shape decode(byte[] bytes) {
+        checkedLength(bytes.length);
+        return Shapes.exactly("encoded", new Reader(bytes)::shape);
+    }
+
+    static int measure(Shape shape) {
+        Writer counter = new Writer(null);
+        counter.shape(shape);
+        return (int) Math.min(counter.length, Integer.MAX_VALUE);
+    }
+
+    private static int checkedLength(int length) {
+        if (length > MAX_BYTES) {
+            throw new IllegalArgumentException("a datatype's description takes " + length + " bytes, but at most "
+                    + MAX_BYTES + " can be sent; split the transfer");
+        }
+        return length;
+    }
+
+    /** Writes an encoding, or only measures it when given no array. */
+    private static final class Writer {
+        private final byte @Nullable [] bytes;
+        private final IdentityHashMap<Node, Integer> numbers = new IdentityHashMap<>();
+        private long length;
+
+        Writer(byte @Nullable [] bytes) {
+            this.bytes = bytes;
+        }
+
+        void shape(Shape shape) {
+            put(VERSION);
+            number(shape.root);
+            put(END);
+            put(shape.start);
+            put(shape.bounds.explicit() ? 1 : 0);
+            if (shape.bounds.explicit()) {
+                put(shape.lowerBound());
+                put(shape.extent());
+            }
+        }
+
+        /** Returns a node's number, writing the node first if it has none. */
+        private int number(Node node) {
+            Integer known = numbers.get(node);
+            if (known != null) {
+                return known;
+            }
+            switch (node) {
+                case Run run -> run(run);
+                case Repeat repeat -> repeat(repeat);
+                case Sequence sequence -> sequence(sequence);
+            }
+            int number = numbers.size();
+            numbers.put(node, number);
+            return number;
+        }
+
+        private void run(Run run) {
+            put(RUN);
+            put(run.element.code());
+            put(run.size);
+        }
+
+        private void repeat(Repeat repeat) {
+            int child = number(repeat.child);
+            put(REPEAT);
+            put(repeat.count);
+            put(repeat.stride);
+            put(child);
+        }
+
+        private void sequence(Sequence sequence) {
+            for (Node child : sequence.children) {
+                number(child);
+            }
+            put(SEQUENCE);
+            put(sequence.count);
+            for (int i = 0; i < sequence.children.length; i++) {
+                if (i > 0) {
+                    put(sequence.offsets[i] - sequence.offsets[i - 1]);
+                }
+                put(number(sequence.children[i]));
+            }
+        }
+
+        private void put(long value) {
+            long rest = (value << 1) ^ (value >> 63);
+            do {
+                long low = rest & 0x7F;
+                rest >>>= 7;
+                if (bytes != null) {
+                    bytes[(int) length] = (byte) (rest == 0 ? low : low | 0x80);
+                }
+                length++;
+            } while (rest != 0);
+        }
+    }
+
+    private static final class Reader {
+        private final byte[] bytes;
+        private final List<Node> nodes = new ArrayList<>();
+        private int at;
+
+        Reader(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        Shape shape() {
+            next("version", VERSION, VERSION);
+            for (int kind = kind(); kind != END; kind = kind()) {
+                Node node = switch (kind) {
+                    case RUN -> run();
+                    case REPEAT -> new Repeat(next("count", 2, Long.MAX_VALUE), next(), child());
+                    default -> sequence();
+                };
+                require(node.depth <= MAX_DEPTH, "it is nested too deeply");
+                nodes.add(node);
+            }
+            require(!nodes.isEmpty(), "it has no node");
+            long start = next();
+            Bounds bounds = next("bounds flag", 0, 1) == 1 ? Bounds.explicit(next(), next()) : Bounds.NONE;
+            require(at == bytes.length, "bytes follow its end");
+            Node root = nodes.getLast();
+            return new Shape(root, start, bounds, Math.min(root.depth, Shape.MAX_NESTING));
+        }
+
+        private int kind() {
+            return (int) next("node kind", END, SEQUENCE);
+        }
+
+        private Run run() {
+            Element element = Element.ofCode((int) next("element", 0, Integer.MAX_VALUE));
+            long size = next("run length", 0, Long.MAX_VALUE);
+            require(size % element.bytes() == 0, "a run ends within an element");
+            return new Run(element, size);
+        }
+
+        private Sequence sequence() {
+            // A child takes two bytes or more, so a false count cannot make us allocate much.
+            int count = (int) next("count", 2, (bytes.length - at) / 2);
+            long[] offsets = new long[count];
+            Node[] children = new Node[count];
+            for (int i = 0; i < count; i++) {
+                offsets[i] = i == 0 ? 0 : Math.addExact(offsets[i - 1], next());
+                children[i] = child();
+            }
+            return new Sequence(offsets, children);
+        }
+
+        private Node child() {
+            Node child = nodes.get((int) next("child", 0, nodes.size() - 1));
+            require(child.size > 0, "a child is empty");
+            return child;
+        }
+
+        private long next(String field, long min, long max) {
+            long value = next();
+            if (value < min || value > max) {
+                throw malformed("its " + field + " is " + value + ", outside [" + min + ", " + max + "]");
+            }
+            return value;
+        }
+
+        private long next() {
+            long value = 0;
+            for (int shift = 0; ; shift += 7) {
+                require(at < bytes.length, "it is cut short");
+                byte next = bytes[at++];
+                require(shift < 63 || next == 0 || next == 1, "a number is too long");
+                value |= (next & 0x7FL) << shift;
+                if (next >= 0) {
+                    return (value >>> 1) ^ -(value & 1);
+                }
+            }
+        }
+
+        private void require(boolean condition, String otherwise) {
+            if (!condition) {
+                throw malformed(otherwise);
+            }
+        }
+
+        private IllegalArgumentException malformed(String reason) {
+            return new IllegalArgumentException("malformed datatype at byte " + at + ": " + reason);
+        }
+    }
+}
