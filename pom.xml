@@ -30,8 +30,10 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <slf4j.version>2.0.20</slf4j.version>
     <jmh.version>1.37</jmh.version>
+    <jazzer.version>0.30.0</jazzer.version>
     <!-- Tests tagged "large" need gigabytes or minutes; -DexcludedGroups=none -Dgroups=large runs them. -->
     <excludedGroups>large</excludedGroups>
+    <surefire.timeout>1200</surefire.timeout>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
   </properties>
 
@@ -57,6 +59,14 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- A test class of any module that is named *Fuzzer is a Jazzer target, and FuzzTest in rma-bench runs it briefly.
+         For ten minutes on each: ./rma test -Dtest=FuzzTest -Dfuzz.seconds=600 -Dsurefire.timeout=0 -->
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-api</artifactId>
+      <version>${jazzer.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -94,7 +104,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>${surefire.timeout}</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
       </plugins>
