@@ -2,6 +2,7 @@
 module io.rma4j {
     requires static transitive org.jspecify;
     requires jdk.jfr;
+    requires jdk.unsupported;
     requires org.slf4j;
 
     exports io.rma4j;

@@ -22,6 +22,7 @@ public interface Bootstrap extends AutoCloseable {
      *
      * @return every rank's bytes, in rank order
      * @throws IOException if a rank or the launcher is lost
+     * @throws io.rma4j.RankFailedException instead, if it is known which rank was lost
      */
     List<byte[]> allGather(byte[] mine) throws IOException;
 

@@ -16,6 +16,8 @@ public enum Setting {
     TCP_NETWORK("rma.tcp.network", null),
     TCP_CONNECT_TIMEOUT("rma.tcp.connect.timeout", "5s", Setting::positiveTime),
     JOIN_TIMEOUT("rma.join.timeout", "5m", Setting::positiveTime),
+    BOOTSTRAP("rma.bootstrap", "auto", Setting::bootstrap),
+    PMIX_LIBRARY("rma.pmix.library", null),
     ROOT("rma.root", null),
     RANK("rma.rank", null, between(0, Setting.MAX_RANKS - 1)),
     SIZE("rma.size", null, between(1, Setting.MAX_RANKS)),
@@ -62,6 +64,10 @@ public enum Setting {
 
     private static void positiveTime(String text) {
         Values.require(Values.duration(text).compareTo(Duration.ZERO) > 0, "a time above zero");
+    }
+
+    private static void bootstrap(String text) {
+        Values.require(text.matches("auto|pmi1|pmi2|pmix|root|none"), "auto, pmi1, pmi2, pmix, root or none");
     }
 
     private static void ringSize(String text) {

@@ -1,0 +1,124 @@
+package io.rma4j.internal.bootstrap;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** A rank's way in to a {@link PmiServer}: the one in our launcher, or the one in rank 0 at a root address. */
+public final class Caller {
+    /** The server times a barrier itself, as it knows who is missing. This leaves time for its answer. */
+    private static final Duration SLACK = Duration.ofSeconds(2);
+
+    private static final Duration ATTEMPT = Duration.ofSeconds(20);
+    private static final Duration PAUSE = Duration.ofMillis(100);
+
+    private final String server;
+    private final InetSocketAddress address;
+    private final boolean mayStartLater;
+    private final Handshake handshake;
+    private final String place;
+    private final Duration timeout;
+
+    private Caller(
+            String server,
+            InetSocketAddress address,
+            boolean mayStartLater,
+            String secret,
+            String place,
+            Duration timeout) {
+        this.server = server + " at " + Link.describe(address);
+        this.address = address;
+        this.mayStartLater = mayStartLater;
+        this.handshake = new Handshake(secret);
+        this.place = place;
+        this.timeout = timeout;
+    }
+
+    static Caller ofLauncher(Environment environment, Duration timeout) throws IOException {
+        String secret = environment.text(PmiServer.SECRET_VARIABLE, "");
+        return new Caller(
+                "the launcher",
+                environment.address("PMI_PORT"),
+                false,
+                secret,
+                "pmiid=" + environment.number("PMI_ID"),
+                timeout);
+    }
+
+    static Caller ofRoot(InetSocketAddress address, String secret, int rank, int size, Duration timeout) {
+        return new Caller("rank 0", address, true, secret, "pmiid=" + rank + " size=" + size, timeout);
+    }
+
+    /** Tells our launcher that this process is about to fail only because another rank did. */
+    public static void reportBystander() throws IOException {
+        Caller caller = ofLauncher(new Environment(System.getenv()), SLACK);
+        try (Socket socket = Link.connect(caller.address, SLACK)) {
+            Link link = Link.over(socket);
+            caller.handshake.asCaller(link);
+            link.writeLine("cmd=bystander " + caller.place);
+            link.readLine().expect("noted");
+        }
+    }
+
+    /** Joins the job. {@code afterwards} runs once this rank has left it. */
+    KeyValueBootstrap join(Runnable afterwards) throws IOException {
+        Duration patience = timeout.plus(SLACK);
+        // Each read has a timeout of its own; the outer one is for a name look-up that hangs.
+        KeyValueStore store = Deadline.call(patience.plus(ATTEMPT), this::keepTrying, () -> {});
+        return new KeyValueBootstrap(store, patience, afterwards);
+    }
+
+    private KeyValueStore keepTrying() throws IOException {
+        long end = System.nanoTime() + timeout.toNanos();
+        while (true) {
+            try {
+                return attempt(
+                        Duration.ofNanos(Math.clamp(end - System.nanoTime(), SLACK.toNanos(), ATTEMPT.toNanos())));
+            } catch (Handshake.Refused e) {
+                throw new IOException("cannot join " + server + ": " + e.getMessage(), e);
+            } catch (IOException e) {
+                if (e instanceof ConnectException && !mayStartLater) {
+                    throw new IOException("cannot reach " + server + ": " + e.getMessage(), e);
+                }
+                if (end - System.nanoTime() < 0) {
+                    throw new IOException(
+                            "cannot reach " + server + " within " + Deadline.describe(timeout) + " (rma.join.timeout): "
+                                    + e,
+                            e);
+                }
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
+    private KeyValueStore attempt(Duration limit) throws IOException {
+        Socket socket = Link.connect(address, limit);
+        try {
+            Link link = Link.over(socket);
+            handshake.asCaller(link);
+            KeyValueStore store = takeSeat(link);
+            socket.setSoTimeout(0);
+            return store;
+        } catch (IOException | RuntimeException e) {
+            socket.close();
+            throw e;
+        }
+    }
+
+    /** Past the handshake this is the right server, and it may have counted this rank: a failure is final. */
+    private KeyValueStore takeSeat(Link link) throws Handshake.Refused {
+        try {
+            link.writeLine("cmd=initack " + place + " timeout=" + Link.millis(timeout));
+            PmiMessage answer = link.readLine();
+            if (!answer.succeeded()) {
+                throw new IOException(answer.prose("msg"));
+            }
+            return Pmi1Client.acknowledged(link, new Pmi1Client.Peer(server, true));
+        } catch (IOException e) {
+            throw new Handshake.Refused(String.valueOf(e.getMessage()));
+        }
+    }
+}

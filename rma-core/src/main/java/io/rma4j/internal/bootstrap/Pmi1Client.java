@@ -1,0 +1,158 @@
+package io.rma4j.internal.bootstrap;
+
+import io.rma4j.RankFailedException;
+import io.rma4j.internal.config.Setting;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.time.Duration;
+
+/** Speaks PMI-1, to Hydra, to Slurm or to {@link PmiServer}. */
+final class Pmi1Client implements KeyValueStore {
+    /** Slurm reads a command of at most 1,024 bytes, whatever limit it states for a value. */
+    static final int SAFE_VALUE = 768;
+
+    private static final int SAFE_VALUE_AND_NAME = 920;
+
+    /** Which server is at the other end. */
+    record Peer(String name, boolean isOurs) {}
+
+    private final Link link;
+    private final Peer peer;
+    private final int rank;
+    private final int size;
+    private final String name;
+    private final int keyLimit;
+    private final int valueLimit;
+
+    private Pmi1Client(Link link, Peer peer, int rank, int size) throws IOException {
+        if (size < 1 || size > Setting.MAX_RANKS || rank >= size) {
+            throw new ProtocolException(peer.name() + " calls this process rank " + rank + " of " + size);
+        }
+        this.link = link;
+        this.peer = peer;
+        this.rank = rank;
+        this.size = size;
+        call("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
+        PmiMessage maxes = call("cmd=get_maxes", "maxes");
+        name = call("cmd=get_my_kvsname", "my_kvsname").text("kvsname");
+        // Both limits count C's terminating NUL.
+        keyLimit = maxes.number("keylen_max", 2, Integer.MAX_VALUE) - 1;
+        int stated = maxes.number("vallen_max", 2, Integer.MAX_VALUE) - 1;
+        int safe =
+                peer.isOurs() ? PmiServer.MAX_VALUE : Math.clamp(SAFE_VALUE_AND_NAME - name.length(), 64, SAFE_VALUE);
+        valueLimit = Math.min(stated, safe);
+    }
+
+    /** Joins by the descriptor or the port that another project's launcher offers. */
+    static Pmi1Client open(Environment environment, Duration timeout) throws IOException {
+        Link link = Link.toLauncher(environment, timeout);
+        Peer peer = new Peer("the launcher", false);
+        try {
+            if (environment.has("PMI_FD")) {
+                return new Pmi1Client(link, peer, environment.number("PMI_RANK"), environment.number("PMI_SIZE"));
+            }
+            link.writeLine("cmd=initack pmiid=" + environment.number("PMI_ID"));
+            link.readLine().expect("initack");
+            return acknowledged(link, peer);
+        } catch (IOException e) {
+            link.close();
+            throw cannotJoin(e);
+        }
+    }
+
+    /** Continues on a port, after the server's {@code initack}. */
+    static Pmi1Client acknowledged(Link link, Peer peer) throws IOException {
+        int rank = -1;
+        int size = 0;
+        for (int line = 0; line < 3; line++) {
+            PmiMessage setting = link.readLine().expect("set");
+            rank = setting.has("rank") ? setting.number("rank", 0, Integer.MAX_VALUE) : rank;
+            size = setting.has("size") ? setting.number("size", 0, Integer.MAX_VALUE) : size;
+        }
+        if (rank < 0) {
+            throw new ProtocolException(peer.name() + " gave this process no rank");
+        }
+        return new Pmi1Client(link, peer, rank, size);
+    }
+
+    static IOException cannotJoin(IOException cause) {
+        return new IOException(
+                "cannot join by PMI (under mpiexec or srun, a process can join only once): " + cause.getMessage(),
+                cause);
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public int valueLimit() {
+        return valueLimit;
+    }
+
+    @Override
+    public void put(String key, String value) throws IOException {
+        if (key.length() > keyLimit) {
+            throw new IOException(peer.name() + " allows keys of " + keyLimit + " characters, too few for " + key);
+        }
+        call("cmd=put kvsname=" + name + " key=" + key + " value=" + value, "put_result");
+    }
+
+    @Override
+    public void fence() throws IOException {
+        call("cmd=barrier_in", "barrier_out");
+    }
+
+    @Override
+    public String get(int owner, String key) throws IOException {
+        return call("cmd=get kvsname=" + name + " key=" + key, "get_result").text("value");
+    }
+
+    @Override
+    public void abort(int status, String reason) throws IOException {
+        link.writeLine("cmd=abort exitcode=" + status + (peer.isOurs() ? " message=" + PmiMessage.escape(reason) : ""));
+    }
+
+    @Override
+    public void finish() throws IOException {
+        if (!peer.isOurs()) {
+            call("cmd=finalize", "finalize_ack");
+            return;
+        }
+        try {
+            link.writeLine("cmd=finalize");
+        } catch (IOException _) {
+            // The work is done, and a connection that lay idle throughout may have been dropped. Nor is there any
+            // need to wait for our own server's answer.
+        }
+    }
+
+    @Override
+    public void release() {
+        link.close();
+    }
+
+    private PmiMessage call(String request, String expected) throws IOException {
+        PmiMessage reply;
+        try {
+            link.writeLine(request);
+            reply = link.readLine();
+        } catch (IOException e) {
+            throw new IOException("lost " + peer.name() + ": " + e.getMessage(), e);
+        }
+        if (peer.isOurs() && !reply.succeeded()) {
+            String message = "rank " + rank + ": " + reply.prose("msg");
+            if (reply.has("failed")) {
+                throw new RankFailedException(reply.number("failed", 0, size - 1), message, null);
+            }
+            throw new IOException(reply.prose("msg"));
+        }
+        return reply.expect(expected);
+    }
+}

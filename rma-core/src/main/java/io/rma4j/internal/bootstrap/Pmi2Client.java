@@ -1,0 +1,92 @@
+package io.rma4j.internal.bootstrap;
+
+import io.rma4j.internal.config.Setting;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Speaks PMI-2, to Hydra or to Slurm. */
+final class Pmi2Client implements KeyValueStore {
+    private final Link link;
+    private final int rank;
+    private final int size;
+    private final String job;
+
+    Pmi2Client(Link link, String jobHint, int rankHint) throws IOException {
+        this.link = link;
+        link.writeLine("cmd=init pmi_version=2 pmi_subversion=0");
+        link.readLine().expect("response_to_init");
+        PmiMessage place = call("fullinit", "pmijobid=" + jobHint + ";pmirank=" + rankHint + ";threaded=FALSE;");
+        size = place.number("size", 1, Setting.MAX_RANKS);
+        rank = place.number("rank", 0, size - 1);
+        job = call("job-getid", "").text("jobid");
+    }
+
+    static Pmi2Client open(Environment environment, Duration timeout) throws IOException {
+        int rank = environment.number(environment.has("PMI_FD") ? "PMI_RANK" : "PMI_ID");
+        Link link = Link.toLauncher(environment, timeout);
+        try {
+            return new Pmi2Client(link, environment.text("PMI_JOBID", "0"), rank);
+        } catch (IOException e) {
+            link.close();
+            throw Pmi1Client.cannotJoin(e);
+        }
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    /** PMI-2 has no way to ask. */
+    @Override
+    public int valueLimit() {
+        return Pmi1Client.SAFE_VALUE;
+    }
+
+    @Override
+    public void put(String key, String value) throws IOException {
+        call("kvs-put", "key=" + key + ";value=" + value + ";");
+    }
+
+    @Override
+    public void fence() throws IOException {
+        call("kvs-fence", "");
+    }
+
+    @Override
+    public String get(int owner, String key) throws IOException {
+        return call("kvs-get", "jobid=" + job + ";srcid=-1;key=" + key + ";").text("value");
+    }
+
+    @Override
+    public void abort(int status, String reason) throws IOException {
+        String shown = reason.substring(0, Math.min(reason.length(), 200)).replaceAll("[^\\w .,:-]", "_");
+        link.writeFrame("cmd=abort;isworld=TRUE;exitcode=" + status + ";msg=abort: " + shown + ";");
+    }
+
+    @Override
+    public void finish() throws IOException {
+        call("finalize", "");
+    }
+
+    @Override
+    public void release() {
+        link.close();
+    }
+
+    private PmiMessage call(String command, String fields) throws IOException {
+        PmiMessage reply;
+        try {
+            link.writeFrame("cmd=" + command + ";" + fields);
+            reply = link.readFrame();
+        } catch (IOException e) {
+            throw new IOException("lost the launcher: " + e.getMessage(), e);
+        }
+        return reply.expect(command + "-response");
+    }
+}

@@ -1,0 +1,226 @@
+package io.rma4j.internal.bootstrap;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Serves PMI-1 on a port, to callers that have passed the {@link Handshake}. A launcher's ranks may run several jobs in
+ * turn; each has an {@link Exchange} of its own.
+ */
+public final class PmiServer implements AutoCloseable {
+    /** The variable in which our launcher gives its ranks the secret. */
+    public static final String SECRET_VARIABLE = "RMA4J_PMI_SECRET";
+
+    /** The most characters in a value. */
+    static final int MAX_VALUE = 8 << 10;
+
+    /** How long a rank that joins again may have to wait for the end of its last connection to be noticed. */
+    private static final Duration HANDOVER = Duration.ofSeconds(1);
+
+    /** What a launcher learns from its ranks. The server's threads call it. */
+    public interface Listener {
+        /** The rank's connection ended without a farewell: it died, or gave up after a failure. */
+        default void lost(int rank) {}
+
+        /** The rank will fail only because another did. */
+        default void bystander(int rank) {}
+
+        /** The rank asks for the whole job to end. */
+        default void aborted(int rank, int status, String reason) {}
+    }
+
+    private final int size;
+    private final String secret;
+    private final boolean oneJob;
+    private final Listener listener;
+    private final Doorman doorman;
+
+    private final int[] joins;
+    private final BitSet present = new BitSet();
+    private final BitSet joined = new BitSet();
+    private final Map<Integer, Exchange> jobs = new HashMap<>();
+    private int firstExited = -1;
+
+    private PmiServer(InetSocketAddress address, String secret, int size, boolean oneJob, Listener listener)
+            throws IOException {
+        this.size = size;
+        this.secret = secret;
+        this.oneJob = oneJob;
+        this.listener = listener;
+        joins = new int[size];
+        doorman = new Doorman(address, secret, this::serve);
+        doorman.start();
+    }
+
+    /** Serves a launcher's ranks on loopback, under a new secret. */
+    public static PmiServer forLauncher(int size, Listener listener) throws IOException {
+        byte[] secret = new byte[32];
+        new SecureRandom().nextBytes(secret);
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        return new PmiServer(address, HexFormat.of().formatHex(secret), size, false, listener);
+    }
+
+    /** Serves until all ranks have joined, and then frees the port, for which the next job's ranks may be waiting. */
+    static PmiServer forOneJob(InetSocketAddress address, String secret, int size) throws IOException {
+        return new PmiServer(address, secret, size, true, new Listener() {});
+    }
+
+    /** Returns the variables that lead {@code rank} here. */
+    public Map<String, String> environment(int rank) {
+        InetSocketAddress address = doorman.address();
+        String port = Link.describe(
+                InetSocketAddress.createUnresolved(address.getAddress().getHostAddress(), address.getPort()));
+        return Map.of(
+                "PMI_PORT",
+                port,
+                "PMI_ID",
+                Integer.toString(rank),
+                "PMI_RANK",
+                Integer.toString(rank),
+                "PMI_SIZE",
+                Integer.toString(size),
+                SECRET_VARIABLE,
+                secret);
+    }
+
+    /** Records that a rank's process has ended, perhaps without ever joining, so that nobody waits for it. */
+    public synchronized void exited(int rank) {
+        firstExited = firstExited < 0 ? rank : firstExited;
+        jobs.values().forEach(job -> job.leave(rank, "exited"));
+    }
+
+    /** Closes once no rank is connected, or the time is up. */
+    public void closeWhenLeft(Duration limit) {
+        await(present::isEmpty, limit);
+        close();
+    }
+
+    @Override
+    public void close() {
+        doorman.close();
+    }
+
+    private void serve(Socket socket, Link link) throws IOException {
+        PmiMessage opening = link.readLine();
+        int rank = opening.number("pmiid", 0, Integer.MAX_VALUE);
+        int theirSize = opening.has("size") ? opening.number("size", 1, Integer.MAX_VALUE) : size;
+        if (theirSize != size || rank >= size) {
+            link.writeLine("cmd=initack "
+                    + Exchange.refusal("its job has " + size + " ranks (rma.size), but this is rank " + rank + " of "
+                            + theirSize));
+        } else if (opening.command().equals("bystander")) {
+            listener.bystander(rank);
+            link.writeLine("cmd=noted");
+        } else {
+            serveRank(socket, link, rank, opening.expect("initack").number("timeout", 1, Integer.MAX_VALUE));
+        }
+    }
+
+    private void serveRank(Socket socket, Link link, int rank, int timeoutMillis) throws IOException {
+        int job = takeSeat(rank);
+        if (job < 0) {
+            link.writeLine("cmd=initack " + Exchange.refusal("it already has a rank " + rank));
+            return;
+        }
+        Exchange exchange = exchange(job);
+        boolean finished = false;
+        try {
+            link.writeLine("cmd=initack\ncmd=set size=" + size + "\ncmd=set rank=" + rank + "\ncmd=set debug=0");
+            while (!finished) {
+                try {
+                    PmiMessage request = link.readLine();
+                    finished = request.command().equals("finalize");
+                    socket.setSoTimeout(request.command().equals("barrier_in") ? timeoutMillis : 0);
+                    answer(request, rank, exchange, link, listener);
+                } catch (SocketTimeoutException _) {
+                    exchange.expire(rank, Duration.ofMillis(timeoutMillis));
+                }
+            }
+        } finally {
+            if (!finished) {
+                listener.lost(rank);
+            }
+            leaveSeat(rank, job, exchange.leave(rank, finished ? "left" : "failed"));
+        }
+    }
+
+    static void answer(PmiMessage request, int rank, Exchange exchange, Link link, Listener listener)
+            throws IOException {
+        switch (request.command()) {
+            case "init" ->
+                link.writeLine("cmd=response_to_init pmi_version=1 pmi_subversion=1 "
+                        + (request.text("pmi_version").equals("1")
+                                ? "rc=0"
+                                : Exchange.refusal("only PMI-1 is served")));
+            case "get_maxes" ->
+                link.writeLine("cmd=maxes rc=0 kvsname_max=256 keylen_max=256 vallen_max=" + (MAX_VALUE + 1));
+            case "get_my_kvsname" -> link.writeLine("cmd=my_kvsname rc=0 kvsname=rma4j");
+            case "put" -> link.writeLine("cmd=put_result " + exchange.put(request.text("key"), request.text("value")));
+            case "get" -> link.writeLine("cmd=get_result " + exchange.get(request.text("key")));
+            case "barrier_in" -> exchange.enterBarrier(rank, link);
+            case "abort" ->
+                listener.aborted(
+                        rank,
+                        request.number("exitcode", Integer.MIN_VALUE, Integer.MAX_VALUE),
+                        request.prose("message"));
+            case "finalize" -> link.writeLine("cmd=finalize_ack rc=0");
+            default -> link.writeLine("cmd=error " + Exchange.refusal("unknown command " + request.command()));
+        }
+    }
+
+    /** Returns the number of the job that the rank joins, or -1 if another process holds its place. */
+    private synchronized int takeSeat(int rank) {
+        if (oneJob ? joined.get(rank) : !await(() -> !present.get(rank), HANDOVER)) {
+            return -1;
+        }
+        present.set(rank);
+        joined.set(rank);
+        if (oneJob && joined.cardinality() == size) {
+            doorman.closeDoor();
+        }
+        return joins[rank]++;
+    }
+
+    private synchronized Exchange exchange(int job) {
+        Exchange exchange = jobs.computeIfAbsent(job, _ -> new Exchange(size));
+        if (firstExited >= 0) {
+            exchange.leave(firstExited, "exited");
+        }
+        return exchange;
+    }
+
+    private synchronized void leaveSeat(int rank, int job, boolean last) {
+        if (last) {
+            jobs.remove(job);
+        }
+        present.clear(rank);
+        notifyAll();
+    }
+
+    private synchronized boolean await(BooleanSupplier condition, Duration limit) {
+        long end = System.nanoTime() + limit.toNanos();
+        boolean interrupted = false;
+        while (!condition.getAsBoolean() && end - System.nanoTime() > 0) {
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+            } catch (InterruptedException _) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return condition.getAsBoolean();
+    }
+}
