@@ -24,4 +24,25 @@
       <version>2.6.0</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Every transport runs the same tests of the seam's contract. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <useModulePath>false</useModulePath>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../rma-core/src/test/java/io/rma4j/transport/contract</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,78 @@
+package io.rma4j.transport.shm;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Names a block of shared memory. It holds only numbers, so a peer cannot make it point at any file but one of ours.
+ *
+ * @param space the owner's {@link ProcFiles#processSpace}
+ * @param descriptor by which the owner holds the deleted file, or {@link #LINKED} if the file is in the folder
+ */
+record BlockName(int space, long pid, long unique, int descriptor) {
+    static final int BYTES = 24;
+    static final int LINKED = -1;
+    static final String PREFIX = "rma4j-";
+    static final String SOCKET_SUFFIX = ".sock";
+
+    private static final Pattern FILE = Pattern.compile(
+            PREFIX + "(\\p{XDigit}{8})-(\\d{1,18})-(\\p{XDigit}{16})(?:" + Pattern.quote(SOCKET_SUFFIX) + ")?");
+
+    static BlockName fresh(int space) {
+        return new BlockName(
+                space,
+                ProcessHandle.current().pid(),
+                ThreadLocalRandom.current().nextLong(),
+                LINKED);
+    }
+
+    static BlockName decode(byte[] bytes) throws IOException {
+        if (bytes.length == BYTES) {
+            ByteBuffer in = ByteBuffer.wrap(bytes);
+            BlockName name = new BlockName(in.getInt(), in.getLong(), in.getLong(), in.getInt());
+            if (name.pid > 0 && name.descriptor >= LINKED) {
+                return name;
+            }
+        }
+        throw new IOException("a peer sent " + bytes.length + " bytes that do not name a block of shared memory");
+    }
+
+    static Optional<BlockName> ofFile(String fileName) {
+        Matcher match = FILE.matcher(fileName);
+        if (!match.matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(new BlockName(
+                HexFormat.fromHexDigits(match.group(1)),
+                Long.parseLong(match.group(2)),
+                HexFormat.fromHexDigitsToLong(match.group(3)),
+                LINKED));
+    }
+
+    byte[] encode() {
+        return ByteBuffer.allocate(BYTES)
+                .putInt(space)
+                .putLong(pid)
+                .putLong(unique)
+                .putInt(descriptor)
+                .array();
+    }
+
+    BlockName withDescriptor(int number) {
+        return new BlockName(space, pid, unique, number);
+    }
+
+    boolean isLinked() {
+        return descriptor == LINKED;
+    }
+
+    String fileName() {
+        HexFormat hex = HexFormat.of();
+        return PREFIX + hex.toHexDigits(space) + "-" + pid + "-" + hex.toHexDigits(unique);
+    }
+}

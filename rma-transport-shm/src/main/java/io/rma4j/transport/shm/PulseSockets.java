@@ -1,0 +1,51 @@
+package io.rma4j.transport.shm;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Pulses for ranks that cannot see one another's processes. Each listens on a Unix-domain socket and never accepts: the
+ * kernel breaks the waiting connections when the listener's process ends.
+ */
+final class PulseSockets {
+    private final List<Channel> channels = new ArrayList<>();
+    private final ByteBuffer scratch = ByteBuffer.allocate(1);
+
+    void listen(Path path, int peers) throws IOException {
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        channels.add(listener);
+        listener.bind(UnixDomainSocketAddress.of(path), peers + 1);
+    }
+
+    Pulse connect(Path path) throws IOException {
+        SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
+        channels.add(channel);
+        // An interrupt closes only blocking channels.
+        channel.configureBlocking(false);
+        if (!channel.connect(UnixDomainSocketAddress.of(path)) && !channel.finishConnect()) {
+            throw new IOException("cannot connect to " + path);
+        }
+        return () -> isConnected(channel);
+    }
+
+    private boolean isConnected(SocketChannel channel) {
+        try {
+            return channel.read(scratch.clear()) >= 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    void close() {
+        channels.forEach(Store::release);
+        channels.clear();
+    }
+}

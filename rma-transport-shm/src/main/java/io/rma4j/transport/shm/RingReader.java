@@ -1,0 +1,83 @@
+package io.rma4j.transport.shm;
+
+import io.rma4j.transport.Receiver;
+import java.lang.foreign.MemorySegment;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.ControlledMessageHandler;
+import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
+import org.agrona.concurrent.ringbuffer.RecordDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving end of a ring. Another process writes the ring, so every length in it is checked. */
+final class RingReader implements ControlledMessageHandler {
+    private static final int FRAMES_PER_POLL = 16;
+
+    private final int peer;
+    private final int maxFrame;
+    private final MemorySegment memory;
+    private final SegmentBuffer buffer;
+    private final OneToOneRingBuffer ring;
+    private final int capacity;
+
+    /** Where the next record starts; with it, an empty poll is a single load from shared memory. */
+    private int next;
+
+    private @Nullable Receiver receiver;
+    private boolean damaged;
+
+    RingReader(int peer, MemorySegment memory, int maxFrame) {
+        this.peer = peer;
+        this.maxFrame = maxFrame;
+        this.memory = memory;
+        this.buffer = new SegmentBuffer(memory);
+        this.ring = new OneToOneRingBuffer(buffer);
+        this.capacity = ring.capacity();
+    }
+
+    boolean isEmpty() {
+        return buffer.getIntVolatile(RecordDescriptor.lengthOffset(next)) <= 0;
+    }
+
+    /** Returns whether the ring held something that no writer of ours would put there. */
+    boolean isDamaged() {
+        return damaged;
+    }
+
+    /** Delivers a bounded number of frames, and returns whether the ring's head moved. */
+    boolean read(Receiver to) {
+        receiver = to;
+        int records = 0;
+        while (readRecord()) {
+            if (++records == FRAMES_PER_POLL || isEmpty()) {
+                break;
+            }
+        }
+        return records > 0;
+    }
+
+    /** Reads one frame, so that the writer gets its room back before the next is copied out. */
+    private boolean readRecord() {
+        long before = ring.consumerPosition();
+        try {
+            ring.controlledRead(this, 1);
+        } catch (IndexOutOfBoundsException e) {
+            damaged = true;
+        }
+        long moved = ring.consumerPosition() - before;
+        if (moved < 0 || moved > capacity - next) {
+            damaged = true;
+            return false;
+        }
+        next = (next + (int) moved) & (capacity - 1);
+        return moved > 0 && !damaged;
+    }
+
+    @Override
+    public Action onMessage(int type, MutableDirectBuffer source, int index, int length) {
+        if (type != RingWriter.FRAME_TYPE || length < 0 || length > maxFrame || length > capacity - index) {
+            damaged = true;
+            return Action.ABORT;
+        }
+        return receiver != null && receiver.onFrame(peer, memory, index, length) ? Action.CONTINUE : Action.ABORT;
+    }
+}

@@ -1,0 +1,33 @@
+package io.rma4j.transport.shm;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rma4j.transport.contract.Recorder;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RingReaderTest {
+    @ParameterizedTest
+    @CsvSource({"1, 1", "521, 1", "4096, 1", "2147483647, 1", "16, 7", "4096, -1", "100000, -1", "2147483647, -1"})
+    void aDamagedRecordIsNeverDelivered(int length, int type) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment ring = arena.allocate(4096 + RingBufferDescriptor.TRAILER_LENGTH, 8);
+            MemorySegment frame = arena.allocate(8);
+            assertThat(new RingWriter(ring).offer(frame, 8, frame, 0, 0)).isTrue();
+            ring.set(JAVA_INT, 16, length);
+            ring.set(JAVA_INT, 20, type);
+
+            RingReader reader = new RingReader(1, ring, 512);
+            Recorder recorder = new Recorder();
+            reader.read(recorder);
+            reader.read(recorder);
+
+            assertThat(reader.isDamaged()).isTrue();
+            assertThat(recorder.from(1)).hasSize(1);
+        }
+    }
+}
