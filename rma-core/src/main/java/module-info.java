@@ -1,6 +1,8 @@
 /** One-sided communication: windows, epochs, messages, collectives, parallel files and a simulator. */
 module io.rma4j {
     requires static transitive org.jspecify;
+    requires static jdk.compiler;
+    requires java.compiler;
     requires jdk.jfr;
     requires jdk.unsupported;
     requires org.slf4j;
@@ -8,6 +10,7 @@ module io.rma4j {
     exports io.rma4j;
     exports io.rma4j.bootstrap;
     exports io.rma4j.datatype;
+    exports io.rma4j.job;
     exports io.rma4j.transport;
 
     uses io.rma4j.bootstrap.BootstrapProvider;

@@ -15,7 +15,7 @@ import picocli.CommandLine.ParseResult;
         name = "rma",
         description = "One-sided communication for Java.",
         subcommands = {
-            CommandLine.HelpCommand.class,
+            RunCommand.class,
         })
 public final class Main {
     private Main() {}

@@ -1,0 +1,118 @@
+package io.rma4j.internal.launch;
+
+import io.rma4j.internal.config.Setting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The command line and environment of a launch's ranks. Closing it deletes the compiled program, if there is one. */
+final class RankCommand implements AutoCloseable {
+    /** A class-data archive for this JVM's class path, which the {@code rma} script makes. */
+    private static final String ARCHIVE_PROPERTY = "rma4j.archive";
+
+    /** These place a process in a job, and the launcher may itself be a rank of some other. */
+    private static final Set<String> PLACEMENT =
+            Set.of(Setting.ROOT.key(), Setting.RANK.key(), Setting.SIZE.key(), Setting.BOOTSTRAP.key());
+
+    private static final Pattern INHERITED_PLACEMENT = Pattern.compile("PMIX?_.*|RMA_(ROOT|RANK|SIZE|BOOTSTRAP)");
+    private static final Pattern CHOOSES_COLLECTOR =
+            Pattern.compile("-XX:[+-]Use\\w+GC\\b|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
+
+    private final Plan plan;
+    private final List<String> command = new ArrayList<>();
+    private final Map<String, String> settings = new TreeMap<>();
+    private final @Nullable String secret;
+    private @Nullable Path compiled;
+
+    RankCommand(Plan plan) throws IOException, SourceFile.Rejected {
+        this.plan = plan;
+        for (String key : System.getProperties().stringPropertyNames()) {
+            if (key.startsWith("rma.") && !PLACEMENT.contains(key)) {
+                settings.put(key, System.getProperty(key, ""));
+            }
+        }
+        List<String> flags = new ArrayList<>();
+        for (String flag : plan.jvmFlags()) {
+            if (flag.startsWith("-Drma.") && flag.contains("=")) {
+                settings.put(flag.substring(2, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1));
+            } else {
+                flags.add(flag);
+            }
+        }
+        settings.putAll(plan.settings());
+        // Any user of the host can read a command line, but not an environment.
+        secret = settings.remove(Setting.SECRET.key());
+
+        Program program = plan.program();
+        String classPath = ClassPaths.forRanks(Stream.concat(program.classPath().stream(), plan.classPath().stream())
+                .toList());
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        addOurFlags();
+        command.addAll(flags);
+        settings.forEach((key, value) -> command.add("-D" + key + "=" + value));
+        command.addAll(List.of(
+                "-cp",
+                classPath,
+                RankMain.class.getName(),
+                Long.toString(ProcessHandle.current().pid())));
+        if (program.source() == null) {
+            command.addAll(List.of("", Objects.requireNonNull(program.mainClass())));
+        } else {
+            CompiledProgram classes = SourceFile.compile(program.source(), classPath, flags, plan.errors());
+            compiled = classes.save();
+            command.addAll(
+                    List.of(compiled.toString(), Objects.requireNonNullElse(program.mainClass(), classes.mainClass())));
+        }
+        command.addAll(plan.arguments());
+    }
+
+    private void addOurFlags() {
+        // The JVM's own warnings would otherwise be mixed into the program's standard output.
+        command.addAll(List.of("-Xlog:all=off:stdout", "-Xlog:all=warning:stderr"));
+        String archive = System.getProperty(ARCHIVE_PROPERTY);
+        if (archive != null) {
+            // The archive only saves time, so a flag of the user's that rules it out is not worth a warning.
+            command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off:stderr"));
+        }
+        // A rank with one core at most gains nothing from a concurrent collector, and pays for its threads and tables.
+        if (2L * plan.ranks() > Runtime.getRuntime().availableProcessors() && !userChoosesCollector()) {
+            command.add("-XX:+UseSerialGC");
+        }
+    }
+
+    private boolean userChoosesCollector() {
+        Stream<String> inherited = Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+                .map(name -> System.getenv().getOrDefault(name, ""));
+        return Stream.concat(plan.jvmFlags().stream(), inherited).anyMatch(CHOOSES_COLLECTOR.asPredicate());
+    }
+
+    ProcessBuilder forRank(int rank, Map<String, String> variables) {
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(plan.directory().toFile());
+        if (rank == 0) {
+            builder.redirectInput(plan.input());
+        }
+        builder.environment().keySet().removeIf(INHERITED_PLACEMENT.asMatchPredicate());
+        builder.environment().putAll(variables);
+        if (secret != null) {
+            builder.environment().put("RMA_SECRET", secret);
+        }
+        return builder;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (compiled != null) {
+            Files.deleteIfExists(compiled);
+        }
+    }
+}
