@@ -1,0 +1,49 @@
+package io.rma4j.transport.netty;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+
+/**
+ * Lends native buffers to links for as long as they hold bytes. So an idle peer costs none, and a busy one keeps
+ * getting the buffer that is already in the cache. A link borrows at most one for each direction.
+ */
+final class BufferPool {
+    static final int SMALL = 4 << 10;
+    static final int LARGE = Frames.HEADER + Frames.MAX_LENGTH + SMALL;
+
+    private static final int CACHE_LINE = 64;
+
+    private final Arena arena;
+    private final ArrayDeque<Buffer> small = new ArrayDeque<>();
+    private final ArrayDeque<Buffer> large = new ArrayDeque<>();
+
+    /** Two views of the same bytes: one to copy through, one for sockets. */
+    record Buffer(MemorySegment memory, ByteBuffer bytes) {
+        int capacity() {
+            return bytes.capacity();
+        }
+
+        ByteBuffer range(int from, int to) {
+            return bytes.limit(to).position(from);
+        }
+    }
+
+    BufferPool(Arena arena) {
+        this.arena = arena;
+    }
+
+    Buffer take(int bytes) {
+        Buffer spare = (bytes <= SMALL ? small : large).poll();
+        if (spare != null) {
+            return spare;
+        }
+        MemorySegment memory = arena.allocate(bytes <= SMALL ? SMALL : LARGE, CACHE_LINE);
+        return new Buffer(memory, memory.asByteBuffer());
+    }
+
+    void give(Buffer buffer) {
+        (buffer.capacity() == SMALL ? small : large).push(buffer);
+    }
+}

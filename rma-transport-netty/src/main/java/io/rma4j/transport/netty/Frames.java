@@ -1,0 +1,35 @@
+package io.rma4j.transport.netty;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.net.ProtocolException;
+
+/** A frame on the wire: a marker with the protocol's version, a length, and that many bytes, in native byte order. */
+final class Frames {
+    static final short VERSION = 1;
+    static final int HEADER = 8;
+
+    /** A quarter of a MiB, with room for a head beside it, so that round sizes split with no small remainder. */
+    static final int MAX_LENGTH = (256 << 10) + 256;
+
+    /** In place of a length: the sender has closed in good order, and nothing follows. */
+    static final int GOODBYE = -1;
+
+    private static final int MARKER = 0x726d_0000 | VERSION;
+
+    private Frames() {}
+
+    static void putHeader(MemorySegment memory, int at, int length) {
+        memory.set(JAVA_INT_UNALIGNED, at, MARKER);
+        memory.set(JAVA_INT_UNALIGNED, at + 4L, length);
+    }
+
+    static int checkedLength(MemorySegment memory, int at) throws ProtocolException {
+        int length = memory.get(JAVA_INT_UNALIGNED, at + 4L);
+        if (memory.get(JAVA_INT_UNALIGNED, at) != MARKER || length < GOODBYE || length > MAX_LENGTH) {
+            throw new ProtocolException("it sent bytes that are not a frame of protocol " + VERSION);
+        }
+        return length;
+    }
+}

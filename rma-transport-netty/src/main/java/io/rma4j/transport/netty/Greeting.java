@@ -1,0 +1,83 @@
+package io.rma4j.transport.netty;
+
+import io.netty.channel.nio.NioIoOps;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SocketChannel;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** A socket, called or accepted, whose handshake has not finished. */
+final class Greeting {
+    private final SocketChannel channel;
+    private final IoLoop.Watch watch;
+    private final Handshake handshake;
+    private final long since;
+
+    /** The rank being called, until the hello is sent. */
+    private int toCall = -1;
+
+    private boolean connected;
+
+    /** Takes over {@code channel}, and gives itself to {@code onReady} whenever it should {@link #advance}. */
+    Greeting(SocketChannel channel, Identity self, IoLoop loop, long now, Consumer<Greeting> onReady)
+            throws IOException {
+        this.channel = channel;
+        this.handshake = new Handshake(self, channel);
+        this.since = now;
+        this.watch = loop.watch(channel, NioIoOps.READ, () -> onReady.accept(this));
+    }
+
+    void call(int peer, InetSocketAddress endpoint) throws IOException {
+        toCall = peer;
+        watch.want(NioIoOps.CONNECT);
+        channel.connect(endpoint);
+        advance();
+    }
+
+    void advance() throws IOException {
+        if (toCall < 0) {
+            handshake.advance();
+        } else if (channel.finishConnect()) {
+            connected = true;
+            watch.want(NioIoOps.READ);
+            handshake.call(toCall);
+            toCall = -1;
+        }
+    }
+
+    /** Returns whether a call got through to a listener. */
+    boolean wasConnected() {
+        return connected;
+    }
+
+    void handOver(Runnable onReady) {
+        watch.handOver(onReady);
+    }
+
+    Handshake.Stage stage() {
+        return handshake.stage();
+    }
+
+    int peer() {
+        return handshake.peer();
+    }
+
+    long age(long now) {
+        return now - since;
+    }
+
+    Link.Connection finish() throws IOException {
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        return new Link.Connection(channel, watch);
+    }
+
+    void close() {
+        watch.close();
+    }
+
+    static String describe(IOException failure) {
+        return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+}

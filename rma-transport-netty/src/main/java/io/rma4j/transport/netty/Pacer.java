@@ -1,0 +1,53 @@
+package io.rma4j.transport.netty;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which system call a poll makes. While all traffic is with one peer, reading its socket directly saves the
+ * selector's call; while there is none, most polls make no call, so as not to slow a rank's other transport.
+ */
+final class Pacer {
+    private static final int STEADY_STREAK = 8;
+    private static final long STEADY_INTERVAL_NANOS = 40_000;
+    private static final long QUIET_AFTER_NANOS = 500_000;
+    private static final long QUIET_INTERVAL_NANOS = 4_000;
+
+    private @Nullable Link last;
+    private int streak;
+    private boolean usedSincePoll;
+    private boolean quiet;
+    private long usedAt = System.nanoTime();
+    private long selectedAt = usedAt;
+
+    /** Notes that a frame went to or came from {@code link}. */
+    void used(Link link) {
+        usedSincePoll = true;
+        if (!link.equals(last)) {
+            last = link;
+            streak = 0;
+        } else if (streak < STEADY_STREAK) {
+            streak++;
+        }
+    }
+
+    /** Starts a poll, and returns whether it should consult the selector. */
+    boolean shouldSelect(long now) {
+        if (usedSincePoll) {
+            usedSincePoll = false;
+            usedAt = now;
+        }
+        quiet = now - usedAt > QUIET_AFTER_NANOS;
+        long interval = quiet ? QUIET_INTERVAL_NANOS : streak == STEADY_STREAK ? STEADY_INTERVAL_NANOS : 0;
+        if (now - selectedAt < interval) {
+            return false;
+        }
+        selectedAt = now;
+        return true;
+    }
+
+    /** Returns the link, if any, to read in a poll that does not select. */
+    @Nullable
+    Link favourite() {
+        return quiet ? null : last;
+    }
+}

@@ -1,0 +1,271 @@
+package io.rma4j.transport.netty;
+
+import io.rma4j.transport.Receiver;
+import io.rma4j.transport.Transport;
+import io.rma4j.transport.TransportContext;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries frames over one socket for each pair of ranks that talk. It has no thread: callers do all of its work. */
+final class TcpTransport implements Transport {
+    private static final long MILLISECOND = 1_000_000;
+
+    /** How long a failed rank tries to get its last frames out. */
+    private static final long FAILED_LINGER_NANOS = 500 * MILLISECOND;
+
+    private static final long FIRST_LINGER_PAUSE_NANOS = 50_000;
+    private static final long LONGEST_LINGER_PAUSE_NANOS = 10 * MILLISECOND;
+
+    private final Identity self;
+    private final Deadlines deadlines;
+    private final IoLoop loop;
+    private final Listener listener;
+    private final byte[] address;
+    private final boolean carriesAll;
+    private final @Nullable Link[] links;
+    private final Arena arena = Arena.ofShared();
+    private final BufferPool pool = new BufferPool(arena);
+    private final Pacer pacer = new Pacer();
+    private final ArrayDeque<Link> work = new ArrayDeque<>();
+    private final Map<Integer, Rendezvous> meetings = new HashMap<>();
+    private final List<List<InetSocketAddress>> endpoints = new ArrayList<>();
+
+    private boolean connected;
+    private boolean closed;
+
+    TcpTransport(TransportContext context) throws IOException {
+        self = new Identity(context);
+        deadlines = new Deadlines(context.settings());
+        links = new Link[context.size()];
+        carriesAll = IntStream.range(0, context.size()).filter(context::carries).count() == context.size() - 1;
+        loop = new IoLoop();
+        listener = new Listener(self, loop, deadlines, this::onCall);
+        try {
+            address = Endpoints.encode(listen(context, listener));
+        } catch (IOException | RuntimeException e) {
+            loop.close();
+            throw e;
+        }
+    }
+
+    private static List<InetSocketAddress> listen(TransportContext context, Listener listener) throws IOException {
+        Optional<String> network = context.settings().text("rma.tcp.network");
+        if (network.isEmpty() && !context.isLoopbackEnough()) {
+            int port = listener.listen(null);
+            return Networks.ofThisHost().outward().stream()
+                    .map(host -> new InetSocketAddress(host, port))
+                    .toList();
+        }
+        List<InetSocketAddress> bound = new ArrayList<>();
+        for (InetAddress host : network.isEmpty()
+                ? List.of(InetAddress.getLoopbackAddress())
+                : Networks.ofThisHost().named(network.get())) {
+            bound.add(new InetSocketAddress(host, listener.listen(host)));
+        }
+        return bound;
+    }
+
+    @Override
+    public byte[] address() {
+        return address.clone();
+    }
+
+    @Override
+    public void connect(List<byte[]> addresses) throws IOException {
+        for (int peer = 0; peer < links.length; peer++) {
+            try {
+                endpoints.add(self.isPeer(peer) ? Endpoints.decode(addresses.get(peer)) : List.of());
+            } catch (IOException e) {
+                throw new IOException("cannot reach rank " + peer + ": " + e.getMessage(), e);
+            }
+        }
+        connected = true;
+    }
+
+    @Override
+    public int maxFrame() {
+        return Frames.MAX_LENGTH;
+    }
+
+    @Override
+    public boolean offer(
+            int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
+        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame() - headLength) {
+            throw new IllegalArgumentException(
+                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
+        }
+        Link link = wanted(peer);
+        pacer.used(link);
+        return link.offer(head, headLength, body, bodyOffset, bodyLength);
+    }
+
+    @Override
+    public void monitor(int peer) {
+        wanted(peer);
+    }
+
+    /** Returns a peer's link, having started to connect it if need be. */
+    private Link wanted(int peer) {
+        Link link = link(peer);
+        if (link.needsConnection()) {
+            meeting(peer).call();
+        }
+        return link;
+    }
+
+    private Link link(int peer) {
+        Link link = links[peer];
+        return link != null ? link : newLink(peer);
+    }
+
+    private Link newLink(int peer) {
+        if (!self.isPeer(peer)) {
+            throw new IllegalArgumentException("rank " + self.rank() + " does not reach rank " + peer + " by TCP");
+        }
+        Link link = new Link(peer, pool, work);
+        links[peer] = link;
+        return link;
+    }
+
+    private Rendezvous meeting(int peer) {
+        return meetings.computeIfAbsent(
+                peer, _ -> new Rendezvous(peer, link(peer), endpoints.get(peer), self, loop, deadlines));
+    }
+
+    private void onCall(Greeting greeting) {
+        if (link(greeting.peer()).needsConnection()) {
+            meeting(greeting.peer()).adopt(greeting);
+        } else {
+            greeting.close();
+        }
+    }
+
+    @Override
+    public boolean poll(Receiver receiver) {
+        boolean moved = false;
+        if (pacer.shouldSelect(System.nanoTime()) || loop.isDue()) {
+            loop.select();
+        } else {
+            Link favourite = pacer.favourite();
+            moved = favourite != null && noted(favourite, favourite.serve(receiver));
+        }
+        for (int waiting = work.size(); waiting > 0; waiting--) {
+            Link link = work.remove();
+            moved |= noted(link, link.serveQueued(receiver));
+        }
+        return moved;
+    }
+
+    private boolean noted(Link link, boolean moved) {
+        if (moved) {
+            pacer.used(link);
+        }
+        return moved;
+    }
+
+    @Override
+    public void tick() {
+        if (closed) {
+            return;
+        }
+        // An answer that has already arrived must not be counted as late.
+        loop.select();
+        long now = deadlines.now();
+        listener.expire(now);
+        if (!meetings.isEmpty()) {
+            meetings.values().removeIf(Rendezvous::isOver);
+            meetings.values().forEach(meeting -> meeting.expire(now));
+        }
+        if (!work.isEmpty()) {
+            loop.makeDue();
+        }
+    }
+
+    @Override
+    public boolean await(long nanos) {
+        // A selector counts in milliseconds, and oversleeping would delay the peers that another transport carries.
+        if (nanos < MILLISECOND && !carriesAll) {
+            return loop.await(0) && loop.isDue();
+        }
+        return loop.await(Math.ceilDiv(nanos, MILLISECOND));
+    }
+
+    @Override
+    public void close(boolean orderly) {
+        if (closed) {
+            return;
+        }
+        // Parking returns at once while the flag is set.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (connected) {
+                interrupted |= linger(orderly);
+            }
+        } finally {
+            closed = true;
+            loop.close();
+            arena.close();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Polls until every peer has had our last frame, or time is up. Returns whether the thread was interrupted. */
+    private boolean linger(boolean orderly) {
+        // A peer that is merely paused still needs our last frames, so an orderly close outwaits any lawful pause.
+        long deadline = deadlines.now() + (orderly ? deadlines.peerNanos() : FAILED_LINGER_NANOS);
+        long pause = FIRST_LINGER_PAUSE_NANOS;
+        boolean interrupted = false;
+        while (deadlines.now() < deadline) {
+            tick();
+            Arrays.stream(links).filter(Objects::nonNull).forEach(link -> link.leave(orderly));
+            boolean moved = poll(Discard.INPUT);
+            if (IntStream.range(0, links.length).noneMatch(peer -> isOwed(peer, orderly))) {
+                break;
+            }
+            if (!moved) {
+                LockSupport.parkNanos(pause);
+                pause = Math.min(pause + pause / 4, LONGEST_LINGER_PAUSE_NANOS);
+                interrupted |= Thread.interrupted();
+            }
+        }
+        return interrupted;
+    }
+
+    private boolean isOwed(int peer, boolean orderly) {
+        Link link = links[peer];
+        if (link == null || link.hasEnded()) {
+            return false;
+        }
+        // A peer that is connecting would take a refusal for our death, so it is owed the goodbye.
+        return !link.needsConnection() || link.holdsOutput() || (orderly && meetings.containsKey(peer));
+    }
+
+    /** Takes what arrives during a close. */
+    private enum Discard implements Receiver {
+        INPUT;
+
+        @Override
+        public boolean onFrame(int peer, MemorySegment buffer, long offset, int length) {
+            return true;
+        }
+
+        @Override
+        public void onLost(int peer, String reason) {}
+    }
+}
