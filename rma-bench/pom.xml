@@ -12,6 +12,11 @@
   <name>rma-bench</name>
   <description>The command line, examples and benchmarks of rma4j.</description>
 
+  <properties>
+    <!-- This module is a program, and has no API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rma4j</groupId>
