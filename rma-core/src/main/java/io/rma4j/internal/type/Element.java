@@ -67,6 +67,18 @@ public enum Element {
         return 1 << shift;
     }
 
+    public ValueLayout layout() {
+        return switch (this) {
+            case BYTE -> ValueLayout.JAVA_BYTE;
+            case SHORT -> ValueLayout.JAVA_SHORT;
+            case CHAR -> ValueLayout.JAVA_CHAR;
+            case INT -> ValueLayout.JAVA_INT;
+            case LONG -> ValueLayout.JAVA_LONG;
+            case FLOAT -> ValueLayout.JAVA_FLOAT;
+            case DOUBLE -> ValueLayout.JAVA_DOUBLE;
+        };
+    }
+
     public boolean isInteger() {
         return this != FLOAT && this != DOUBLE;
     }

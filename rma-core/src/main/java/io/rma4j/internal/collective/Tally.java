@@ -1,0 +1,118 @@
+package io.rma4j.internal.collective;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.engine.Message;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * A sparse reduce-scatter of counts, which is also a barrier. In round k each rank passes on the counts whose distance
+ * to their target has bit k set, and adds up those that meet. A fence so takes log P messages for each rank, whose size
+ * depends on the targets in use rather than on P. It is used between {@link Lockstep#enter} and {@link Lockstep#leave}.
+ */
+public final class Tally {
+    /** An entry is a distance above a count, so that sorting brings equal distances together. */
+    private static final int COUNT_BITS = 42;
+
+    private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
+
+    private final Mailbox mailbox;
+    private final Movement movement;
+    private final Group everyone;
+    private final Scratch outgoing = new Scratch();
+    private long[] entries = new long[4];
+    private int length;
+    private boolean anyCounted;
+
+    public Tally(Context context, Lockstep lockstep) {
+        this.mailbox = new Mailbox(context, lockstep);
+        this.movement = new Movement(mailbox);
+        this.everyone = Group.all(context.rank(), context.size());
+    }
+
+    /** Returns whether {@code handled} has reached {@code expected}. Sums are kept modulo 2^42. */
+    public static boolean hasReached(long handled, long expected) {
+        return ((handled - expected) & COUNT_MASK) <= COUNT_MASK / 2;
+    }
+
+    /** Adds to the count for a target, before {@link #sum}. */
+    public void add(int target, long count) {
+        append((long) Math.floorMod(target - everyone.rank(), everyone.size()) << COUNT_BITS | (count & COUNT_MASK));
+    }
+
+    /** Returns the sum of all ranks' counts for this one, and forgets the counts. */
+    public long sum() {
+        anyCounted = length > 0;
+        try {
+            for (int distance = 1; distance < everyone.size(); distance *= 2) {
+                passOn(distance);
+            }
+            merge();
+            return length == 0 ? 0 : entries[0] & COUNT_MASK;
+        } finally {
+            length = 0;
+        }
+    }
+
+    /** Returns whether any rank had a count in the last {@link #sum}. All ranks give the same answer. */
+    public boolean anyCounted() {
+        return anyCounted;
+    }
+
+    public void barrier() {
+        movement.barrier(everyone);
+    }
+
+    private void passOn(int distance) {
+        merge();
+        MemorySegment out = outgoing.take((1L + length) * Long.BYTES);
+        out.set(JAVA_LONG, 0, anyCounted ? 1 : 0);
+        long step = (long) distance << COUNT_BITS;
+        int passed = 0;
+        int kept = 0;
+        for (int i = 0; i < length; i++) {
+            if ((entries[i] & step) != 0) {
+                out.setAtIndex(JAVA_LONG, ++passed, entries[i] - step);
+            } else {
+                entries[kept++] = entries[i];
+            }
+        }
+        length = kept;
+        mailbox.send(Movement.after(everyone, distance), out, (1L + passed) * Long.BYTES)
+                .receiveUnsized(Movement.after(everyone, -distance), (1L + everyone.size()) * Long.BYTES)
+                .exchange();
+        long words = mailbox.receivedSize() / Long.BYTES;
+        Message.require(words > 0, "a fence's message is empty");
+        MemorySegment in = mailbox.unsizedData();
+        anyCounted |= in.get(JAVA_LONG, 0) != 0;
+        for (long i = 1; i < words; i++) {
+            append(in.getAtIndex(JAVA_LONG, i));
+        }
+    }
+
+    private void append(long entry) {
+        if (length == entries.length) {
+            entries = Arrays.copyOf(entries, 2 * length);
+        }
+        entries[length++] = entry;
+    }
+
+    private void merge() {
+        if (length < 2) {
+            return;
+        }
+        Arrays.sort(entries, 0, length);
+        int last = 0;
+        for (int i = 1; i < length; i++) {
+            if (entries[i] >>> COUNT_BITS == entries[last] >>> COUNT_BITS) {
+                entries[last] = (entries[last] & ~COUNT_MASK) | ((entries[last] + entries[i]) & COUNT_MASK);
+            } else {
+                entries[++last] = entries[i];
+            }
+        }
+        length = last + 1;
+    }
+}

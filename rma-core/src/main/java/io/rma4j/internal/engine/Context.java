@@ -1,0 +1,123 @@
+package io.rma4j.internal.engine;
+
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The channel of one communicator or window: its group, the handle by which each member knows it, and its handlers.
+ * Ranks are the group's. Methods that send or wait need the progress lock.
+ */
+public final class Context {
+    private final Engine engine;
+    private final Group group;
+    private final IntUnaryOperator handles;
+    private final int handle;
+    private final String noun;
+    private final @Nullable Handler[] handlers = new Handler[MessageType.COUNT];
+    private final Closing closing;
+
+    /**
+     * Makes a context, which gets records once it is {@linkplain Engine#bind bound}.
+     *
+     * @param handles gives what each rank {@linkplain Engine#reserveHandle reserved}
+     * @param noun "communicator" or "window", for messages
+     */
+    public Context(Engine engine, Group group, IntUnaryOperator handles, String noun) {
+        this.engine = engine;
+        this.group = group;
+        this.handles = handles;
+        this.handle = handles.applyAsInt(group.rank());
+        this.noun = noun;
+        this.closing = new Closing(this);
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public Group group() {
+        return group;
+    }
+
+    public int rank() {
+        return group.rank();
+    }
+
+    public int size() {
+        return group.size();
+    }
+
+    public Closing closing() {
+        return closing;
+    }
+
+    public void on(MessageType type, Handler handler) {
+        handlers[type.code()] = handler;
+    }
+
+    public Peer peer(int rank) {
+        return engine.peer(group.member(rank));
+    }
+
+    /** Returns this rank's handle. */
+    public int handle() {
+        return handle;
+    }
+
+    public int handleAt(int rank) {
+        return handles.applyAsInt(rank);
+    }
+
+    /** Sends a record in order with this rank's other requests. */
+    public void request(int rank, MessageType type, long a, long b, long c) {
+        peer(rank).request(type, handleAt(rank), a, b, c);
+    }
+
+    /** Sends a record that may pass this rank's requests. */
+    public void reply(int rank, MessageType type, long a, long b, long c) {
+        peer(rank).reply(type, handleAt(rank), a, b, c);
+    }
+
+    /** Throws unless the context is open here and the job is sound. It needs no lock. */
+    public void checkOpen() {
+        if (closing.isClosed()) {
+            throw closedError();
+        }
+        engine.checkSound();
+    }
+
+    /** Throws unless {@code rank} is one of the group's. It needs no lock. */
+    public void checkRank(int rank, String role) {
+        if (rank < 0 || rank >= size()) {
+            throw new IllegalArgumentException("rank " + rank() + ": the " + role + " is " + rank + ", but the " + noun
+                    + " has ranks 0 to " + (size() - 1));
+        }
+    }
+
+    public IllegalStateException closedError() {
+        return new IllegalStateException("rank " + rank() + ": the " + noun + " is closed");
+    }
+
+    /** Waits for something that takes another rank's call, and so gives up if a thread closes this context. */
+    public void await(Condition condition, long argument) {
+        engine.await(condition, argument, this);
+    }
+
+    /** Names a rank for a message, with its number in the world where that differs. */
+    public String name(int rank) {
+        int inWorld = group.member(rank);
+        return "rank " + rank + (inWorld == rank ? "" : " (" + inWorld + " in the world)");
+    }
+
+    String noun() {
+        return noun;
+    }
+
+    Handler handler(MessageType type) {
+        Handler handler = handlers[type.code()];
+        if (handler == null) {
+            throw new IllegalArgumentException("a " + noun + " takes no " + type + " record");
+        }
+        return handler;
+    }
+}

@@ -1,0 +1,401 @@
+package io.rma4j.internal.engine;
+
+import io.rma4j.Settings;
+import io.rma4j.internal.config.Setting;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's progress. Whoever holds the progress lock polls the transports and runs handlers: a caller that waits, or
+ * else the platform's background thread. Protocols use it like a monitor, in which {@link #await} lets go of the lock
+ * while it rests. Methods need the lock unless they say otherwise.
+ */
+public final class Engine {
+    /** How long a failed rank tries to pass on the news before it leaves. */
+    private static final long LINGER_NANOS = 500_000_000;
+
+    private final int rank;
+    private final Links links;
+    private final Platform platform;
+    private final ProgressLock lock;
+    private final int eagerLimit;
+    private final Outbox outbox;
+    private final Contexts contexts = new Contexts();
+    private final FailureDetector detector;
+    private final Dispatcher dispatcher;
+    private final Waits waits;
+    private final List<BooleanSupplier> chores = new ArrayList<>(0);
+    private final Set<Completion> observed = new LinkedHashSet<>(0);
+    private final List<BooleanSupplier> lastTries = new ArrayList<>(0);
+    private volatile @Nullable Failure failure;
+    private volatile boolean sound = true;
+    private volatile boolean tickDue;
+    private boolean failureAnnounced;
+    private boolean stopped;
+    private int callerPolls;
+
+    public Engine(Links links, Platform platform, Settings settings) {
+        this.rank = links.rank();
+        this.links = links;
+        this.platform = platform;
+        this.lock = new ProgressLock(platform);
+        this.eagerLimit =
+                Math.toIntExact(settings.number(Setting.EAGER_LIMIT.key()).orElseThrow());
+        int size = links.hosts().ranks();
+        this.outbox = new Outbox(links, size, eagerLimit);
+        long warning =
+                settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
+        this.waits = new Waits(rank, platform, lock, links.blocking(), warning);
+        int handle = contexts.reserve(rank);
+        Context job = new Context(this, Group.all(rank, size), _ -> handle, "job");
+        this.detector = new FailureDetector(
+                this,
+                job,
+                outbox,
+                links,
+                settings.duration(Setting.PEER_TIMEOUT.key()).orElseThrow());
+        this.dispatcher = new Dispatcher(this, contexts, outbox, detector);
+        contexts.bind(job);
+    }
+
+    /** Returns the rank in the world. Like the other plain facts here, it needs no lock. */
+    public int rank() {
+        return rank;
+    }
+
+    public Hosts hosts() {
+        return links.hosts();
+    }
+
+    public Links links() {
+        return links;
+    }
+
+    public Platform platform() {
+        return platform;
+    }
+
+    public int eagerLimit() {
+        return eagerLimit;
+    }
+
+    public void lock() {
+        lock.lock();
+    }
+
+    public void unlock() {
+        lock.unlock();
+    }
+
+    /** Takes the lock, and runs an action that is not on a hot path. */
+    public void locked(Runnable action) {
+        lock();
+        try {
+            action.run();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Takes the lock, and reserves a handle. Ranks that have made the same contexts so far may still differ in it. */
+    public int reserveHandle() {
+        lock();
+        try {
+            return contexts.reserve(rank);
+        } finally {
+            unlock();
+        }
+    }
+
+    public void bind(Context context) {
+        contexts.bind(context);
+    }
+
+    public void releaseHandle(int handle) {
+        contexts.release(handle);
+    }
+
+    /** Adds work for every poll, which returns whether it moved anything, until it is removed. */
+    public void addChore(BooleanSupplier chore) {
+        chores.add(chore);
+    }
+
+    public void removeChore(BooleanSupplier chore) {
+        chores.remove(chore);
+    }
+
+    /** Adds a last try at freeing something that was still in use when its time came. */
+    public void whenStopped(BooleanSupplier release) {
+        lastTries.add(release);
+    }
+
+    /** Returns whether the job has not failed and the engine has not stopped. It needs no lock. */
+    public boolean isSound() {
+        return sound;
+    }
+
+    /** Throws unless {@link #isSound}. It needs no lock. */
+    public void checkSound() {
+        if (!sound) {
+            throw unsoundError();
+        }
+    }
+
+    /** Polls until a condition holds. It throws if the job fails first. */
+    public void await(Condition condition, long argument) {
+        await(condition, argument, null);
+    }
+
+    /** Sends what can be sent now, without looking for input. */
+    public void push() {
+        try {
+            if (sound && outbox.pump()) {
+                platform.wake();
+            }
+        } catch (RuntimeException | Error e) {
+            recordFault(e);
+            announceFailure();
+        }
+    }
+
+    /** Polls once, without the lock, on behalf of a caller that may be spinning on the result. */
+    public void nudge() {
+        boolean moved = false;
+        if (lock.tryLock()) {
+            try {
+                callerPolls++;
+                moved = poll();
+            } finally {
+                unlock();
+            }
+        }
+        if (!moved) {
+            platform.pause();
+        }
+    }
+
+    /** Polls once in the background, if the lock is free, and returns whether anything moved. */
+    public boolean serve() {
+        if (!lock.tryLock()) {
+            return false;
+        }
+        try {
+            return poll();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Returns whether records wait to be pushed out. Without the lock it is a hint. */
+    public boolean hasUnsent() {
+        return outbox.hasUnsent();
+    }
+
+    /** Takes the lock, and says what each resting thread waits for. */
+    public List<String> waits() {
+        lock();
+        try {
+            return waits.describe();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Takes the lock, and fails the job unless it has failed already. */
+    public void fail(Failure why) {
+        locked(() -> {
+            recordFailure(why);
+            announceFailure();
+        });
+    }
+
+    /** Notes that this rank has closed the world, so that others may leave at any time. */
+    public void leave() {
+        detector.leave();
+    }
+
+    /**
+     * Takes the lock, delivers what other ranks still need from this one, and releases everything.
+     *
+     * @param orderly whether all ranks have closed the world
+     */
+    public void stop(boolean orderly) {
+        locked(() -> {
+            if (stopped) {
+                return;
+            }
+            linger(orderly);
+            sound = false;
+            stopped = true;
+            outbox.discard();
+            finishObserved();
+            try {
+                contexts.all().forEach(context -> context.closing().release());
+                lastTries.removeIf(BooleanSupplier::getAsBoolean);
+            } finally {
+                links.close(orderly);
+            }
+        });
+    }
+
+    void await(Condition condition, long argument, @Nullable Context unlessClosed) {
+        Waits.Wait wait = null;
+        int spins = platform.spins();
+        boolean moved = false;
+        try {
+            for (int turn = 0; !condition.holds().test(argument); turn++) {
+                if (unlessClosed != null) {
+                    unlessClosed.checkOpen();
+                }
+                checkSound();
+                if (turn >= spins || (turn > 0 && lock.isWanted())) {
+                    wait = wait != null ? wait : waits.begin(condition, argument);
+                    waits.rest(wait, condition, moved);
+                    // After a fruitless bout, one poll between rests is enough.
+                    turn = moved ? 0 : spins - 1;
+                    moved = false;
+                }
+                callerPolls++;
+                moved |= poll();
+            }
+        } finally {
+            if (wait != null) {
+                waits.end(wait);
+            }
+        }
+    }
+
+    Peer peer(int rank) {
+        return outbox.peer(rank);
+    }
+
+    /** Returns the unfinished requests that have futures, which must end even if nobody waits. */
+    Set<Completion> observed() {
+        return observed;
+    }
+
+    /** Returns a number that changes whenever a caller polls. Without the lock it may be stale. */
+    int callerPolls() {
+        return callerPolls;
+    }
+
+    /** Asks the next poll, whoever makes it, to do the housekeeping. It needs no lock. */
+    void requestTick() {
+        tickDue = true;
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    RuntimeException unsoundError() {
+        Failure why = failure;
+        return why != null ? why.toException() : new IllegalStateException("rank " + rank + ": the world is closed");
+    }
+
+    /** Notes a failure. The current poll acts on it when it ends, as queues may be in use until then. */
+    void recordFailure(Failure why) {
+        if (sound) {
+            failure = why;
+            sound = false;
+        }
+    }
+
+    /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */
+    public void recordFault(Throwable fault) {
+        String hint = fault instanceof IllegalStateException
+                ? " (was the arena of exposed or borrowed memory closed before free or await?)"
+                : "";
+        recordFailure(new Failure(rank, "rank " + rank + " failed to serve a transfer" + hint + ": " + fault, fault));
+    }
+
+    private boolean poll() {
+        if (stopped) {
+            return false;
+        }
+        boolean moved = false;
+        try {
+            moved = outbox.hasUnsent() && outbox.pump();
+            moved |= links.poll(dispatcher);
+            moved |= dispatcher.takeAdvanced();
+            for (int i = chores.size() - 1; i >= 0; i--) {
+                moved |= chores.get(i).getAsBoolean();
+            }
+            if (tickDue) {
+                tick();
+            }
+            if (moved && outbox.hasUnsent() && sound) {
+                outbox.pump();
+            }
+        } catch (RuntimeException | Error e) {
+            recordFault(e);
+        }
+        moved |= !sound && announceFailure();
+        if (moved) {
+            platform.wake();
+        }
+        return moved;
+    }
+
+    private void tick() {
+        tickDue = false;
+        links.tick();
+        if (sound) {
+            detector.tick();
+        }
+    }
+
+    private boolean announceFailure() {
+        Failure why = failure;
+        if (why == null || failureAnnounced || stopped) {
+            return false;
+        }
+        failureAnnounced = true;
+        outbox.discard();
+        chores.clear();
+        detector.announce(why);
+        finishObserved();
+        poll();
+        platform.wake();
+        return true;
+    }
+
+    private void finishObserved() {
+        List.copyOf(observed).forEach(request -> request.finish(unsoundError()));
+    }
+
+    /** Pushes out the last records. After an orderly end only the ranks below this one in the tree need any. */
+    private void linger(boolean orderly) {
+        int[] children = Group.all(rank, hosts().ranks()).children();
+        long start = platform.nanoTime();
+        while (true) {
+            boolean moved = poll();
+            long waited = platform.nanoTime() - start;
+            boolean needed = (orderly && sound) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
+            if (!needed) {
+                return;
+            }
+            unlock();
+            try {
+                if (!moved) {
+                    platform.idle(waited, LINGER_NANOS, links.blocking());
+                }
+            } finally {
+                lock();
+            }
+        }
+    }
+
+    private boolean areDrained(int[] ranks) {
+        for (int other : ranks) {
+            if (!peer(other).isDrained()) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,116 @@
+package io.rma4j.internal.engine;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds failed ranks, and spreads the news. Each rank monitors its neighbours in a tree, so every part that a death cuts
+ * off has a witness. Heartbeats also cover each peer in use, since a link can fail between two ranks that both live.
+ */
+final class FailureDetector {
+    /** How long a lost peer goes unblamed. It may have left over another's failure, of which news is on its way. */
+    private static final long GRACE_NANOS = 200_000_000;
+
+    /** The most that one tick counts as silence. A longer gap means that this rank was paused itself. */
+    private static final long LONGEST_TICK_NANOS = 250_000_000;
+
+    private static final long LONGEST_BEAT_NANOS = 1_000_000_000;
+
+    private final Engine engine;
+    private final Context context;
+    private final Outbox outbox;
+    private final int[] neighbours;
+    private final Duration timeout;
+    private long lastTick;
+    private long sinceBeat;
+    private @Nullable Failure suspicion;
+    private long suspectedAt;
+    private boolean leaving;
+
+    FailureDetector(Engine engine, Context context, Outbox outbox, Links links, Duration timeout) {
+        this.engine = engine;
+        this.context = context;
+        this.outbox = outbox;
+        this.neighbours = context.group().neighbours();
+        this.timeout = timeout;
+        this.lastTick = engine.platform().nanoTime();
+        context.on(MessageType.HEARTBEAT, _ -> true);
+        context.on(MessageType.FAILED, this::onFailed);
+        for (int neighbour : neighbours) {
+            links.to(neighbour).monitor(outbox.peer(neighbour).rank());
+        }
+    }
+
+    /** Stops suspecting all but the neighbours: from now on, other ranks may leave before this one learns that it can. */
+    void leave() {
+        leaving = true;
+    }
+
+    void onLost(int peer, String reason) {
+        if (suspicion != null || !matters(peer)) {
+            return;
+        }
+        suspicion = new Failure(peer, "rank " + peer + " is lost: " + reason, null);
+        suspectedAt = engine.platform().nanoTime();
+        if (!engine.platform().keepsWatch()) {
+            engine.recordFailure(suspicion);
+        }
+    }
+
+    void tick() {
+        long now = engine.platform().nanoTime();
+        long passed = Math.min(now - lastTick, LONGEST_TICK_NANOS);
+        lastTick = now;
+        if (suspicion != null && now - suspectedAt >= GRACE_NANOS) {
+            engine.recordFailure(suspicion);
+            return;
+        }
+        long beatNanos = Math.min(LONGEST_BEAT_NANOS, timeout.toNanos() / 16);
+        sinceBeat += passed;
+        boolean beat = sinceBeat >= beatNanos;
+        sinceBeat = beat ? 0 : sinceBeat;
+        List<Peer> peers = outbox.known();
+        for (int i = 0; i < peers.size(); i++) {
+            Peer peer = peers.get(i);
+            if (peer.rank() == engine.rank()) {
+                continue;
+            }
+            if (beat) {
+                // If there is no room, the peer has frames of ours to hear anyway.
+                var _ = peer.write(MessageType.HEARTBEAT, context.handle(), 0, 0, 0, 0);
+            }
+            peer.silentNanos = peer.heard ? 0 : peer.silentNanos + passed;
+            peer.heard = false;
+            // A pause may begin just before a beat is due, so the silence may be one beat longer than the pause.
+            if (peer.silentNanos > timeout.toNanos() + beatNanos && matters(peer.rank())) {
+                engine.recordFailure(new Failure(
+                        peer.rank(),
+                        "rank " + peer.rank() + " has been silent towards rank " + engine.rank() + " for "
+                                + timeout.toMillis() / 1000.0 + " s (rma.peer.timeout)",
+                        null));
+            }
+        }
+    }
+
+    /** Tells every peer in use, so that none of them blames this rank when it leaves. Words: the rank to blame. */
+    void announce(Failure failure) {
+        for (Peer peer : outbox.known()) {
+            if (peer.rank() != engine.rank()) {
+                peer.replyText(MessageType.FAILED, context.handle(), failure.rank(), failure.reason());
+            }
+        }
+    }
+
+    private boolean onFailed(Message message) {
+        long rank = message.word(0);
+        Message.require(rank >= 0 && rank < context.size(), "it blames a rank that does not exist");
+        engine.recordFailure(new Failure((int) rank, message.text(), null));
+        return true;
+    }
+
+    private boolean matters(int peer) {
+        return !leaving || Arrays.stream(neighbours).anyMatch(neighbour -> neighbour == peer);
+    }
+}

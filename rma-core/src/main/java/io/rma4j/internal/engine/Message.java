@@ -1,0 +1,89 @@
+package io.rma4j.internal.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.rma4j.internal.memory.Buffer;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The record that a handler is looking at, valid until it returns. A frame is a sequence of records, each starting at a
+ * multiple of eight bytes with a header: type (8 bits), length of words and data (24), and the receiver's handle (32).
+ */
+public final class Message {
+    static final int HEADER = Long.BYTES;
+    static final int MAX_WORD_BYTES = 4 * Long.BYTES;
+    static final int MAX_LENGTH = (1 << 24) - 1;
+
+    private MemorySegment frame = Buffer.NONE.memory();
+    private long wordsAt;
+    private long dataAt;
+    private int dataLength;
+    private int source;
+
+    static long header(MessageType type, int length, int handle) {
+        return (long) handle << 32 | (long) length << 8 | type.code();
+    }
+
+    static int typeCode(long header) {
+        return (int) header & 0xff;
+    }
+
+    static int length(long header) {
+        return (int) header >>> 8;
+    }
+
+    static int handle(long header) {
+        return (int) (header >>> 32);
+    }
+
+    static int padded(int length) {
+        return (length + Long.BYTES - 1) & -Long.BYTES;
+    }
+
+    /** Rejects a record whose fields break the protocol. That fails the job, naming the sender. */
+    public static void require(boolean valid, String problem) {
+        if (!valid) {
+            throw new IllegalArgumentException(problem);
+        }
+    }
+
+    void enter(MemorySegment frame) {
+        this.frame = frame;
+    }
+
+    void select(int source, long wordsAt, int wordBytes, int length) {
+        this.source = source;
+        this.wordsAt = wordsAt;
+        this.dataAt = wordsAt + wordBytes;
+        this.dataLength = length - wordBytes;
+    }
+
+    /** Returns the sender's rank in the record's context. */
+    public int source() {
+        return source;
+    }
+
+    public long word(int index) {
+        return frame.get(JAVA_LONG_UNALIGNED, wordsAt + (long) index * Long.BYTES);
+    }
+
+    /** Returns the memory that holds the data. */
+    public MemorySegment frame() {
+        return frame;
+    }
+
+    public long dataAt() {
+        return dataAt;
+    }
+
+    public int dataLength() {
+        return dataLength;
+    }
+
+    /** Returns the data of a record written by {@link Peer#replyText}. */
+    public String text() {
+        return new String(frame.asSlice(dataAt, dataLength).toArray(JAVA_BYTE), StandardCharsets.UTF_8);
+    }
+}

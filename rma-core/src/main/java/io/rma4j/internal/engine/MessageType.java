@@ -1,0 +1,73 @@
+package io.rma4j.internal.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table of records, with the number of 64-bit words in each. A record is a header, its words, and for a piece,
+ * data. The class that writes a type also handles it, and says what its words mean.
+ */
+public enum MessageType {
+    // FailureDetector
+    HEARTBEAT(0),
+    FAILED(4),
+    // Closing
+    CLOSED_AFTER(2),
+    SUBTREE_CLOSED(0),
+    ALL_CLOSED(0),
+    WATCH(0),
+    GONE(0),
+    // Messenger
+    EAGER(4),
+    EAGER_CREDIT(1),
+    OFFER(3),
+    ACCEPT(1),
+    WITHDRAW(1),
+    PAYLOAD(4),
+    // Mailbox and Lockstep
+    COLLECTIVE(4),
+    COLLECTIVE_CREDIT(1),
+    PROBE(2),
+    PASSED(1),
+    BROKEN(4),
+    // ScalarMessages
+    PUT_SCALAR(2),
+    ACCUMULATE_SCALAR(2),
+    SIGNAL(2),
+    FETCH_SCALAR(4),
+    // BulkMessages, TypeCache and Replies
+    BULK(4),
+    TYPE(4),
+    SCALAR_REPLY(2),
+    BULK_REPLY(4),
+    REFUSED(3),
+    // EpochMessages
+    FLUSH(1),
+    FLUSHED(1),
+    LOCK(1),
+    GRANTED(0),
+    UNLOCK(1),
+    POST(0),
+    COMPLETE(1);
+
+    private static final MessageType[] BY_CODE = values();
+    static final int COUNT = BY_CODE.length;
+
+    private final int wordBytes;
+
+    MessageType(int words) {
+        this.wordBytes = words * Long.BYTES;
+    }
+
+    static @Nullable MessageType of(int code) {
+        return code < COUNT ? BY_CODE[code] : null;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // All ranks of a job run the same version.
+    int code() {
+        return ordinal();
+    }
+
+    int wordBytes() {
+        return wordBytes;
+    }
+}

@@ -1,0 +1,265 @@
+package io.rma4j.internal.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.rma4j.internal.engine.Outgoing.Step;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Span;
+import io.rma4j.transport.Transport;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+
+/**
+ * All that this rank has yet to send to one other: a batch of records, and two queues that feed it. Requests keep their
+ * order. Replies pass them, or two ranks whose requests waited for each other's replies would deadlock. Nothing here
+ * waits, and everything needs the progress lock.
+ */
+public final class Peer {
+    /** The most items in a queue. Senders' own limits keep far below it. */
+    private static final int MAX_QUEUED = 1 << 22;
+
+    private static final int PIECE_OVERHEAD = Message.HEADER + Message.MAX_WORD_BYTES;
+    private static final int FIRST_BATCH = 256;
+    private static final int RECORDS_PER_TURN = 32;
+
+    private final Outbox outbox;
+    private final Transport transport;
+    private final int rank;
+    private final int maxFrame;
+    private final int batchLimit;
+    private final int eagerLimit;
+    private final ArrayDeque<Outgoing> requests = new ArrayDeque<>(0);
+    private final ArrayDeque<Outgoing> replies = new ArrayDeque<>(0);
+    private MemorySegment batch = Buffer.NONE.memory();
+    private int capacity;
+    private int used;
+    private boolean repliesFirst;
+
+    /** Whether the outbox lists this peer as having something to send. */
+    boolean listed;
+
+    /** Where to resume in a frame that a handler refused. */
+    int resumeAt;
+
+    /** Whether a frame has arrived since the failure detector last looked. */
+    boolean heard;
+
+    long silentNanos;
+
+    Peer(Outbox outbox, Transport transport, int rank, int eagerLimit) {
+        this.outbox = outbox;
+        this.transport = transport;
+        this.rank = rank;
+        this.maxFrame = Math.min(transport.maxFrame(), Message.MAX_LENGTH) & -Long.BYTES;
+        // A part of a frame, so that the target works on one batch while the next is written.
+        this.batchLimit = Math.min(maxFrame, Message.padded(Math.max(maxFrame / 8, eagerLimit + 256)));
+        this.eagerLimit = Math.min(eagerLimit, batchLimit - PIECE_OVERHEAD);
+    }
+
+    /** Returns the peer's rank in the world. */
+    public int rank() {
+        return rank;
+    }
+
+    /** Returns the size up to which a piece is copied into the batch. */
+    public int eagerLimit() {
+        return eagerLimit;
+    }
+
+    /** Returns the most bytes of {@code data} that fit one piece: a multiple of eight. */
+    public int maxPiece(Span data) {
+        return (data.isContiguous() ? maxFrame : batchLimit) - PIECE_OVERHEAD;
+    }
+
+    /** Returns whether a request written now would overtake none. */
+    public boolean isInOrder() {
+        return requests.isEmpty();
+    }
+
+    /** Returns whether no reply is queued. */
+    public boolean hasNoReplies() {
+        return replies.isEmpty();
+    }
+
+    /** Returns whether a request with this much data could be written now. */
+    public boolean hasRoom(long dataBytes) {
+        return isInOrder() && claim(PIECE_OVERHEAD + (int) dataBytes);
+    }
+
+    /** Adds a record to the batch, unless the transport is full. Words beyond the type's are ignored. */
+    public boolean write(MessageType type, int handle, long a, long b, long c, long d) {
+        if (!claim(PIECE_OVERHEAD)) {
+            return false;
+        }
+        fill(Message.header(type, type.wordBytes(), handle), a, b, c, d);
+        commit(Message.HEADER + type.wordBytes());
+        return true;
+    }
+
+    /** Writes a record with the next bytes of {@code data}, at most {@link #maxPiece}, unless the transport is full. */
+    public boolean writePiece(MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes) {
+        long header = Message.header(type, Message.MAX_WORD_BYTES + bytes, handle);
+        if (bytes <= eagerLimit || !data.isContiguous()) {
+            if (!claim(PIECE_OVERHEAD + bytes)) {
+                return false;
+            }
+            fill(header, a, b, c, d);
+            data.read(batch, used + PIECE_OVERHEAD, bytes);
+            commit(Message.padded(PIECE_OVERHEAD + bytes));
+            return true;
+        }
+        if ((used + PIECE_OVERHEAD + bytes > maxFrame && !push()) || !claim(PIECE_OVERHEAD)) {
+            return false;
+        }
+        fill(header, a, b, c, d);
+        if (!transport.offer(rank, batch, used + PIECE_OVERHEAD, data.memory(), data.offset(), bytes)) {
+            return false;
+        }
+        used = 0;
+        data.advance(bytes);
+        return true;
+    }
+
+    /** Writes a record after every earlier request, now or later. */
+    public void request(MessageType type, int handle, long a, long b, long c) {
+        if (!isInOrder() || !write(type, handle, a, b, c, 0)) {
+            request(later(type, handle, a, b, c));
+        }
+    }
+
+    /** Writes a record after every earlier record that was a reply, now or later. */
+    public void reply(MessageType type, int handle, long a, long b, long c) {
+        if (!hasNoReplies() || !write(type, handle, a, b, c, 0)) {
+            reply(later(type, handle, a, b, c));
+        }
+    }
+
+    /** Replies with a word and as much of a text as fits one piece. */
+    public void replyText(MessageType type, int handle, long word, String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        Span data = Span.of(MemorySegment.ofArray(bytes), 0, null);
+        int length = Math.min(bytes.length, batchLimit - PIECE_OVERHEAD);
+        reply(peer -> peer.writePiece(type, handle, word, 0, 0, 0, data, length) ? Step.DONE : Step.NO_ROOM);
+    }
+
+    public void request(Outgoing item) {
+        enqueue(requests, item);
+    }
+
+    public void reply(Outgoing item) {
+        enqueue(replies, item);
+    }
+
+    /** Writes a bounded part of the queues, and pushes the batch out. Returns whether anything moved. */
+    boolean pump() {
+        boolean moved = false;
+        if (!requests.isEmpty() || !replies.isEmpty()) {
+            repliesFirst = !repliesFirst;
+            moved = repliesFirst ? pumpReplies() : pumpRequests();
+            moved |= repliesFirst ? pumpRequests() : pumpReplies();
+        }
+        return (used > 0 && push()) || moved;
+    }
+
+    /** Returns whether the transport has taken everything. */
+    public boolean isDrained() {
+        return used == 0 && requests.isEmpty() && replies.isEmpty();
+    }
+
+    /** Forgets all that is unsent, so that no borrowed buffer is touched again. */
+    void discard() {
+        used = 0;
+        requests.clear();
+        replies.clear();
+    }
+
+    private static Outgoing later(MessageType type, int handle, long a, long b, long c) {
+        return peer -> peer.write(type, handle, a, b, c, 0) ? Step.DONE : Step.NO_ROOM;
+    }
+
+    private void enqueue(ArrayDeque<Outgoing> queue, Outgoing item) {
+        Message.require(queue.size() < MAX_QUEUED, "too many records are queued for one peer");
+        queue.add(item);
+        list();
+    }
+
+    private boolean pumpRequests() {
+        int written = 0;
+        for (; written < RECORDS_PER_TURN && !requests.isEmpty(); written++) {
+            Step step = requests.getFirst().writeNext(this);
+            if (step == Step.DONE) {
+                requests.removeFirst();
+            } else if (step != Step.MORE) {
+                break;
+            }
+        }
+        return written > 0;
+    }
+
+    private boolean pumpReplies() {
+        int written = 0;
+        for (Iterator<Outgoing> items = replies.iterator(); written < RECORDS_PER_TURN && items.hasNext(); ) {
+            Outgoing item = items.next();
+            Step step = item.writeNext(this);
+            while (step == Step.MORE && ++written < RECORDS_PER_TURN) {
+                step = item.writeNext(this);
+            }
+            if (step == Step.DONE) {
+                written++;
+                items.remove();
+            } else if (step == Step.NO_ROOM) {
+                break;
+            }
+        }
+        return written > 0;
+    }
+
+    private boolean claim(int bytes) {
+        return used + bytes <= capacity || makeRoom(bytes);
+    }
+
+    private boolean makeRoom(int bytes) {
+        if (used + bytes > batchLimit && !push()) {
+            return false;
+        }
+        if (used + bytes > capacity) {
+            // Grown on demand: most peers of a large job only ever get a few small records.
+            capacity = Math.min(batchLimit, Math.max(FIRST_BATCH, 2 * Message.padded(used + bytes)));
+            MemorySegment larger = Arena.ofAuto().allocate(capacity, Long.BYTES);
+            MemorySegment.copy(batch, 0, larger, 0, used);
+            batch = larger;
+        }
+        return true;
+    }
+
+    private void fill(long header, long a, long b, long c, long d) {
+        MemorySegment batch = this.batch;
+        long at = used;
+        batch.set(JAVA_LONG_UNALIGNED, at, header);
+        batch.set(JAVA_LONG_UNALIGNED, at + 8, a);
+        batch.set(JAVA_LONG_UNALIGNED, at + 16, b);
+        batch.set(JAVA_LONG_UNALIGNED, at + 24, c);
+        batch.set(JAVA_LONG_UNALIGNED, at + 32, d);
+    }
+
+    private void commit(int bytes) {
+        used += bytes;
+        list();
+    }
+
+    private void list() {
+        if (!listed) {
+            outbox.list(this);
+        }
+    }
+
+    private boolean push() {
+        if (used > 0 && transport.offer(rank, batch, used, batch, 0, 0)) {
+            used = 0;
+        }
+        return used == 0;
+    }
+}

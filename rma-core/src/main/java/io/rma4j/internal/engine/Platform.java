@@ -1,0 +1,46 @@
+package io.rma4j.internal.engine;
+
+import io.rma4j.transport.Transport;
+
+/**
+ * One rank's time, threads and waiting. The engine reaches them in no other way, so that a simulator can run it. Only
+ * {@link #nanoTime}, {@link #execute} and {@link #wake} are called under the progress lock.
+ */
+public interface Platform {
+    /** A limit on {@link #idle} that never expires. */
+    long FOREVER = Long.MAX_VALUE;
+
+    long nanoTime();
+
+    /** Returns how many fruitless polls in a row a waiter makes between two calls of {@link #idle}. */
+    int spins();
+
+    /**
+     * Passes time in a wait that has seen nothing happen for {@code idleNanos}. It may return early, and must return
+     * soon after a frame arrives, {@link #wake} is called, or {@code limitNanos} pass.
+     *
+     * @param transport the one whose {@link Transport#await} may be used
+     */
+    void idle(long idleNanos, long limitNanos, Transport transport);
+
+    /** Lets others run, in a call that a program may be spinning on, such as {@code isDone} or {@code sync}. */
+    void pause();
+
+    /**
+     * Says that this rank's state changed in a way that its other threads may be waiting for. A platform whose {@link
+     * #idle} always returns within milliseconds may ignore it.
+     */
+    default void wake() {}
+
+    /**
+     * Returns whether waits and peers are looked at every now and then: heartbeats, warnings, and repeated questions to
+     * a late rank. Without that, a wait that can never end goes idle {@link #FOREVER}.
+     */
+    boolean keepsWatch();
+
+    /** Has {@link Engine#serve} called whenever no caller is polling, until the result is run. */
+    Runnable startProgress(Engine engine);
+
+    /** Runs a user's callback soon, on a thread that holds no lock of ours and may block. */
+    void execute(Runnable task);
+}

@@ -1,0 +1,135 @@
+package io.rma4j.internal.engine;
+
+import io.rma4j.transport.Transport;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Real time and threads. A wait spins, then yields, then sleeps for a small share of the time that it has been idle.
+ * Sleeps are timed, so a store to shared memory needs no doorbell, and costs no fence or system call.
+ */
+@SuppressWarnings("ThreadPriorityCheck") // Yielding is the point: it is cheaper than sleeping.
+public final class SystemPlatform implements Platform {
+    private static final long SPIN_NANOS = 50_000;
+    private static final long YIELD_NANOS = 2_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 2_000_000;
+    private static final int SLEEP_SHARE = 32;
+    private static final long STAND_BY_NANOS = 1_000_000;
+    private static final long LONGEST_STAND_BY_NANOS = 4_000_000;
+    private static final long TICK_NANOS = 50_000_000;
+
+    /** How long the background thread stays awake after work, since requests come in bursts. */
+    private static final long ALERT_NANOS = 200_000;
+
+    private final boolean crowded;
+    private final AtomicBoolean blockedInTransport = new AtomicBoolean();
+
+    /** Makes the platform of a rank that shares its machine with {@code ranksHere} ranks, itself included. */
+    public SystemPlatform(int ranksHere) {
+        this.crowded = ranksHere > Runtime.getRuntime().availableProcessors();
+    }
+
+    @Override
+    public long nanoTime() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public int spins() {
+        return crowded ? 8 : 128;
+    }
+
+    @Override
+    public void idle(long idleNanos, long limitNanos, Transport transport) {
+        if (idleNanos < SPIN_NANOS && !crowded) {
+            Thread.onSpinWait();
+        } else if (idleNanos < YIELD_NANOS) {
+            Thread.yield();
+        } else {
+            sleep(Math.min(limitNanos, idleNanos / SLEEP_SHARE), transport);
+        }
+    }
+
+    @Override
+    public void pause() {
+        Thread.yield();
+    }
+
+    @Override
+    public boolean keepsWatch() {
+        return true;
+    }
+
+    @Override
+    public Runnable startProgress(Engine engine) {
+        AtomicBoolean running = new AtomicBoolean(true);
+        Thread thread = Thread.ofPlatform()
+                .name("rma4j-progress-" + engine.rank())
+                .daemon()
+                .start(() -> serve(engine, running));
+        return () -> {
+            running.set(false);
+            LockSupport.unpark(thread);
+            Threads.join(thread);
+        };
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        Thread.ofVirtual().name("rma4j-callback").start(task);
+    }
+
+    private void serve(Engine engine, AtomicBoolean running) {
+        int callerPolls = engine.callerPolls() - 1;
+        long standBy = STAND_BY_NANOS;
+        long lastTick = nanoTime();
+        long lastMoved = lastTick;
+        while (running.get()) {
+            long now = nanoTime();
+            if (now - lastTick >= TICK_NANOS) {
+                lastTick = now;
+                engine.requestTick();
+            }
+            if (callerPolls != engine.callerPolls()) {
+                // Callers are polling. Waking less often disturbs them less.
+                callerPolls = engine.callerPolls();
+                var _ = Thread.interrupted();
+                LockSupport.parkNanos(standBy);
+                standBy = Math.min(2 * standBy, LONGEST_STAND_BY_NANOS);
+            } else if (engine.serve()) {
+                lastMoved = now;
+                standBy = STAND_BY_NANOS;
+            } else if (now - lastMoved < ALERT_NANOS) {
+                Thread.yield();
+            } else {
+                sleep((now - lastMoved) / SLEEP_SHARE, engine.links().blocking());
+            }
+        }
+    }
+
+    private void sleep(long wanted, Transport transport) {
+        long nanos = Math.min(wanted, LONGEST_SLEEP_NANOS);
+        // With the flag set, neither way of sleeping would sleep.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (!awaitInput(nanos, transport)) {
+                LockSupport.parkNanos(nanos);
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private boolean awaitInput(long nanos, Transport transport) {
+        if (!blockedInTransport.compareAndSet(false, true)) {
+            return false;
+        }
+        try {
+            return transport.await(nanos);
+        } finally {
+            blockedInTransport.set(false);
+        }
+    }
+}

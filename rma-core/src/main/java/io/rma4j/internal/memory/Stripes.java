@@ -1,0 +1,92 @@
+package io.rma4j.internal.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.rma4j.Op;
+import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The spin locks that make accumulates on one rank's memory atomic, for that rank, its handlers and mapped peers alike.
+ * Hardware atomics would race with bulk loops. A stripe is only ever tried, and held for one bounded piece of work, so
+ * that a caller can look for a dead holder between tries.
+ */
+public final class Stripes {
+    private static final int COUNT = 16;
+    private static final int SPACING = 128;
+    private static final int BLOCK_SHIFT = 15;
+    private static final long BLOCK = 1L << BLOCK_SHIFT;
+    private static final VarHandle WORD = JAVA_INT.varHandle();
+
+    /** The size of the locks' memory. */
+    public static final int BYTES = COUNT * SPACING;
+
+    private final MemorySegment locks;
+
+    /** Uses the first {@link #BYTES} of zeroed memory. */
+    public Stripes(MemorySegment locks) {
+        this.locks = locks;
+    }
+
+    /** Tries to lock the stripe that guards an offset in the window. */
+    public boolean tryLock(long offset) {
+        return WORD.compareAndSet(locks, stripe(offset), 0, 1);
+    }
+
+    public void unlock(long offset) {
+        // Release: the next holder must see what this one wrote.
+        WORD.setRelease(locks, stripe(offset), 0);
+    }
+
+    /** Returns whether {@link #tryLock} is worth calling, without taking the line from the holder. */
+    public boolean isFree(long offset) {
+        return (int) WORD.getOpaque(locks, stripe(offset)) == 0;
+    }
+
+    /**
+     * Combines packed values into the next bytes of {@code target}, until done or a stripe is busy.
+     *
+     * @param old if not null, gets the previous contents, packed from {@code oldAt}
+     * @return the number of bytes done, which {@code target} has passed
+     */
+    public long tryAccumulate(
+            Span target,
+            Element element,
+            Op op,
+            MemorySegment values,
+            long valuesAt,
+            @Nullable MemorySegment old,
+            long oldAt,
+            long bytes) {
+        MemorySegment memory = target.memory();
+        long done = 0;
+        while (done < bytes && tryLock(target.offset())) {
+            long block = target.offset() & -BLOCK;
+            try {
+                for (long at = target.offset(); done < bytes && (at & -BLOCK) == block; at = target.offset()) {
+                    long run = Math.min(Math.min(bytes - done, target.run()), block + BLOCK - at);
+                    if (old != null) {
+                        MemorySegment.copy(memory, at, old, oldAt + done, run);
+                    }
+                    if (op == Op.REPLACE) {
+                        MemorySegment.copy(values, valuesAt + done, memory, at, run);
+                    } else if (op != Op.NO_OP) {
+                        Kernels.combine(
+                                target.element(element), op, memory, at, values, valuesAt + done, memory, at, run);
+                    }
+                    target.advance(run);
+                    done += run;
+                }
+            } finally {
+                unlock(block);
+            }
+        }
+        return done;
+    }
+
+    private static long stripe(long offset) {
+        return ((offset >>> BLOCK_SHIFT) & (COUNT - 1)) * SPACING;
+    }
+}

@@ -1,0 +1,171 @@
+package io.rma4j.internal.message;
+
+import io.rma4j.Communicator;
+import io.rma4j.Request;
+import io.rma4j.Status;
+import io.rma4j.internal.engine.Completion;
+import io.rma4j.internal.engine.Condition;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.memory.Buffer;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A communicator's tagged messages: checks the arguments, takes the progress lock, and waits. */
+public final class Messenger {
+    private final Context context;
+    private final Engine engine;
+    private final Sender sender;
+    private final Inbox inbox;
+
+    public Messenger(Context context) {
+        this.context = context;
+        this.engine = context.engine();
+        this.sender = new Sender(context);
+        this.inbox = new Inbox(context);
+        context.closing().whenGone(rank -> {
+            sender.onGone(rank);
+            inbox.failHopeless();
+        });
+        context.closing().whenReleased(sender::release);
+    }
+
+    public void send(int target, int tag, Buffer data) {
+        checkSend(target, tag, data, false);
+        var _ = locked(() -> {
+            awaitSend(startSend(target, tag, data, true));
+            return true;
+        });
+    }
+
+    public Request sendAsync(int target, int tag, Buffer data) {
+        checkSend(target, tag, data, true);
+        return locked(() -> {
+            Completion send = startSend(target, tag, data, false);
+            return send != null ? send : Completion.done(engine);
+        });
+    }
+
+    public Status receive(int source, int tag, Buffer into) {
+        checkReceive(source, tag, into, false);
+        return locked(() -> awaitReceive(inbox.start(source, tag, into)));
+    }
+
+    public Request receiveAsync(int source, int tag, Buffer into) {
+        checkReceive(source, tag, into, true);
+        return locked(() -> inbox.start(source, tag, into));
+    }
+
+    public Status sendReceive(int target, int sendTag, Buffer data, int source, int receiveTag, Buffer into) {
+        checkSend(target, sendTag, data, false);
+        checkReceive(source, receiveTag, into, false);
+        if (data.memory().asOverlappingSlice(into.memory()).isPresent()) {
+            throw new IllegalArgumentException("rank " + context.rank() + ": the buffers of sendReceive overlap");
+        }
+        return locked(() -> {
+            Receive receive = inbox.start(source, receiveTag, into);
+            try {
+                awaitSend(startSend(target, sendTag, data, true));
+            } catch (RuntimeException e) {
+                inbox.cancel(receive, e);
+                throw e;
+            }
+            return awaitReceive(receive);
+        });
+    }
+
+    public Status probe(int source, int tag) {
+        checkEnvelope(source, tag);
+        Condition arrived = new Condition(
+                _ -> {
+                    boolean found = inbox.peek(source, tag) != null;
+                    if (!found && inbox.isHopeless(source)) {
+                        throw inbox.unsent(source, tag);
+                    }
+                    return found;
+                },
+                _ -> inbox.describe(source, tag),
+                _ -> inbox.watch(source));
+        return locked(() -> {
+            context.await(arrived, 0);
+            return Objects.requireNonNull(inbox.peek(source, tag));
+        });
+    }
+
+    public Optional<Status> tryProbe(int source, int tag) {
+        checkEnvelope(source, tag);
+        Supplier<Optional<Status>> look = () -> Optional.ofNullable(inbox.peek(source, tag));
+        return locked(look).or(() -> {
+            engine.nudge();
+            return locked(look);
+        });
+    }
+
+    /** Ends the calls that a closed communicator can no longer finish. It needs the lock. */
+    public void close() {
+        inbox.close();
+        sender.close();
+    }
+
+    private <T> T locked(Supplier<T> action) {
+        engine.lock();
+        try {
+            context.checkOpen();
+            T result = action.get();
+            engine.push();
+            return result;
+        } finally {
+            engine.unlock();
+        }
+    }
+
+    private @Nullable Completion startSend(int target, int tag, Buffer data, boolean blocking) {
+        Completion send = sender.start(target, tag, data, blocking);
+        if (target == context.rank()) {
+            inbox.expectOwn();
+        }
+        return send;
+    }
+
+    private static void awaitSend(@Nullable Completion send) {
+        if (send != null) {
+            send.awaitLocked();
+        }
+    }
+
+    private static Status awaitReceive(Receive receive) {
+        receive.awaitLocked();
+        return receive.matched();
+    }
+
+    private void checkSend(int target, int tag, Buffer data, boolean borrowed) {
+        context.checkOpen();
+        context.checkRank(target, "target");
+        checkTag(tag);
+        data.check(context.rank(), false, borrowed);
+    }
+
+    private void checkReceive(int source, int tag, Buffer into, boolean borrowed) {
+        checkEnvelope(source, tag);
+        into.check(context.rank(), true, borrowed);
+    }
+
+    private void checkEnvelope(int source, int tag) {
+        context.checkOpen();
+        if (source != Communicator.ANY_SOURCE) {
+            context.checkRank(source, "source");
+        }
+        if (tag != Communicator.ANY_TAG) {
+            checkTag(tag);
+        }
+    }
+
+    private void checkTag(int tag) {
+        if (tag < 0) {
+            throw new IllegalArgumentException(
+                    "rank " + context.rank() + ": the tag is " + tag + ", but must be 0 or more");
+        }
+    }
+}

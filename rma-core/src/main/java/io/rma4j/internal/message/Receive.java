@@ -1,0 +1,70 @@
+package io.rma4j.internal.message;
+
+import io.rma4j.Status;
+import io.rma4j.internal.engine.Completion;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Span;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A receive, from its start until its last byte has landed. */
+final class Receive extends Completion {
+    final int source;
+    final int tag;
+    final Span into;
+
+    private final Inbox inbox;
+    private final Context context;
+    private final long capacity;
+    private @Nullable Status status;
+
+    Receive(Inbox inbox, Context context, int source, int tag, Buffer buffer) {
+        super(context.engine());
+        this.inbox = inbox;
+        this.context = context;
+        this.source = source;
+        this.tag = tag;
+        this.into = Span.of(buffer);
+        this.capacity = buffer.size();
+    }
+
+    /** Takes a message's envelope and returns true, or fails if it does not fit, leaving it to be received again. */
+    boolean match(Status envelope) {
+        if (envelope.size() > capacity) {
+            finish(new IllegalArgumentException("rank " + context.rank() + ": the message from rank "
+                    + envelope.source() + " with tag " + envelope.tag() + " has " + envelope.size()
+                    + " bytes, but the buffer is too small, with " + capacity + "; receive it into a larger one"));
+            return false;
+        }
+        status = envelope;
+        return true;
+    }
+
+    Status matched() {
+        return Objects.requireNonNull(status);
+    }
+
+    @Override
+    public Status status() {
+        await();
+        return matched();
+    }
+
+    @Override
+    protected String description() {
+        return status == null
+                ? inbox.describe(source, tag)
+                : "the rest of a message from " + context.name(status.source());
+    }
+
+    @Override
+    protected void whenLate() {
+        if (status == null && !isFinished()) {
+            inbox.watch(source);
+            if (inbox.isHopeless(source)) {
+                inbox.failHopeless();
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.rma4j.internal.message;
+
+import io.rma4j.internal.engine.Completion;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.MessageType;
+import io.rma4j.internal.engine.Outgoing;
+import io.rma4j.internal.engine.Peer;
+import io.rma4j.internal.memory.Span;
+
+/** A send that could not be written at once: an eager one that waits for room, or an offer that waits for its receive. */
+final class Send extends Completion implements Outgoing {
+    enum Phase {
+        EAGER,
+        OFFERING,
+        OFFERED,
+        ACCEPTED
+    }
+
+    final int target;
+    final long id;
+    final boolean blocking;
+    Phase phase;
+
+    private final Sender sender;
+    private final Context context;
+    private final int tag;
+    private final Span data;
+    private final long size;
+
+    Send(
+            Sender sender,
+            Context context,
+            int target,
+            int tag,
+            Span data,
+            long size,
+            long id,
+            Phase phase,
+            boolean blocking) {
+        super(context.engine());
+        this.sender = sender;
+        this.context = context;
+        this.target = target;
+        this.tag = tag;
+        this.data = data;
+        this.size = size;
+        this.id = id;
+        this.phase = phase;
+        this.blocking = blocking;
+    }
+
+    @Override
+    public Step writeNext(Peer peer) {
+        if (isFinished()) {
+            return Step.DONE;
+        }
+        int handle = context.handleAt(target);
+        if (phase == Phase.OFFERING) {
+            if (!peer.write(MessageType.OFFER, handle, tag, size, id, 0)) {
+                return Step.NO_ROOM;
+            }
+            phase = Phase.OFFERED;
+            return Step.DONE;
+        }
+        if (!data.isAccessible()) {
+            return Step.HELD;
+        }
+        MessageType type = phase == Phase.EAGER ? MessageType.EAGER : MessageType.PAYLOAD;
+        int bytes = (int) Math.min(size - data.position(), peer.maxPiece(data));
+        if (!peer.writePiece(type, handle, tag, size, data.position(), id, data, bytes)) {
+            return Step.NO_ROOM;
+        }
+        if (data.position() < size) {
+            return Step.MORE;
+        }
+        sender.finish(this, null);
+        return Step.DONE;
+    }
+
+    @Override
+    protected String description() {
+        return context.name(target) + " to receive " + size + " bytes with tag " + tag;
+    }
+
+    @Override
+    protected void whenLate() {
+        if (phase != Phase.EAGER) {
+            context.closing().watch(target);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package io.rma4j.internal.runtime;
+
+import io.rma4j.Communicator;
+import io.rma4j.RankFailedException;
+import io.rma4j.RankFunction;
+import io.rma4j.RmaException;
+import io.rma4j.bootstrap.Bootstrap;
+import io.rma4j.internal.config.Config;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.Failure;
+import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.engine.Hosts;
+import io.rma4j.internal.engine.Links;
+import io.rma4j.internal.engine.Platform;
+import io.rma4j.transport.Transport;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One rank's life, from working transports until all that it holds is released. Any thread may end it. */
+public final class Rank {
+    private final Engine engine;
+    private final Resources resources = new Resources();
+    private final EngineCommunicator world;
+    private final Runnable stopProgress;
+    private final @Nullable Bootstrap bootstrap;
+    private final boolean ownsJvm;
+    private final AtomicBoolean leaving = new AtomicBoolean();
+
+    Rank(Links links, Config config, Platform platform, @Nullable Bootstrap bootstrap, boolean ownsJvm) {
+        this.engine = new Engine(links, platform, config);
+        this.bootstrap = bootstrap;
+        this.ownsJvm = ownsJvm;
+        // Every rank has made the same contexts so far, and so gets the same handle.
+        int handle = engine.reserveHandle();
+        Group everyone = Group.all(engine.rank(), engine.hosts().ranks());
+        this.world = new EngineCommunicator(this, new Context(engine, everyone, _ -> handle, "communicator"), true);
+        this.stopProgress = platform.startProgress(engine);
+    }
+
+    /** Makes a rank on a transport that needs no start-up. */
+    public static Rank attach(int rank, Hosts hosts, Config config, Platform platform, Transport transport) {
+        return new Rank(new Links(rank, hosts, transport, transport), config, platform, null, false);
+    }
+
+    public Communicator world() {
+        return world;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    /** Runs a body and leaves. If it throws, the job fails. */
+    public <T extends @Nullable Object> T run(RankFunction<T> body) throws Exception {
+        T result;
+        try {
+            result = body.apply(world);
+        } catch (Throwable thrown) {
+            fail(Failure.of(engine.rank(), thrown));
+            throw thrown;
+        }
+        leave();
+        return result;
+    }
+
+    /** Fails the job, and leaves it without waiting. */
+    public void fail(Failure why) {
+        engine.fail(why);
+        try {
+            leave();
+        } catch (RuntimeException ignored) {
+            // It can only repeat the failure.
+        }
+    }
+
+    Resources resources() {
+        return resources;
+    }
+
+    /** Closes all that is open, waits for the other ranks, and releases everything. */
+    void leave() {
+        if (!leaving.compareAndSet(false, true)) {
+            return;
+        }
+        boolean orderly = false;
+        RuntimeException first = null;
+        try {
+            first = resources.closeAll();
+            engine.locked(() -> {
+                world.closeLocked();
+                engine.leave();
+                world.awaitAllClosed();
+            });
+            orderly = true;
+        } catch (RuntimeException e) {
+            first = first == null ? e : first;
+        } finally {
+            release(orderly);
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    void abort(int status, String reason) {
+        String news = "rank " + engine.rank() + " aborted the job with status " + status + ": " + reason;
+        if (!ownsJvm) {
+            engine.fail(new Failure(engine.rank(), news, null));
+            throw new RankFailedException(engine.rank(), news, null);
+        }
+        try {
+            LoggerFactory.getLogger("io.rma4j").error(news);
+            System.out.flush();
+            // The launcher hears first, so that it takes this status, not that of a rank which hears of the failure.
+            if (bootstrap != null) {
+                bootstrap.abort(status, reason);
+            }
+        } catch (IOException | RuntimeException ignored) {
+            // The other ranks are told directly.
+        }
+        try {
+            engine.fail(new Failure(engine.rank(), news, null));
+        } finally {
+            Runtime.getRuntime().halt(status);
+        }
+    }
+
+    private void release(boolean orderly) {
+        try {
+            engine.stop(orderly);
+        } finally {
+            stopProgress.run();
+            if (bootstrap != null) {
+                releaseBootstrap(bootstrap, orderly);
+            }
+        }
+    }
+
+    private void releaseBootstrap(Bootstrap bootstrap, boolean orderly) {
+        if (!orderly) {
+            bootstrap.abandon();
+            return;
+        }
+        try {
+            bootstrap.close();
+        } catch (IOException e) {
+            throw new RmaException("rank " + engine.rank() + " cannot tell its launcher that it has finished: " + e, e);
+        }
+    }
+}

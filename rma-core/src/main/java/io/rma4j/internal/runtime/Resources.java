@@ -1,0 +1,42 @@
+package io.rma4j.internal.runtime;
+
+import io.rma4j.RmaException;
+import io.rma4j.internal.engine.ResourceOwner;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import org.jspecify.annotations.Nullable;
+
+/** The windows, communicators and files that a rank has open. Any thread may call it. */
+final class Resources implements ResourceOwner {
+    private final SequencedSet<AutoCloseable> open = new LinkedHashSet<>();
+
+    @Override
+    public synchronized void adopt(AutoCloseable resource) {
+        open.add(resource);
+    }
+
+    @Override
+    public synchronized void disown(AutoCloseable resource) {
+        open.remove(resource);
+    }
+
+    /** Closes everything, the newest first, and returns the first error. */
+    @Nullable
+    RuntimeException closeAll() {
+        RuntimeException first = null;
+        for (AutoCloseable resource = takeNewest(); resource != null; resource = takeNewest()) {
+            try {
+                resource.close();
+            } catch (Exception e) {
+                if (first == null) {
+                    first = e instanceof RuntimeException unchecked ? unchecked : new RmaException(e.toString(), e);
+                }
+            }
+        }
+        return first;
+    }
+
+    private synchronized @Nullable AutoCloseable takeNewest() {
+        return open.isEmpty() ? null : open.removeLast();
+    }
+}

@@ -1,0 +1,104 @@
+package io.rma4j.internal.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rma4j.RankFailedException;
+import io.rma4j.RmaException;
+import io.rma4j.bootstrap.Bootstrap;
+import java.io.IOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The exchanges of start-up. In each a rank gives some fields or an error, so that one's trouble ends them all. */
+final class Rounds {
+    /** Changes whenever ranks of two versions could not work together. */
+    private static final int PROTOCOL = 1;
+
+    private static final int FAILED = -1;
+
+    /** What one rank does before an exchange. */
+    interface Step {
+        List<byte[]> run() throws IOException;
+    }
+
+    private Rounds() {}
+
+    /** Runs a step that gives {@code count} fields, and returns every rank's. */
+    static List<List<byte[]>> exchange(Bootstrap bootstrap, int count, Step step) throws IOException {
+        RuntimeException problem = null;
+        List<byte[]> fields;
+        try {
+            fields = step.run();
+        } catch (IOException | RuntimeException e) {
+            problem = e instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new RmaException("rank " + bootstrap.rank() + ": " + e.getMessage(), e);
+            fields = List.of(String.valueOf(e.getMessage()).getBytes(UTF_8));
+        }
+        List<byte[]> all;
+        try {
+            all = bootstrap.allGather(encode(problem == null ? count : FAILED, fields));
+        } catch (IOException | RuntimeException e) {
+            if (problem == null) {
+                throw e;
+            }
+            problem.addSuppressed(e);
+            throw problem;
+        }
+        if (problem != null) {
+            throw problem;
+        }
+        if (all.size() != bootstrap.size()) {
+            throw new IOException(
+                    "the bootstrap gathered " + all.size() + " values from " + bootstrap.size() + " ranks");
+        }
+        List<List<byte[]>> decoded = new ArrayList<>();
+        for (int rank = 0; rank < all.size(); rank++) {
+            decoded.add(decode(rank, all.get(rank), count));
+        }
+        return decoded;
+    }
+
+    private static byte[] encode(int count, List<byte[]> fields) {
+        int size =
+                fields.stream().mapToInt(field -> Integer.BYTES + field.length).sum();
+        ByteBuffer bytes =
+                ByteBuffer.allocate(2 * Integer.BYTES + size).putInt(PROTOCOL).putInt(count);
+        fields.forEach(field -> bytes.putInt(field.length).put(field));
+        return bytes.array();
+    }
+
+    private static List<byte[]> decode(int rank, byte[] encoded, int count) throws IOException {
+        try {
+            ByteBuffer bytes = ByteBuffer.wrap(encoded);
+            int protocol = bytes.getInt();
+            if (protocol != PROTOCOL) {
+                throw new IOException("rank " + rank + " speaks protocol " + protocol + ", and this rank " + PROTOCOL
+                        + "; give every rank the same version of rma4j");
+            }
+            if (bytes.getInt() == FAILED) {
+                throw new RankFailedException(
+                        rank, "rank " + rank + " failed during start-up: " + new String(field(bytes), UTF_8), null);
+            }
+            List<byte[]> fields = new ArrayList<>();
+            while (fields.size() < count) {
+                fields.add(field(bytes));
+            }
+            return fields;
+        } catch (BufferUnderflowException e) {
+            throw new IOException("what rank " + rank + " gave the bootstrap arrived cut short", e);
+        }
+    }
+
+    private static byte[] field(ByteBuffer bytes) {
+        int length = bytes.getInt();
+        if (length < 0 || length > bytes.remaining()) {
+            throw new BufferUnderflowException();
+        }
+        byte[] field = new byte[length];
+        bytes.get(field);
+        return field;
+    }
+}

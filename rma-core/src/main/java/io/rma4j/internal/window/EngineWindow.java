@@ -1,0 +1,360 @@
+package io.rma4j.internal.window;
+
+import io.rma4j.FenceHint;
+import io.rma4j.LockMode;
+import io.rma4j.Op;
+import io.rma4j.Request;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.ResourceOwner;
+import io.rma4j.internal.engine.Trace;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.Epochs.Mode;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** A window. An operation finds its route, passes its checks, is admitted by an epoch, and only then is issued. */
+class EngineWindow extends WindowForms {
+    private final Context context;
+    private final Engine engine;
+    private final Routes routes;
+    private final Element element;
+    private final ResourceOwner owner;
+    private final MemorySegment local;
+    private final boolean dynamic;
+    private final boolean allDirect;
+    private final Checks checks;
+    private final Epochs epochs;
+    private final Target served;
+    private final Fence fence;
+    private final PostStart postStart;
+    private final Locks locks;
+
+    EngineWindow(
+            Routes routes,
+            WindowMemory memory,
+            Element element,
+            ResourceOwner owner,
+            @Nullable Attachments attachments) {
+        this.context = routes.context();
+        this.engine = context.engine();
+        this.routes = routes;
+        this.element = element;
+        this.owner = owner;
+        int seat = memory.seatOf(context.rank());
+        this.dynamic = attachments != null;
+        this.local = dynamic ? Buffer.NONE.memory() : memory.data(seat);
+        this.allDirect = routes.areAllDirect();
+        this.checks = new Checks(context.rank(), element);
+        this.epochs = new Epochs(routes);
+        Exposure exposure = attachments != null ? attachments : Exposure.of(local);
+        this.served = new Target(routes, exposure, memory.header(seat).stripes, element);
+        ScalarMessages.serve(served);
+        BulkMessages.serve(served);
+        this.fence = new Fence(served, memory);
+        this.postStart = new PostStart(routes, epochs, memory);
+        this.locks = new Locks(routes, epochs, memory);
+        context.closing().whenReleased(() -> {
+            if (!memory.release()) {
+                engine.whenStopped(memory::release);
+            }
+        });
+    }
+
+    @Override
+    public MemorySegment local() {
+        routes.checkNotClosed();
+        return local;
+    }
+
+    @Override
+    public long length(int rank) {
+        routes.checkNotClosed();
+        context.checkRank(rank, "rank asked about");
+        return routes.bytesAt(rank) >> element.shift();
+    }
+
+    @Override
+    public Optional<MemorySegment> mapped(int rank) {
+        routes.checkNotClosed();
+        context.checkRank(rank, "rank asked about");
+        return routes.to(rank) instanceof DirectRoute direct ? Optional.of(direct.memory()) : Optional.empty();
+    }
+
+    @Override
+    public void putBits(int target, long index, Element type, long bits) {
+        Route route = routes.to(target);
+        long offset = checks.scalar(Access.PUT, route, index, type);
+        admit(route).put(offset, type, bits);
+    }
+
+    @Override
+    public long getBits(int target, long index, Element type) {
+        Route route = routes.to(target);
+        long offset = checks.scalar(Access.GET, route, index, type);
+        return admit(route).get(offset, type);
+    }
+
+    @Override
+    public void accumulateBits(int target, long index, Element type, long bits, Op op) {
+        Route route = routes.to(target);
+        long offset = checks.scalar(Access.ACCUMULATE, route, index, type);
+        checks.operation(type, op);
+        admit(route).accumulate(offset, type, bits, op);
+    }
+
+    @Override
+    public long getAndAccumulateBits(int target, long index, Element type, long bits, Op op) {
+        Route route = routes.to(target);
+        long offset = checks.scalar(Access.GET_AND_ACCUMULATE, route, index, type);
+        checks.operation(type, op);
+        return admit(route).getAndAccumulate(offset, type, bits, op);
+    }
+
+    @Override
+    public long compareAndExchangeBits(int target, long index, Element type, long expected, long bits) {
+        Route route = routes.to(target);
+        long offset = checks.scalar(Access.GET_AND_ACCUMULATE, route, index, type);
+        return admit(route).compareAndExchange(offset, type, expected, bits);
+    }
+
+    @Override
+    public void put(int target, long index, MemorySegment source) {
+        Route route = routes.to(target);
+        long offset = checks.contiguous(Access.PUT, route, index, source);
+        admit(route).put(offset, source);
+    }
+
+    @Override
+    public void get(int target, long index, MemorySegment destination) {
+        Route route = routes.to(target);
+        long offset = checks.contiguous(Access.GET, route, index, destination);
+        admit(route).get(offset, destination);
+    }
+
+    @Override
+    public void perform(Transfer transfer) {
+        Route route = routes.to(transfer.target());
+        Plan plan = checks.bulk(route, transfer, false);
+        admit(route).perform(plan);
+    }
+
+    @Override
+    public Request begin(Transfer transfer) {
+        Route route = routes.to(transfer.target());
+        Plan plan = checks.bulk(route, transfer, true);
+        return admit(route).begin(plan);
+    }
+
+    @Override
+    public void putSignal(int target, long index, MemorySegment source, long signalIndex, long signal, Op op) {
+        Route route = routes.to(target);
+        long offset = checks.contiguous(Access.PUT, route, index, source);
+        long signalOffset = checks.scalar(Access.ACCUMULATE, route, signalIndex, Element.LONG);
+        checks.operation(Element.LONG, op);
+        admit(route).putSignal(offset, source, signalOffset, signal, op);
+    }
+
+    @Override
+    public long awaitLong(long index, LongPredicate done) {
+        long offset = checks.scalar(Access.GET, routes.to(context.rank()), index, Element.LONG);
+        return new SignalWait(served, index, offset).await(Objects.requireNonNull(done, "done"));
+    }
+
+    @Override
+    public void fence() {
+        fence(false, false);
+    }
+
+    @Override
+    public void fence(FenceHint... hints) {
+        boolean noPrecede = false;
+        boolean noSucceed = false;
+        for (FenceHint hint : hints) {
+            noPrecede |= Objects.requireNonNull(hint, "hint") == FenceHint.NO_PRECEDE;
+            noSucceed |= hint == FenceHint.NO_SUCCEED;
+        }
+        fence(noPrecede, noSucceed);
+    }
+
+    private void fence(boolean noPrecede, boolean noSucceed) {
+        Trace.Call event = beginEpochCall();
+        if (postStart.isExposed()) {
+            throw epochs.misplaced("fence is not allowed while this rank has posted; await first");
+        }
+        Mode ended = epochs.beforeFence(noPrecede);
+        collectRefusals();
+        fence.synchronise();
+        epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
+        Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
+        reportRefusals();
+    }
+
+    @Override
+    public void post(int... origins) {
+        engine.lock();
+        try {
+            routes.checkOpen();
+            postStart.post(origins);
+        } finally {
+            engine.unlock();
+        }
+    }
+
+    @Override
+    public void start(int... targets) {
+        Trace.Call event = beginEpochCall();
+        engine.lock();
+        try {
+            postStart.start(targets);
+        } finally {
+            engine.unlock();
+        }
+        Trace.end(event, engine.rank(), "start", Trace.EVERYONE);
+    }
+
+    @Override
+    public void complete() {
+        Trace.Call event = beginEpochCall();
+        postStart.checkStarted();
+        collectRefusals();
+        engine.lock();
+        try {
+            postStart.complete();
+        } finally {
+            engine.unlock();
+        }
+        Trace.end(event, engine.rank(), "complete", Trace.EVERYONE);
+        reportRefusals();
+    }
+
+    @Override
+    public void await() {
+        Trace.Call event = beginEpochCall();
+        engine.lock();
+        try {
+            postStart.await();
+        } finally {
+            engine.unlock();
+        }
+        Trace.end(event, engine.rank(), "await", Trace.EVERYONE);
+    }
+
+    @Override
+    public void lock(int target, LockMode mode) {
+        Trace.Call event = beginEpochCall();
+        locks.lock(routes.to(target), Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE);
+        Trace.end(event, engine.rank(), "lock", target);
+    }
+
+    @Override
+    public void unlock(int target) {
+        Trace.Call event = beginEpochCall();
+        locks.unlock(routes.to(target));
+        Trace.end(event, engine.rank(), "unlock", target);
+    }
+
+    @Override
+    public void lockAll() {
+        Trace.Call event = beginEpochCall();
+        locks.lockAll();
+        Trace.end(event, engine.rank(), "lockAll", Trace.EVERYONE);
+    }
+
+    @Override
+    public void unlockAll() {
+        Trace.Call event = beginEpochCall();
+        locks.unlockAll();
+        Trace.end(event, engine.rank(), "unlockAll", Trace.EVERYONE);
+    }
+
+    @Override
+    public void flush(int target) {
+        Route route = routes.to(target);
+        epochs.requireLocked(route, "flush");
+        engine.checkSound();
+        route.flush();
+        route.reportRefusal();
+    }
+
+    @Override
+    public void flushAll() {
+        routes.checkOpen();
+        epochs.requireAnyLock("flushAll");
+        routes.flushAll();
+        reportRefusals();
+    }
+
+    @Override
+    public void sync() {
+        routes.checkOpen();
+        if (!allDirect) {
+            // A program that spins on local() is waiting for a handler.
+            engine.nudge();
+        }
+        VarHandle.fullFence();
+    }
+
+    @Override
+    public void free() {
+        try {
+            close();
+        } finally {
+            engine.locked(context.closing()::awaitAll);
+        }
+    }
+
+    @Override
+    public void close() {
+        Mode last;
+        engine.lock();
+        try {
+            if (!routes.close()) {
+                return;
+            }
+            last = epochs.close();
+            postStart.revoke();
+        } finally {
+            engine.unlock();
+        }
+        try {
+            if (engine.isSound()) {
+                routes.flushAll();
+                locks.dropAll(last);
+            }
+        } finally {
+            engine.locked(() -> context.closing().close(fence.finished()));
+            owner.disown(this);
+        }
+        reportRefusals();
+    }
+
+    private Route admit(Route route) {
+        epochs.admit(route);
+        engine.checkSound();
+        return route;
+    }
+
+    private Trace.@Nullable Call beginEpochCall() {
+        routes.checkOpen();
+        return Trace.begin(Trace.Kind.EPOCH);
+    }
+
+    /** Only a flush tells an origin that the target of a dynamic window has refused a write. */
+    private void collectRefusals() {
+        if (dynamic) {
+            routes.flushAll();
+        }
+    }
+
+    private void reportRefusals() {
+        if (dynamic) {
+            routes.reportRefusal();
+        }
+    }
+}

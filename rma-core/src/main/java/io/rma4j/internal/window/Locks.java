@@ -1,0 +1,192 @@
+package io.rma4j.internal.window;
+
+import io.rma4j.internal.engine.Condition;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.MessageType;
+import io.rma4j.internal.window.Epochs.Mode;
+
+/**
+ * The passive-target epochs at their origin. A ticket cannot be given back, so closing the window does not end a wait
+ * for a lock: the waiter is served, releases, and then throws. Any thread may call it, without the progress lock.
+ */
+final class Locks {
+    private final Context context;
+    private final Engine engine;
+    private final Routes routes;
+    private final Epochs epochs;
+    private final LockQueue queue;
+    private final Condition ticketServed;
+    private final Condition granted;
+
+    Locks(Routes routes, Epochs epochs, WindowMemory memory) {
+        this.context = routes.context();
+        this.engine = context.engine();
+        this.routes = routes;
+        this.epochs = epochs;
+        this.queue = new LockQueue(routes, memory.header(memory.seatOf(context.rank())).lock);
+        this.ticketServed = new Condition(rank -> isServed(routes.to((int) rank)), this::describe);
+        this.granted = new Condition(rank -> isGranted((HandlerRoute) routes.to((int) rank)), this::describe);
+    }
+
+    void lock(Route route, boolean exclusive) {
+        epochs.openPerTarget();
+        if (!route.grant.claim(Grant.NONE)) {
+            throw epochs.misplaced("this rank holds the lock of rank " + route.rank + " already");
+        }
+        acquire(route, exclusive);
+        route.grant.set(exclusive ? Grant.EXCLUSIVE : Grant.SHARED);
+        if (epochs.mode() == Mode.CLOSED) {
+            drop(route);
+            throw context.closedError();
+        }
+    }
+
+    void unlock(Route route) {
+        int held = route.grant.state();
+        if (held < Grant.SHARED || !route.grant.claim(held)) {
+            throw epochs.misplaced("unlock needs the lock of rank " + route.rank + ", taken by lock");
+        }
+        try {
+            release(route, held == Grant.EXCLUSIVE);
+        } finally {
+            route.grant.set(Grant.NONE);
+        }
+        route.reportRefusal();
+    }
+
+    void lockAll() {
+        epochs.open(Mode.CHANGING, "lockAll");
+        // In ascending order: fair locks taken in different orders deadlock, even when shared.
+        for (int rank = 0; rank < context.size(); rank++) {
+            acquire(routes.to(rank), false);
+        }
+        try {
+            epochs.move(Mode.CHANGING, Mode.ALL, "lockAll");
+        } catch (IllegalStateException closed) {
+            releaseAll();
+            throw closed;
+        }
+    }
+
+    void unlockAll() {
+        if (epochs.mode() != Mode.ALL) {
+            throw epochs.misplaced("unlockAll needs an epoch that lockAll has opened");
+        }
+        epochs.move(Mode.ALL, Mode.CHANGING, "unlockAll");
+        routes.flushAll();
+        releaseAll();
+        epochs.move(Mode.CHANGING, Mode.NONE, "unlockAll");
+        routes.reportRefusal();
+    }
+
+    /** Releases what this rank holds when it closes the window in the given mode. */
+    void dropAll(Mode last) {
+        if (last == Mode.ALL) {
+            releaseAll();
+        }
+        for (Route route = routes.latest(); route != null; route = route.earlier) {
+            drop(route);
+        }
+    }
+
+    private void drop(Route route) {
+        int held = route.grant.state();
+        if (held >= Grant.SHARED && route.grant.claim(held)) {
+            release(route, held == Grant.EXCLUSIVE);
+            route.grant.set(Grant.NONE);
+        }
+    }
+
+    private void releaseAll() {
+        for (int rank = 0; rank < context.size(); rank++) {
+            release(routes.to(rank), false);
+        }
+    }
+
+    private void acquire(Route route, boolean exclusive) {
+        Header header = route.header;
+        if (header == null) {
+            acquireByMessage((HandlerRoute) route, exclusive);
+            return;
+        }
+        long ticket = header.lock.request(exclusive);
+        if (!header.lock.isServed(ticket, exclusive)) {
+            awaitTicket(route, ticket, exclusive);
+        }
+    }
+
+    private void awaitTicket(Route route, long ticket, boolean exclusive) {
+        engine.lock();
+        try {
+            route.grant.ticket = ticket;
+            route.grant.wantsExclusive = exclusive;
+            engine.await(ticketServed, route.rank);
+        } finally {
+            engine.unlock();
+        }
+    }
+
+    private void acquireByMessage(HandlerRoute route, boolean exclusive) {
+        engine.lock();
+        try {
+            route.outbound.lockRequested = true;
+            context.request(route.rank, MessageType.LOCK, exclusive ? 1 : 0, 0, 0);
+            engine.await(granted, route.rank);
+        } finally {
+            engine.unlock();
+        }
+    }
+
+    private void release(Route route, boolean exclusive) {
+        Header header = route.header;
+        if (header == null) {
+            releaseByMessage((HandlerRoute) route, exclusive);
+            return;
+        }
+        if (route instanceof HandlerRoute) {
+            route.flush();
+        }
+        header.lock.release(exclusive);
+        if (route.rank == context.rank() && queue.hasWaiters()) {
+            engine.locked(() -> {
+                var _ = engine.isSound() && queue.grant();
+                engine.push();
+            });
+        }
+    }
+
+    private void releaseByMessage(HandlerRoute route, boolean exclusive) {
+        engine.lock();
+        try {
+            // A get reads the window until its reply has left, so it must end while the lock is held.
+            route.outbound.awaitLocalCompletion();
+            route.outbound.requestFlush();
+            context.request(route.rank, MessageType.UNLOCK, exclusive ? 1 : 0, 0, 0);
+            engine.push();
+            route.outbound.awaitFlush();
+        } finally {
+            engine.unlock();
+        }
+    }
+
+    private boolean isServed(Route route) {
+        checkNotReleased();
+        return route.header != null && route.header.lock.isServed(route.grant.ticket, route.grant.wantsExclusive);
+    }
+
+    private boolean isGranted(HandlerRoute route) {
+        checkNotReleased();
+        return !route.outbound.lockRequested;
+    }
+
+    private void checkNotReleased() {
+        if (context.closing().haveAllClosed()) {
+            throw context.closedError();
+        }
+    }
+
+    private String describe(long rank) {
+        return "the lock of " + context.name((int) rank);
+    }
+}

@@ -1,0 +1,230 @@
+package io.rma4j.internal.window;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import io.rma4j.DynamicWindow;
+import io.rma4j.Window;
+import io.rma4j.internal.collective.Agreement;
+import io.rma4j.internal.collective.Call;
+import io.rma4j.internal.collective.Collectives;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.ResourceOwner;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Objects;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one window, on all ranks or none. Ranks first reduce what they ask for, and gather only the facts that differ,
+ * so that the common window costs each rank log P messages and constant memory.
+ */
+public final class WindowMaker {
+    private static final int ALLOCATED = 0;
+    private static final int EXPOSED = 1;
+    private static final int DYNAMIC = 2;
+    private static final int MAX_NAME = 1024;
+    private static final int NO_HANDLE = -1;
+
+    // The facts that ranks reduce to their least and greatest values.
+    private static final int FAILED_RANK = 0;
+    private static final int FORM = 1;
+    private static final int BYTES = 2;
+    private static final int HANDLE = 3;
+    private static final int NAME_LENGTH = 4;
+
+    private final Collectives collectives;
+    private final Context parent;
+    private final Engine engine;
+    private final ResourceOwner owner;
+    private final int kind;
+    private final WindowMemory memory;
+    private Element element = Element.BYTE;
+    private long bytes;
+    private int handle = NO_HANDLE;
+    private long[] least = {};
+
+    private WindowMaker(Collectives collectives, ResourceOwner owner, int kind) {
+        this.collectives = collectives;
+        this.parent = collectives.context();
+        this.engine = parent.engine();
+        this.owner = owner;
+        this.kind = kind;
+        parent.checkOpen();
+        this.memory = new WindowMemory(parent);
+    }
+
+    public static Window allocate(Collectives collectives, ResourceOwner owner, ValueLayout layout, long length) {
+        WindowMaker maker = new WindowMaker(collectives, owner, ALLOCATED);
+        return maker.make(layout, () -> maker.allocate(length));
+    }
+
+    public static Window expose(Collectives collectives, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
+        WindowMaker maker = new WindowMaker(collectives, owner, EXPOSED);
+        return maker.make(layout, () -> maker.expose(own));
+    }
+
+    public static DynamicWindow dynamic(Collectives collectives, ResourceOwner owner, ValueLayout layout) {
+        WindowMaker maker = new WindowMaker(collectives, owner, DYNAMIC);
+        return (DynamicWindow) maker.make(layout, () -> {
+            maker.bytes = Checks.MAX_BYTES;
+            maker.memory.allocate(-1);
+        });
+    }
+
+    /** Throws unless other threads may serve the memory as whole elements. */
+    static void checkExposable(int rank, MemorySegment own, Element element, String call) {
+        Buffer.check(rank, Objects.requireNonNull(own, "memory"), true);
+        Buffer.checkShared(rank, own, call);
+        if (own.byteSize() % element.bytes() != 0 || own.byteSize() > Checks.MAX_BYTES) {
+            throw new IllegalArgumentException("rank " + rank + ": " + call + " needs a whole number of " + element
+                    + "s, of at most 2^55 bytes, but the memory has " + own.byteSize() + " bytes");
+        }
+    }
+
+    private void allocate(long length) {
+        if (length < 0 || length > Checks.MAX_BYTES >> element.shift()) {
+            throw new IllegalArgumentException("rank " + parent.rank() + ": a window's length must be from 0 to "
+                    + (Checks.MAX_BYTES >> element.shift()) + " " + element + "s, but is " + length);
+        }
+        bytes = length << element.shift();
+        memory.allocate(bytes);
+    }
+
+    private void expose(MemorySegment own) {
+        checkExposable(parent.rank(), own, element, "expose");
+        bytes = own.byteSize();
+        memory.allocate(-1);
+        memory.expose(own);
+    }
+
+    private EngineWindow make(ValueLayout layout, Runnable preparation) {
+        EngineWindow window = null;
+        try {
+            agree(attempt(() -> {
+                element = Element.of(layout);
+                preparation.run();
+                handle = engine.reserveHandle();
+            }));
+            window = open();
+            return window;
+        } finally {
+            memory.unlink();
+            if (window == null) {
+                var _ = memory.release();
+                if (handle != NO_HANDLE) {
+                    engine.locked(() -> engine.releaseHandle(handle));
+                }
+            }
+        }
+    }
+
+    private void agree(@Nullable RuntimeException problem) {
+        long[] facts = {
+            problem == null ? parent.size() : parent.rank(),
+            kind * 16L + element.code(),
+            bytes,
+            handle,
+            problem == null ? memory.name().length : 0
+        };
+        least = new long[2 * facts.length];
+        for (int i = 0; i < facts.length; i++) {
+            least[2 * i] = facts[i];
+            least[2 * i + 1] = -facts[i];
+        }
+        collectives.minimise(Call.MAKE_WINDOW, least);
+        if (least[2 * FAILED_RANK] < parent.size()) {
+            throw Agreement.share(collectives, Call.MAKE_WINDOW, (int) least[2 * FAILED_RANK], problem);
+        }
+        if (least[2 * FORM] != greatest(FORM)) {
+            throw new IllegalArgumentException(
+                    "rank " + parent.rank() + ": the ranks disagree on the window: one calls "
+                            + describe(least[2 * FORM]) + ", and another " + describe(greatest(FORM)));
+        }
+    }
+
+    private EngineWindow open() {
+        IntToLongFunction sizes = byRank(BYTES, bytes);
+        IntToLongFunction handles = byRank(HANDLE, handle);
+        MemorySegment names = gatherNames();
+        Context context = new Context(engine, parent.group(), rank -> (int) handles.applyAsLong(rank), "window");
+        RuntimeException problem = attempt(() -> mapPeers(names, sizes));
+        EngineWindow window = problem == null ? construct(context, sizes) : null;
+        // It is also the barrier after which records for the window may be sent.
+        Agreement.requireNone(collectives, Call.MAKE_WINDOW, problem);
+        owner.adopt(Objects.requireNonNull(window));
+        return window;
+    }
+
+    private EngineWindow construct(Context context, IntToLongFunction sizes) {
+        Routes routes = new Routes(context, memory, sizes);
+        EngineWindow window = kind == DYNAMIC
+                ? new EngineDynamicWindow(routes, memory, element, owner, new Attachments(context.rank()))
+                : new EngineWindow(routes, memory, element, owner, null);
+        engine.locked(() -> {
+            parent.checkOpen();
+            engine.bind(context);
+        });
+        return window;
+    }
+
+    private IntToLongFunction byRank(int fact, long mine) {
+        if (least[2 * fact] == greatest(fact)) {
+            return _ -> mine;
+        }
+        long[] all = new long[parent.size()];
+        collectives.allGather(
+                Call.MAKE_WINDOW, MemorySegment.ofArray(new long[] {mine}), MemorySegment.ofArray(all), null);
+        return rank -> all[rank];
+    }
+
+    /** Returns each rank's name after its length, in slots of one size. */
+    private MemorySegment gatherNames() {
+        if (greatest(NAME_LENGTH) <= 0) {
+            return Buffer.NONE.memory();
+        }
+        int slot = Integer.BYTES + (int) Math.min(greatest(NAME_LENGTH), MAX_NAME);
+        byte[] name = memory.name();
+        MemorySegment mine = MemorySegment.ofArray(new byte[slot]);
+        mine.set(JAVA_INT_UNALIGNED, 0, name.length);
+        MemorySegment.copy(name, 0, mine, JAVA_BYTE, Integer.BYTES, name.length);
+        MemorySegment all = MemorySegment.ofArray(new byte[slot * parent.size()]);
+        collectives.allGather(Call.MAKE_WINDOW, mine, all, null);
+        return all;
+    }
+
+    private void mapPeers(MemorySegment names, IntToLongFunction sizes) {
+        long slot = names.byteSize() / parent.size();
+        for (int seat = 0; seat < memory.seats(); seat++) {
+            int rank = memory.rankAt(seat);
+            if (rank != parent.rank()) {
+                MemorySegment entry = names.asSlice(rank * slot, slot);
+                byte[] name = entry.asSlice(Integer.BYTES, entry.get(JAVA_INT_UNALIGNED, 0))
+                        .toArray(JAVA_BYTE);
+                memory.map(seat, name, kind == ALLOCATED ? sizes.applyAsLong(rank) : -1);
+            }
+        }
+    }
+
+    private long greatest(int fact) {
+        return -least[2 * fact + 1];
+    }
+
+    private static @Nullable RuntimeException attempt(Runnable step) {
+        try {
+            step.run();
+            return null;
+        } catch (RuntimeException e) {
+            return e;
+        }
+    }
+
+    private static String describe(long form) {
+        String call = form / 16 == ALLOCATED ? "allocate" : form / 16 == EXPOSED ? "expose" : "dynamicWindow";
+        return call + " with " + Element.ofCode((int) form % 16) + "s";
+    }
+}
