@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 @SuppressWarnings("ThreadPriorityCheck") // Yielding is the point: it is cheaper than sleeping.
 public final class SystemPlatform implements Platform {
-    private static final long SPIN_NANOS = 50_000;
+    private static final long SPIN_NANOS = 20_000;
     private static final long YIELD_NANOS = 2_000_000;
     private static final long LONGEST_SLEEP_NANOS = 2_000_000;
     private static final int SLEEP_SHARE = 32;
@@ -21,8 +21,17 @@ public final class SystemPlatform implements Platform {
     /** How long the background thread stays awake after work, since requests come in bursts. */
     private static final long ALERT_NANOS = 200_000;
 
+    /** A yield that takes this long has let another thread run. */
+    private static final long SWITCH_NANOS = 2_500;
+
+    /** How many yields in a row must find no taker before waiters spin again. */
+    private static final int LONELY_YIELDS = 16;
+
     private final boolean crowded;
     private final AtomicBoolean blockedInTransport = new AtomicBoolean();
+
+    /** Above zero while this rank seems to share its core, perhaps with the rank it waits for. Races are harmless. */
+    private int sharing;
 
     /** Makes the platform of a rank that shares its machine with {@code ranksHere} ranks, itself included. */
     public SystemPlatform(int ranksHere) {
@@ -36,15 +45,17 @@ public final class SystemPlatform implements Platform {
 
     @Override
     public int spins() {
-        return crowded ? 8 : 128;
+        return crowded || sharing > 0 ? 2 : 32;
     }
 
     @Override
     public void idle(long idleNanos, long limitNanos, Transport transport) {
-        if (idleNanos < SPIN_NANOS && !crowded) {
+        if (idleNanos < SPIN_NANOS && !crowded && sharing <= 0) {
             Thread.onSpinWait();
         } else if (idleNanos < YIELD_NANOS) {
+            long before = nanoTime();
             Thread.yield();
+            sharing = nanoTime() - before > SWITCH_NANOS ? LONELY_YIELDS : Math.max(0, sharing - 1);
         } else {
             sleep(Math.min(limitNanos, idleNanos / SLEEP_SHARE), transport);
         }

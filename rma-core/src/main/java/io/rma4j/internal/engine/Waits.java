@@ -81,7 +81,7 @@ final class Waits {
         try {
             if (warning != null) {
                 LoggerFactory.getLogger("io.rma4j")
-                        .warn("rank {} has waited {} s for {}", rank, waited / 100_000_000 / 10.0, warning);
+                        .warn("rank {} has waited {} s for {}", rank, Math.round(waited / 1e8) / 10.0, warning);
             } else if (wanted) {
                 platform.pause();
             }
