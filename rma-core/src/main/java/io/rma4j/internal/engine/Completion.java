@@ -81,7 +81,7 @@ public abstract class Completion extends Request {
     @Override
     public final boolean isDone() {
         if (!finished) {
-            observe(null);
+            var _ = observe(null);
             engine.nudge();
         }
         return finished;
