@@ -59,7 +59,7 @@ public final class ThreadJob<T extends @Nullable Object> {
         providers.checkName(config.text(Setting.TRANSPORT.key()).orElseThrow());
         this.meeting = new Meeting(size);
         this.ranks = new AtomicReferenceArray<>(size);
-        this.results = new ArrayList<>(Collections.nCopies(size, null));
+        this.results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(size, null));
         this.running = new AtomicInteger(size);
     }
 

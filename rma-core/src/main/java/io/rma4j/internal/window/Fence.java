@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class Fence {
     private final Context context;
     private final Routes routes;
-    private final Target target;
     private final Lockstep lockstep;
     private final Tally tally;
     private final @Nullable Header board;
@@ -26,7 +25,6 @@ final class Fence {
     Fence(Target target, WindowMemory memory) {
         this.context = target.context;
         this.routes = target.routes;
-        this.target = target;
         this.lockstep = new Lockstep(context);
         this.tally = new Tally(context, lockstep);
         this.board = routes.areAllDirect() ? memory.header(0) : null;
