@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** A process that a test starts, with both of its streams gathered. Closing it kills it and its descendants. */
 final class Child implements AutoCloseable {
@@ -70,24 +71,55 @@ final class Child implements AutoCloseable {
     }
 
     /** Waits for a line that starts with {@code prefix}, and returns the rest of it. */
-    synchronized String await(String prefix) throws InterruptedException {
+    String await(String prefix) throws InterruptedException {
+        return awaitMatch("^" + Pattern.quote(prefix)).substring(prefix.length());
+    }
+
+    /** Waits for a line of which some part matches, and returns it. */
+    String awaitMatch(String regex) throws InterruptedException {
+        Pattern pattern = Pattern.compile(regex);
         long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
         for (int next = 0; ; next++) {
-            while (next == lines.size() && reader.isAlive() && end - System.nanoTime() > 0) {
-                wait(100);
-            }
-            assertThat(next)
-                    .as("no line starts with \"%s\" in:%n%s", prefix, output())
-                    .isLessThan(lines.size());
-            if (lines.get(next).startsWith(prefix)) {
-                return lines.get(next).substring(prefix.length());
+            String line = awaitLine(next, end, "like " + regex);
+            if (pattern.matcher(line).find()) {
+                return line;
             }
         }
+    }
+
+    String awaitLine(int index) throws InterruptedException {
+        return awaitLine(index, System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS), "number " + index);
+    }
+
+    private synchronized String awaitLine(int index, long end, String wanted) throws InterruptedException {
+        while (index >= lines.size() && reader.isAlive() && end - System.nanoTime() > 0) {
+            wait(100);
+        }
+        assertThat(index).as(() -> "no line " + wanted + " in:\n" + output()).isLessThan(lines.size());
+        return lines.get(index);
     }
 
     void type(String line) throws IOException {
         process.getOutputStream().write((line + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
+    }
+
+    /** Sends a signal such as STOP or CONT. */
+    void signal(String name) throws IOException, InterruptedException {
+        try (Child kill = start(List.of("sh", "-c", "kill -s $0 $1", name, Long.toString(process.pid())), Map.of())) {
+            kill.success();
+        }
+    }
+
+    /** Waits for a process that is not ours to reap, and which has no command once it has ended. */
+    static void awaitEnd(ProcessHandle process) throws InterruptedException {
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(Ranks.NOTICE_SECONDS);
+        while (process.info().command().isPresent()) {
+            assertThat(end - System.nanoTime())
+                    .as("process %s is left", process)
+                    .isPositive();
+            Thread.sleep(20);
+        }
     }
 
     ProcessHandle handle() {

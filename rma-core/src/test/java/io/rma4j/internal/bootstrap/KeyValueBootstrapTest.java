@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rma4j.bootstrap.Bootstrap;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -40,6 +43,36 @@ class KeyValueBootstrapTest {
                 cap,
                 job -> assertThat(job.allGather(bytes(job.rank(), 5000)))
                         .containsExactly(bytes(0, 5000), bytes(1, 5000)));
+    }
+
+    static final class Exchanger {
+        void main() throws IOException {
+            try (Bootstrap job = Ranks.open(Map.of(), System.getenv())) {
+                List<byte[]> all = job.allGather(bytes(job.rank(), 5000));
+                IO.println(Arrays.deepEquals(all.toArray(), new byte[][] {bytes(0, 5000), bytes(1, 5000)}));
+            }
+        }
+    }
+
+    @Test
+    void processesExchangeLongAddressesThroughAServerThatCapsValuesAt256Bytes() throws Exception {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        ProcessBuilder builder =
+                new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Exchanger.class.getName());
+        List<Process> processes = new ArrayList<>();
+        try (StrictLauncher launcher = new StrictLauncher(2, 256)) {
+            for (int rank = 0; rank < 2; rank++) {
+                builder.environment().putAll(launcher.environment(rank));
+                processes.add(builder.redirectErrorStream(true).start());
+            }
+            for (Process process : processes) {
+                int status = process.waitFor();
+                assertThat(process.getInputStream()).hasContent("true");
+                assertThat(status).isZero();
+            }
+        } finally {
+            processes.forEach(Process::destroyForcibly);
+        }
     }
 
     @Test

@@ -1,0 +1,88 @@
+package io.rma4j.bench.process;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.rma4j.Communicator;
+import io.rma4j.Op;
+import io.rma4j.RankBody;
+import io.rma4j.RankFailedException;
+import io.rma4j.Window;
+import io.rma4j.job.Job;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What the ranks of several tests do. */
+final class Programs {
+    static final String BLAMES = "blames rank ";
+
+    private Programs() {}
+
+    /** Runs a job, and prints whom its failure blames. */
+    static void run(RankBody body) {
+        try {
+            Job.run(body);
+        } catch (RankFailedException e) {
+            IO.println(BLAMES + e.rank());
+            throw e;
+        }
+    }
+
+    /** Makes a window of one {@code long}, by "allocate" or "expose". */
+    static Window window(Communicator world, String kind) {
+        return kind.equals("expose")
+                ? world.expose(JAVA_LONG, MemorySegment.ofArray(new long[1]))
+                : world.allocate(JAVA_LONG, 1);
+    }
+
+    /** Adds 1 at every other rank in one epoch, and returns this rank's total. */
+    static long addEverywhere(Communicator world, Window window) {
+        window.fence();
+        for (int step = 1; step < world.size(); step++) {
+            window.accumulateLong((world.rank() + step) % world.size(), 0, 1, Op.SUM);
+        }
+        window.fence();
+        return window.local().get(JAVA_LONG, 0);
+    }
+
+    /** Prints this rank's place, its total after one epoch, and the ranks whose memory it maps. */
+    static void report(Communicator world) {
+        try (Window window = window(world, "allocate")) {
+            long total = addEverywhere(world, window);
+            List<Integer> mapped = IntStream.range(0, world.size())
+                    .filter(rank -> window.mapped(rank).isPresent())
+                    .boxed()
+                    .toList();
+            IO.println("rank " + world.rank() + " of " + world.size() + " reads " + total + " and maps " + mapped);
+        }
+    }
+
+    static final class Report {
+        void main() {
+            run(Programs::report);
+        }
+    }
+
+    /** Runs epochs without end. The argument "abort", "halt" or "throw" makes rank 1 do that after the first. */
+    static final class Endless {
+        void main(String[] args) {
+            run(world -> {
+                try (Window window = window(world, "allocate")) {
+                    addEverywhere(world, window);
+                    IO.println("rank " + world.rank() + " is process "
+                            + ProcessHandle.current().pid());
+                    world.barrier();
+                    switch (world.rank() == 1 && args.length > 0 ? args[0] : "") {
+                        case "abort" -> world.abort(7, "the mesh is torn");
+                        case "halt" -> Runtime.getRuntime().halt(7);
+                        case "throw" -> throw new ArithmeticException("the mesh is torn");
+                        default -> {}
+                    }
+                    while (true) {
+                        addEverywhere(world, window);
+                    }
+                }
+            });
+        }
+    }
+}
