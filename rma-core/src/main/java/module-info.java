@@ -11,6 +11,7 @@ module io.rma4j {
     exports io.rma4j.bootstrap;
     exports io.rma4j.datatype;
     exports io.rma4j.job;
+    exports io.rma4j.sim;
     exports io.rma4j.transport;
 
     uses io.rma4j.bootstrap.BootstrapProvider;

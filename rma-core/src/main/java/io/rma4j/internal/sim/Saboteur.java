@@ -1,0 +1,74 @@
+package io.rma4j.internal.sim;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** Brings the injected faults upon one rank. */
+final class Saboteur {
+    /** A fault that strikes a while after the start of a call, or if that is 0, of the run. */
+    private record Plan(int id, long call, long delay, long pause) {}
+
+    private final Node node;
+    private final List<Plan> plans = new ArrayList<>(0);
+    private long calls;
+
+    Saboteur(Node node) {
+        this.node = node;
+    }
+
+    void arm(Injection fault, SplittableRandom random) {
+        int id = plans.size();
+        Plan plan = switch (fault.point()) {
+            case AT_CALL -> new Plan(id, fault.value(), 0, fault.pause());
+            case AT_TIME -> new Plan(id, 0, fault.value(), fault.pause());
+            case WITHIN_CALLS -> {
+                long call = (long) StrictMath.pow((double) fault.value() + 1, random.nextDouble());
+                yield new Plan(id, call, node.machine.jitter.moment(), fault.pause());
+            }
+        };
+        plans.add(plan);
+        if (plan.call == 0) {
+            start(plan);
+        }
+    }
+
+    void beforeCall() {
+        calls++;
+        if (!plans.isEmpty()) {
+            plans.stream().filter(plan -> plan.call == calls).toList().forEach(this::start);
+        }
+    }
+
+    /** Strikes with the faults whose point the body did not reach. */
+    void afterBody() {
+        List.copyOf(plans).forEach(this::strike);
+    }
+
+    private void start(Plan plan) {
+        if (plan.delay == 0) {
+            strike(plan);
+        } else {
+            node.machine.scheduler.at(node.nanoTime() + plan.delay, () -> strike(plan));
+        }
+    }
+
+    private void strike(Plan plan) {
+        if (!plans.remove(plan) || node.isHalted()) {
+            return;
+        }
+        Machine machine = node.machine;
+        boolean kills = plan.pause == Injection.KILL;
+        if (machine.timeline != null) {
+            machine.timeline.instant(node.rank, kills ? "killed" : "paused", machine.scheduler.now());
+        }
+        if (kills) {
+            String reason =
+                    "the simulator killed it at its call " + calls + ", after " + machine.scheduler.now() + " ns";
+            machine.verdict.killed(node.rank, reason);
+            node.halt(reason);
+        } else {
+            node.freeze(plan.pause);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.rma4j.internal.sim;
+
+import io.rma4j.internal.config.Config;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that decides a run, but for the body.
+ *
+ * @param varied whether the seed adds delays
+ */
+public record Scenario(
+        int ranks,
+        long seed,
+        boolean varied,
+        Config config,
+        Topology topology,
+        List<Injection> faults,
+        boolean checksRaces,
+        @Nullable Path timeline,
+        @Nullable Duration timeout) {}

@@ -1,0 +1,385 @@
+package io.rma4j.internal.sim;
+
+import io.rma4j.FenceHint;
+import io.rma4j.LockMode;
+import io.rma4j.Op;
+import io.rma4j.Request;
+import io.rma4j.Window;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.sim.race.Footprint;
+import io.rma4j.internal.sim.race.Kind;
+import io.rma4j.internal.sim.race.Meeting;
+import io.rma4j.internal.sim.race.Participant;
+import io.rma4j.internal.sim.race.Site;
+import io.rma4j.internal.sim.race.Touch;
+import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.Transfer;
+import io.rma4j.internal.window.WindowForms;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The window that a simulated rank sees. It takes turns, tells the race checker, and leaves the work to a real one. */
+class SimWindow extends WindowForms {
+    final Node node;
+
+    private final WindowForms inner;
+    private final Participant order;
+    private final int elementBytes;
+    private final int rank;
+    private final Uncovered requests = new Uncovered();
+    private @Nullable Meeting meeting;
+    private boolean closed;
+
+    SimWindow(Node node, Window inner, Participant order, int elementBytes, int rank) {
+        this.node = node;
+        this.inner = (WindowForms) inner;
+        this.order = order;
+        this.elementBytes = elementBytes;
+        this.rank = rank;
+        node.windows.add(this);
+    }
+
+    @Override
+    public MemorySegment local() {
+        return inner.local();
+    }
+
+    @Override
+    public long length(int rank) {
+        return inner.length(rank);
+    }
+
+    @Override
+    public Optional<MemorySegment> mapped(int rank) {
+        return inner.mapped(rank);
+    }
+
+    @Override
+    public void perform(Transfer transfer) {
+        Kind kind = kind(transfer);
+        operate(kind, transfer.target(), footprint(transfer), () -> {
+            inner.perform(transfer);
+            return 0;
+        });
+    }
+
+    @Override
+    public Request begin(Transfer transfer) {
+        Kind kind = kind(transfer);
+        int target = transfer.target();
+        boolean fetches = transfer.access().fetches();
+        try (Call call = node.call(kind.method() + "Async", target)) {
+            requests.makeRoom();
+            List<Loan> loans = new ArrayList<>(2);
+            Buffer source = transfer.source();
+            Buffer result = transfer.result();
+            if (transfer.writes()) {
+                loans.add(Loan.ofSource(source, rank, node.machine.scenario));
+            }
+            if (fetches) {
+                loans.add(Loan.ofResult(result, rank, node.machine.scenario));
+                result = loans.getLast().lent();
+            }
+            Recording access = new Recording(kind, target, footprint(transfer), node.site());
+            call.onceAccepted(access);
+            Request started = inner.begin(new Transfer(
+                    transfer.access(), target, transfer.index(), transfer.targetType(), source, result, transfer.op()));
+            call.accepted();
+            SimRequest.Origin origin = new SimRequest.Origin(call.name, target, access.site);
+            SimRequest request = new SimRequest(node, started, origin, loans, (ended, succeeded) -> {
+                requests.remove(ended, target);
+                if (succeeded) {
+                    access.done();
+                }
+            });
+            requests.add(request, target, fetches);
+            return request;
+        }
+    }
+
+    @Override
+    public void putBits(int target, long index, Element element, long bits) {
+        operate(Kind.PUT, target, footprint(index, element), () -> {
+            inner.putBits(target, index, element, bits);
+            return 0;
+        });
+    }
+
+    @Override
+    public long getBits(int target, long index, Element element) {
+        return operate(Kind.GET, target, footprint(index, element), () -> inner.getBits(target, index, element));
+    }
+
+    @Override
+    public void accumulateBits(int target, long index, Element element, long bits, Op op) {
+        operate(op == Op.NO_OP ? Kind.NOTHING : Kind.ACCUMULATE, target, footprint(index, element), () -> {
+            inner.accumulateBits(target, index, element, bits, op);
+            return 0;
+        });
+    }
+
+    @Override
+    public long getAndAccumulateBits(int target, long index, Element element, long bits, Op op) {
+        return operate(
+                op == Op.NO_OP ? Kind.ATOMIC_GET : Kind.GET_AND_ACCUMULATE,
+                target,
+                footprint(index, element),
+                () -> inner.getAndAccumulateBits(target, index, element, bits, op));
+    }
+
+    @Override
+    public long compareAndExchangeBits(int target, long index, Element element, long expected, long bits) {
+        Kind kind = Kind.COMPARE_AND_EXCHANGE;
+        try (Call call = node.poll(kind.method(), target)) {
+            LongSupplier exchange = () -> inner.compareAndExchangeBits(target, index, element, expected, bits);
+            long found = record(call, kind, footprint(index, element), exchange);
+            if (found == expected) {
+                node.machine.madeProgress();
+            }
+            return found;
+        }
+    }
+
+    @Override
+    public void putSignal(int target, long index, MemorySegment source, long signalIndex, long signal, Op op) {
+        try (Call call = node.call("putSignal", target)) {
+            Site site = node.site();
+            Footprint data = new Footprint(index * elementBytes, null, source.byteSize());
+            call.onceAccepted(() -> {
+                new Recording(Kind.SIGNALLED_PUT, target, data, site).run();
+                new Recording(Kind.SIGNAL, target, footprint(signalIndex, Element.LONG), site).run();
+            });
+            inner.putSignal(target, index, source, signalIndex, signal, op);
+            call.accepted();
+        }
+    }
+
+    @Override
+    public long awaitLong(long index, LongPredicate done) {
+        try (Call _ = node.call("awaitLong", Call.NOBODY)) {
+            long value = inner.awaitLong(index, done);
+            order.observed(footprint(index, Element.LONG));
+            return value;
+        }
+    }
+
+    @Override
+    public void fence() {
+        fence(inner::fence);
+    }
+
+    @Override
+    public void fence(FenceHint... hints) {
+        fence(() -> inner.fence(hints));
+    }
+
+    private void fence(Runnable fence) {
+        try (Call call = node.call("fence", Call.NOBODY)) {
+            requests.coverAll(true);
+            meeting = null;
+            synchronise(call, () -> meeting = order.enterFence(), fence, this::leaveMeeting);
+        }
+    }
+
+    @Override
+    public void post(int... origins) {
+        try (Call call = node.call("post", Call.NOBODY)) {
+            call.onceAccepted(() -> order.post(Arrays.stream(origins).boxed().toList()));
+            inner.post(origins);
+            call.accepted();
+        }
+    }
+
+    @Override
+    public void start(int... targets) {
+        try (Call _ = node.call("start", Call.NOBODY)) {
+            inner.start(targets);
+            order.started(Arrays.stream(targets).boxed().toList());
+        }
+    }
+
+    @Override
+    public void complete() {
+        try (Call call = node.call("complete", Call.NOBODY)) {
+            requests.coverAll(true);
+            synchronise(call, order::complete, inner::complete, () -> {});
+        }
+    }
+
+    @Override
+    public void await() {
+        try (Call _ = node.call("await", Call.NOBODY)) {
+            inner.await();
+            order.awaited();
+        }
+    }
+
+    @Override
+    public void lock(int target, LockMode mode) {
+        try (Call _ = node.poll("lock", target)) {
+            inner.lock(target, mode);
+            order.locked(target, mode == LockMode.EXCLUSIVE);
+        }
+    }
+
+    @Override
+    public void unlock(int target) {
+        try (Call call = node.poll("unlock", target)) {
+            requests.cover(target);
+            synchronise(call, () -> order.unlock(target), () -> inner.unlock(target), () -> {});
+        }
+    }
+
+    @Override
+    public void lockAll() {
+        try (Call _ = node.poll("lockAll", Call.NOBODY)) {
+            inner.lockAll();
+            order.lockedAll();
+        }
+    }
+
+    @Override
+    public void unlockAll() {
+        try (Call call = node.poll("unlockAll", Call.NOBODY)) {
+            requests.coverAll(true);
+            synchronise(call, order::unlockAll, inner::unlockAll, () -> {});
+        }
+    }
+
+    @Override
+    public void flush(int target) {
+        try (Call call = node.poll("flush", target)) {
+            requests.cover(target);
+            synchronise(call, () -> order.flush(target), () -> inner.flush(target), () -> {});
+        }
+    }
+
+    @Override
+    public void flushAll() {
+        try (Call call = node.poll("flushAll", Call.NOBODY)) {
+            requests.coverAll(true);
+            synchronise(call, order::flushAll, inner::flushAll, () -> {});
+        }
+    }
+
+    @Override
+    public void sync() {
+        try (Call _ = node.poll("sync", Call.NOBODY)) {
+            inner.sync();
+        }
+    }
+
+    @Override
+    public void free() {
+        try (Call _ = node.call("free", Call.NOBODY)) {
+            retire(true);
+            inner.free();
+            leaveMeeting();
+        }
+    }
+
+    @Override
+    public void close() {
+        node.close("close window", () -> retire(false), inner::close);
+    }
+
+    /** Does the simulator's part of closing. It comes before the engine's, which lets other ranks go on. */
+    void retire(boolean decisive) {
+        if (!closed) {
+            closed = true;
+            node.windows.remove(this);
+            try {
+                requests.coverAll(decisive);
+            } finally {
+                meeting = order.close();
+            }
+        }
+    }
+
+    private void leaveMeeting() {
+        if (meeting != null) {
+            order.leave(meeting);
+        }
+    }
+
+    private static void synchronise(Call call, Runnable effect, Runnable action, Runnable after) {
+        call.onceAccepted(effect);
+        try {
+            action.run();
+        } catch (IndexOutOfBoundsException e) {
+            // A dynamic window reports a refused write here, but the call has taken effect.
+            call.accepted();
+            after.run();
+            throw e;
+        }
+        call.accepted();
+        after.run();
+    }
+
+    private long operate(Kind kind, int target, Footprint footprint, LongSupplier action) {
+        try (Call call = kind.writes() ? node.call(kind.method(), target) : node.poll(kind.method(), target)) {
+            return record(call, kind, footprint, action);
+        }
+    }
+
+    private long record(Call call, Kind kind, Footprint footprint, LongSupplier action) {
+        Recording access = new Recording(kind, call.peer, footprint, node.site());
+        call.onceAccepted(access);
+        long result = action.getAsLong();
+        call.accepted();
+        access.done();
+        return result;
+    }
+
+    private static Kind kind(Transfer transfer) {
+        return switch (transfer.access()) {
+            case PUT -> Kind.PUT;
+            case GET -> Kind.GET;
+            case ACCUMULATE -> transfer.writes() ? Kind.ACCUMULATE : Kind.NOTHING;
+            case GET_AND_ACCUMULATE -> transfer.writes() ? Kind.GET_AND_ACCUMULATE : Kind.ATOMIC_GET;
+        };
+    }
+
+    private Footprint footprint(Transfer transfer) {
+        return new Footprint(transfer.index() * elementBytes, transfer.targetType(), transfer.size());
+    }
+
+    private Footprint footprint(long index, Element element) {
+        return new Footprint(index * elementBytes, null, element.bytes());
+    }
+
+    /** Tells the checker of one operation: when run, that it was issued. */
+    private final class Recording implements Runnable {
+        private final Kind kind;
+        private final int target;
+        private final Footprint footprint;
+        private final Site site;
+        private @Nullable Touch touch;
+
+        Recording(Kind kind, int target, Footprint footprint, Site site) {
+            this.kind = kind;
+            this.target = target;
+            this.footprint = footprint;
+            this.site = site;
+        }
+
+        @Override
+        public void run() {
+            if (node.machine.scenario.checksRaces() && kind != Kind.NOTHING) {
+                touch = order.access(kind, target, footprint, site);
+            }
+        }
+
+        void done() {
+            if (touch != null) {
+                order.done(touch);
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.rma4j.internal.sim;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A thread that takes turns: a rank's body, a callback, a thread that a body started, or the supervisor. */
+final class Strand {
+    final Thread thread;
+
+    /** Orders strands that come back at the same moment. */
+    final long number;
+
+    /** The innermost call of the user's that it is in. */
+    @Nullable
+    Call call;
+
+    /** Whether it has given up its turn, and has not been made ready since. */
+    boolean suspended;
+
+    /** The time at which its suspension ends by itself. */
+    long deadline;
+
+    /** The time of its earliest timer. Later deadlines reuse that timer, so waits that end early leave few behind. */
+    long timer = Long.MAX_VALUE;
+
+    /** Whether it has run on for so long without the turn that nobody waits for it to settle. */
+    boolean restless;
+
+    private volatile boolean granted;
+
+    Strand(Thread thread, long number) {
+        this.thread = thread;
+        this.number = number;
+    }
+
+    /** The volatile write hands all of the simulator's state to this strand's thread. */
+    void grant() {
+        granted = true;
+        LockSupport.unpark(thread);
+    }
+
+    boolean takeTurn() {
+        if (!granted) {
+            return false;
+        }
+        granted = false;
+        return true;
+    }
+
+    void awaitTurn() {
+        boolean interrupted = false;
+        while (!takeTurn()) {
+            LockSupport.park(this);
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package io.rma4j.internal.sim;
+
+import io.rma4j.internal.sim.race.Site;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches a run from the thread that started it, in real time. It does nothing to a run whose ranks wait only in the
+ * library, other than to see it end or deadlock. For any other, it keeps the turn moving, or gives up with a reason.
+ */
+final class Supervisor {
+    /** Why watching ended. */
+    enum End {
+        FINISHED,
+        DEADLOCKED,
+        /** The ranks only poll, or one neither blocks nor calls. */
+        STALLED,
+        TIMED_OUT,
+        CRASHED
+    }
+
+    static final Duration STALL_LIMIT = Duration.ofSeconds(30);
+
+    /** How long threads outside the library get to come back, when nothing else can happen. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    /** How long a blocked strand keeps the turn. Shorter blocks, as for a lock or a file, leave the run repeatable. */
+    private static final Duration BLOCKED_PATIENCE = Duration.ofMillis(500);
+
+    private static final Duration SLEEPING_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration CONTENDED_PATIENCE = Duration.ofMillis(20);
+    private static final Duration SLOW_LOOK = Duration.ofMillis(10);
+    private static final Duration QUICK_LOOK = Duration.ofNanos(200_000);
+
+    private final Machine machine;
+    private final Scheduler scheduler;
+    private final BooleanSupplier finished;
+    private final Stopwatch sinceProgress = new Stopwatch();
+    private final Stopwatch sinceCall = new Stopwatch();
+    private final Stopwatch sinceRunning = new Stopwatch();
+    private boolean hasTurn = true;
+    private boolean interrupted;
+    private long timesRunning;
+
+    /** {@code finished} says whether all ranks have ended, and is asked only with the turn. */
+    Supervisor(Machine machine, BooleanSupplier finished) {
+        this.machine = machine;
+        this.finished = finished;
+        scheduler = machine.scheduler;
+    }
+
+    /** Lets the run go on until it ends, cannot, or has taken {@code timeout}. */
+    End watch(@Nullable Duration timeout) {
+        Stopwatch total = new Stopwatch();
+        while (true) {
+            hasTurn = (hasTurn || regainTurn(false)) && !scheduler.dispatch();
+            Duration stalled = sinceProgress.since(machine.progress());
+            if (hasTurn && scheduler.crash() != null) {
+                return End.CRASHED;
+            }
+            if (hasTurn && finished.getAsBoolean()) {
+                return End.FINISHED;
+            }
+            if (hasTurn && isHopeless(stalled)) {
+                return End.DEADLOCKED;
+            }
+            if (timeout != null && total.since(0).compareTo(timeout) > 0) {
+                return End.TIMED_OUT;
+            }
+            if (timeout == null && stalled.compareTo(STALL_LIMIT) > 0) {
+                return End.STALLED;
+            }
+            rest();
+        }
+    }
+
+    /** Gets the turn back, and returns false if a strand will not give it up. */
+    boolean seizeTurn() {
+        Stopwatch total = new Stopwatch();
+        scheduler.recall(true);
+        while (!hasTurn && total.since(0).compareTo(GRACE) < 0) {
+            rest();
+            hasTurn = regainTurn(true);
+        }
+        scheduler.recall(!hasTurn);
+        return hasTurn;
+    }
+
+    /** Lets halted ranks unwind, for a bounded time. */
+    void drain() {
+        scheduler.away().forEach(strand -> strand.thread.interrupt());
+        scheduler.markUnruly();
+        scheduler.forgetCrash();
+        watch(GRACE);
+    }
+
+    void restoreInterrupt() {
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean isHopeless(Duration stalled) {
+        if (scheduler.away().isEmpty() && !scheduler.hasChildren()) {
+            return true;
+        }
+        return stalled.compareTo(GRACE) > 0
+                && sinceCall.since(machine.calls()).compareTo(GRACE) > 0
+                && scheduler.away().stream()
+                        .map(strand -> strand.thread.getState())
+                        .noneMatch(Supervisor::goesOn);
+    }
+
+    private static boolean goesOn(Thread.State state) {
+        return state == Thread.State.RUNNABLE || state == Thread.State.TIMED_WAITING;
+    }
+
+    private boolean regainTurn(boolean urgently) {
+        if (scheduler.supervisor.takeTurn()) {
+            return true;
+        }
+        Strand holder = scheduler.inUserCode();
+        if (holder == null) {
+            timesRunning++;
+            return false;
+        }
+        if (urgently) {
+            return scheduler.takeFrom(holder);
+        }
+        if (!hasOverstayed(holder.thread) || !scheduler.takeFrom(holder)) {
+            return false;
+        }
+        // A rank that joins a request's future comes back when its callback has run, which is at a fixed point.
+        if (machine.openFutures.get() == 0 || !isBlocked(holder.thread)) {
+            scheduler.markUnruly();
+        }
+        return true;
+    }
+
+    private boolean hasOverstayed(Thread thread) {
+        long calls = machine.calls();
+        Duration outside = sinceCall.since(calls);
+        if (isBlocked(thread)) {
+            Duration blocked = sinceRunning.since(calls + timesRunning);
+            // The library's own file calls wait for other threads, but never for other ranks.
+            return (isEager() || blocked.compareTo(BLOCKED_PATIENCE) > 0) && !Site.isInLibrary(thread);
+        }
+        timesRunning++;
+        if (scheduler.hasArrivals()) {
+            return outside.compareTo(CONTENDED_PATIENCE) > 0;
+        }
+        return (isEager() || thread.getState() != Thread.State.RUNNABLE) && outside.compareTo(SLEEPING_PATIENCE) > 0;
+    }
+
+    /** Returns whether a thread has ended or waits for another. A sleep has no blocker, and ends by itself. */
+    private static boolean isBlocked(Thread thread) {
+        return switch (thread.getState()) {
+            case NEW, RUNNABLE -> false;
+            case TIMED_WAITING -> LockSupport.getBlocker(thread) != null;
+            case BLOCKED, WAITING, TERMINATED -> true;
+        };
+    }
+
+    private boolean isEager() {
+        return scheduler.isUnruly() || machine.openFutures.get() > 0;
+    }
+
+    private void rest() {
+        LockSupport.parkNanos(this, (isEager() ? QUICK_LOOK : SLOW_LOOK).toNanos());
+        interrupted |= Thread.interrupted();
+    }
+
+    /** Measures for how long a count has been seen to stay the same. */
+    private static final class Stopwatch {
+        /** A longer gap between two looks is a debugger or a collector that stopped the supervisor too. */
+        private static final long LONGEST_GAP_NANOS = 250_000_000;
+
+        private long count;
+        private long lastLook = System.nanoTime();
+        private long nanos;
+
+        Duration since(long current) {
+            long now = System.nanoTime();
+            nanos = current == count ? nanos + Math.min(now - lastLook, LONGEST_GAP_NANOS) : 0;
+            count = current;
+            lastLook = now;
+            return Duration.ofNanos(nanos);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.rma4j.internal.sim;
+
+/** Which ranks share a host, and what joins the ranks of different hosts and of one. */
+public record Topology(Medium between, Medium within, int ranksPerHost) {
+    int host(int rank) {
+        return rank / ranksPerHost;
+    }
+
+    boolean isLocal(int from, int to) {
+        return host(from) == host(to);
+    }
+
+    Medium medium(int from, int to) {
+        return isLocal(from, to) ? within : between;
+    }
+}

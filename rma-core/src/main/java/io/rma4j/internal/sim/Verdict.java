@@ -1,0 +1,70 @@
+package io.rma4j.internal.sim;
+
+import io.rma4j.RankFailedException;
+import io.rma4j.RmaException;
+import io.rma4j.sim.RaceException;
+import org.jspecify.annotations.Nullable;
+
+/** Collects what went wrong in a run, and picks the original cause. */
+final class Verdict {
+    private final long seed;
+    private final Scheduler scheduler;
+
+    /** The first race, or the first exception that is not the echo of another rank's end. */
+    private @Nullable RmaException original;
+
+    private @Nullable RankFailedException kill;
+    private @Nullable RankFailedException echo;
+
+    Verdict(long seed, Scheduler scheduler) {
+        this.seed = seed;
+        this.scheduler = scheduler;
+    }
+
+    /** Returns the words that tell a user how to repeat the run. */
+    String recipe() {
+        return "with seed " + seed
+                + (scheduler.isUnruly()
+                        ? " (which may not repeat it, as threads ran or waited outside the library)"
+                        : "");
+    }
+
+    /** Makes the exception for a race. A decisive one fails the run even if the body catches it. */
+    RaceException race(String description, boolean decisive) {
+        RaceException race = new RaceException("race " + recipe() + ": " + description);
+        if (decisive && original == null) {
+            original = race;
+        }
+        return race;
+    }
+
+    void killed(int rank, String reason) {
+        if (kill == null) {
+            kill = new RankFailedException(rank, "rank " + rank + " failed " + recipe() + ": " + reason, null);
+        }
+    }
+
+    void threw(int rank, Throwable thrown) {
+        if (thrown instanceof RankFailedException failure) {
+            echo = echo == null ? failed(failure.rank(), thrown) : echo;
+        } else if (original == null) {
+            original = thrown instanceof RaceException race ? race : failed(rank, thrown);
+        }
+    }
+
+    /** Returns what the run throws, or null if it passed. */
+    @Nullable
+    RmaException failure(boolean killsPass) {
+        if (original != null) {
+            return original;
+        }
+        if (kill != null) {
+            return killsPass ? null : kill;
+        }
+        return echo;
+    }
+
+    private RankFailedException failed(int rank, Throwable cause) {
+        return new RankFailedException(rank, "rank " + rank + " failed " + recipe() + ": " + cause, cause);
+    }
+}

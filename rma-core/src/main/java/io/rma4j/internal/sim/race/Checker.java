@@ -1,0 +1,93 @@
+package io.rma4j.internal.sim.race;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the windows and groups of one run share: each rank's clock, and the limit on remembered accesses.
+ *
+ * <p>A clock says which operations a rank knows to be <em>complete</em>, not merely issued: a barrier after a put orders
+ * nothing, unless a flush came first. Only the thread that has the simulator's turn uses this package.
+ */
+public final class Checker {
+    /** The most entries that all histories hold together, at about 350 bytes each. */
+    static final long MAX_ENTRIES = 1 << 20;
+
+    private final Clock[] clocks;
+    private final Function<String, RuntimeException> races;
+    private final Set<WindowOrder> windows = new LinkedHashSet<>();
+    private final Queue<Integer> freeLanes = new ArrayDeque<>();
+    private int lanes;
+    private int windowsMade;
+    private long operations;
+    private long entries;
+    private boolean warned;
+
+    /** Makes a checker that throws what {@code races} makes of a race's description. */
+    public Checker(int ranks, Function<String, RuntimeException> races) {
+        this.races = races;
+        clocks = new Clock[ranks];
+        Arrays.fill(clocks, Clock.EMPTY);
+    }
+
+    Clock clock(int rank) {
+        return clocks[rank];
+    }
+
+    void advance(int rank, Clock clock) {
+        clocks[rank] = clock;
+    }
+
+    long nextOperation() {
+        return ++operations;
+    }
+
+    /** Numbers only grow, so what clocks still say about the former owner of an id covers nothing of the new one. */
+    int newLane() {
+        Integer free = freeLanes.poll();
+        return free == null ? lanes++ : free;
+    }
+
+    void free(Lane lane) {
+        freeLanes.add(lane.id);
+    }
+
+    /** Returns the window's number, for messages. */
+    int opened(WindowOrder window) {
+        windows.add(window);
+        return ++windowsMade;
+    }
+
+    void closed(WindowOrder window) {
+        windows.remove(window);
+    }
+
+    RuntimeException race(String description) {
+        return races.apply(description);
+    }
+
+    void shrank(long removed) {
+        entries -= removed;
+    }
+
+    /** Past the limit, forgets every access at once. Forgetting only some could lose an ordering and invent a race. */
+    void grew(long added) {
+        entries += added;
+        if (entries > MAX_ENTRIES) {
+            windows.forEach(WindowOrder::forget);
+            if (!warned) {
+                warned = true;
+                LoggerFactory.getLogger(Checker.class)
+                        .warn(
+                                "the race checker holds at most {} ranges, and has forgotten them: "
+                                        + "a race between an earlier access and a later one will be missed",
+                                MAX_ENTRIES);
+            }
+        }
+    }
+}

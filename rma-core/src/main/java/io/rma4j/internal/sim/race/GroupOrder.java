@@ -1,0 +1,122 @@
+package io.rma4j.internal.sim.race;
+
+import io.rma4j.Communicator;
+import io.rma4j.Status;
+import io.rma4j.internal.sim.race.Letters.Address;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The order that one communicator's messages and collectives create. A member is a rank as that group numbers it. */
+public final class GroupOrder {
+    private final Checker checker;
+    private final int[] worldRanks;
+    private final Meeting.Series collectives;
+    private final Letters messages = new Letters();
+    private final Map<Integer, Set<Receive>> receives = new HashMap<>();
+
+    public GroupOrder(Checker checker, int size) {
+        this.checker = checker;
+        worldRanks = new int[size];
+        collectives = new Meeting.Series(this);
+    }
+
+    /** Says which rank of the world a member is. Each member does that before anything else. */
+    public void join(int member, int worldRank) {
+        worldRanks[member] = worldRank;
+    }
+
+    public Meeting enterCollective(int member) {
+        return collectives.enter(member);
+    }
+
+    public void send(int member, int target, int tag) {
+        messages.add(new Address(member, target, tag), clock(member));
+    }
+
+    public Receive startReceive(int member, int source, int tag) {
+        Receive receive = new Receive(member, source, tag);
+        unfinished(member).add(receive);
+        return receive;
+    }
+
+    /** Lets a member learn from a message that it has seen but not received. */
+    public void probed(int member, Status status) {
+        learnFromMessage(member, status, null);
+    }
+
+    /**
+     * Receives are matched in the order started, but may be awaited in any. So a message's clock lies behind those of
+     * the earlier receives that could have matched, at the furthest. A sender's later clock includes its earlier ones.
+     */
+    private void learnFromMessage(int member, Status status, @Nullable Receive receive) {
+        Address address = new Address(status.source(), member, status.tag());
+        int others = messages.count(address) - 1;
+        int skipped = 0;
+        for (Receive earlier : unfinished(member)) {
+            if (earlier.equals(receive) || skipped >= others) {
+                break;
+            }
+            skipped += earlier.accepts(status) ? 1 : 0;
+        }
+        learn(member, messages.peek(address, skipped));
+    }
+
+    private Set<Receive> unfinished(int member) {
+        return receives.computeIfAbsent(member, _ -> new LinkedHashSet<>());
+    }
+
+    Checker checker() {
+        return checker;
+    }
+
+    int size() {
+        return worldRanks.length;
+    }
+
+    int worldRank(int member) {
+        return worldRanks[member];
+    }
+
+    Clock clock(int member) {
+        return checker.clock(worldRanks[member]);
+    }
+
+    void advance(int member, Clock clock) {
+        checker.advance(worldRanks[member], clock);
+    }
+
+    void learn(int member, Clock clock) {
+        advance(member, clock(member).join(clock));
+    }
+
+    /** A receive whose end its rank has not seen yet. */
+    public final class Receive {
+        private final int member;
+        private final int source;
+        private final int tag;
+
+        private Receive(int member, int source, int tag) {
+            this.member = member;
+            this.source = source;
+            this.tag = tag;
+        }
+
+        public void finish(Status status) {
+            learnFromMessage(member, status, this);
+            messages.take(new Address(status.source(), member, status.tag()));
+            forget();
+        }
+
+        public void forget() {
+            unfinished(member).remove(this);
+        }
+
+        private boolean accepts(Status status) {
+            return (source == Communicator.ANY_SOURCE || source == status.source())
+                    && (tag == Communicator.ANY_TAG || tag == status.tag());
+        }
+    }
+}

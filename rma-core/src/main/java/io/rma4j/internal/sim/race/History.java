@@ -1,0 +1,135 @@
+package io.rma4j.internal.sim.race;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The accesses to one rank's part of a window that a later one could race with. For each range of bytes it keeps the
+ * last plain write, and since then each origin's latest access of each sort, so its size does not grow with time.
+ */
+final class History {
+    /** An earlier access that races with the one being added, and bytes that they share. */
+    record Conflict(Touch earlier, long from, long to) {}
+
+    /**
+     * Bytes with one past. It is immutable, so that splitting it copies nothing.
+     *
+     * @param released what the atomic writers before {@code lastWrite} knew
+     */
+    private record Cell(
+            long end, List<Touch> touches, @Nullable Touch lastWrite, Clock released) {
+        Cell endingAt(long offset) {
+            return new Cell(offset, touches, lastWrite, released);
+        }
+
+        /** Returns what an atomic reader learns. */
+        Clock published() {
+            return lastWrite == null ? released : released.join(lastWrite.seen());
+        }
+
+        Clock releasedBefore(Touch write) {
+            // A write already knows a plain write that it did not race with, and its own lane's.
+            boolean known = lastWrite == null || !lastWrite.kind.atomic || lastWrite.lane.equals(write.lane);
+            return known ? released : published();
+        }
+
+        Cell after(Touch touch) {
+            List<Touch> kept = new ArrayList<>(touches.size() + 1);
+            for (Touch earlier : touches) {
+                if (!touch.supersedes(earlier)) {
+                    kept.add(earlier);
+                }
+            }
+            kept.add(touch);
+            return touch.kind.writes
+                    ? new Cell(end, kept, touch, releasedBefore(touch))
+                    : new Cell(end, kept, lastWrite, released);
+        }
+    }
+
+    private final NavigableMap<Long, Cell> cells = new TreeMap<>();
+    private long entries;
+
+    /** Returns the number of accesses kept, each counted once for each range that it covers. */
+    long entries() {
+        return entries;
+    }
+
+    /** Records an access to some bytes, unless it races with an earlier one. */
+    @Nullable
+    Conflict add(Touch touch, long from, long to) {
+        split(from);
+        split(to);
+        NavigableMap<Long, Cell> covered = cells.subMap(from, true, to, false);
+        Conflict conflict = check(touch, covered);
+        if (conflict == null && touch.kind.isPlainWrite()) {
+            overwrite(touch, covered, from, to);
+        } else if (conflict == null) {
+            append(touch, from, to);
+        }
+        return conflict;
+    }
+
+    /** Returns the clock of a rank that has read some bytes atomically. */
+    Clock acquire(Clock clock, long from, long to) {
+        Long first = cells.floorKey(from);
+        Clock known = clock;
+        for (Cell cell : cells.subMap(first == null ? from : first, to).values()) {
+            known = cell.end > from ? known.join(cell.published()) : known;
+        }
+        return known;
+    }
+
+    private static @Nullable Conflict check(Touch touch, Map<Long, Cell> covered) {
+        for (Map.Entry<Long, Cell> entry : covered.entrySet()) {
+            for (Touch earlier : entry.getValue().touches) {
+                if (touch.racesWith(earlier)) {
+                    return new Conflict(earlier, entry.getKey(), entry.getValue().end);
+                }
+                if (earlier.kind.writes && earlier.lane.equals(touch.lane)) {
+                    touch.ownWriteSeen = Math.max(touch.ownWriteSeen, earlier.number);
+                }
+            }
+        }
+        return null;
+    }
+
+    private void overwrite(Touch touch, Map<Long, Cell> covered, long from, long to) {
+        Clock released = Clock.EMPTY;
+        for (Cell cell : covered.values()) {
+            released = released.join(cell.releasedBefore(touch));
+            entries -= cell.touches.size();
+        }
+        covered.clear();
+        put(from, new Cell(to, List.of(touch), touch, released));
+    }
+
+    private void append(Touch touch, long from, long to) {
+        for (long offset = from; offset < to; ) {
+            Cell cell = cells.get(offset);
+            if (cell == null) {
+                Long next = cells.higherKey(offset);
+                cell = new Cell(next == null ? to : Math.min(next, to), List.of(), null, Clock.EMPTY);
+            }
+            put(offset, cell.after(touch));
+            offset = cell.end;
+        }
+    }
+
+    private void split(long offset) {
+        Map.Entry<Long, Cell> entry = cells.lowerEntry(offset);
+        if (entry != null && entry.getValue().end > offset) {
+            put(entry.getKey(), entry.getValue().endingAt(offset));
+            put(offset, entry.getValue());
+        }
+    }
+
+    private void put(long offset, Cell cell) {
+        Cell replaced = cells.put(offset, cell);
+        entries += cell.touches.size() - (replaced == null ? 0 : replaced.touches.size());
+    }
+}

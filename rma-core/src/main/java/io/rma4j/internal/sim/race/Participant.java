@@ -1,0 +1,163 @@
+package io.rma4j.internal.sim.race;
+
+import io.rma4j.internal.sim.race.Letters.Address;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One rank's part in a window: what each of its operations and epoch calls completes, publishes and learns.
+ *
+ * <p>Whatever publishes is called before another rank can see the call's effect, and whatever learns after the call has
+ * returned. So a rank may learn of an atomic that was issued but not yet applied. That can hide a race from one schedule,
+ * but never invents one.
+ */
+public final class Participant {
+    private static final int POSTED = 0;
+    private static final int COMPLETED = 1;
+
+    private final WindowOrder window;
+    private final GroupOrder group;
+    private final int member;
+    private final Map<Integer, Lane> lanes = new HashMap<>();
+    private final Map<Integer, Lane> unflushed = new LinkedHashMap<>();
+
+    /** For each target that this rank has locked, whether exclusively. */
+    private final Map<Integer, Boolean> locked = new LinkedHashMap<>();
+
+    private boolean lockedAll;
+    private List<Integer> origins = List.of();
+    private List<Integer> targets = List.of();
+
+    public Participant(WindowOrder window, int member) {
+        this.window = window;
+        this.member = member;
+        group = window.group;
+    }
+
+    /** Records an operation, and throws if it races with an earlier one. */
+    public Touch access(Kind kind, int target, Footprint footprint, Site site) {
+        Lane lane = lanes.computeIfAbsent(target, _ -> window.newLane(member, target));
+        unflushed.put(target, lane);
+        Touch touch = new Touch(lane, kind, footprint, site, group.checker().nextOperation(), clock());
+        if (kind.writes) {
+            lane.lastWrite = touch.number;
+        } else {
+            lane.lastRead = touch.number;
+        }
+        window.add(touch);
+        return touch;
+    }
+
+    /** Notes that an operation is done with its buffers, which completes it if it brings a result. */
+    public void done(Touch touch) {
+        if (!touch.kind.fetches || touch.footprint.size() == 0) {
+            return;
+        }
+        Lane lane = touch.lane;
+        group.advance(
+                member,
+                clock().raise(lane.key(touch.kind.writes), touch.number).raise(lane.key(true), touch.ownWriteSeen));
+        if (touch.kind.atomic) {
+            window.acquire(member, lane.target, touch.footprint);
+        }
+    }
+
+    /** Notes that this rank has seen a value in its own memory. */
+    public void observed(Footprint footprint) {
+        window.acquire(member, member, footprint);
+    }
+
+    public void flush(int target) {
+        Lane lane = unflushed.remove(target);
+        if (lane != null) {
+            group.advance(member, lane.completeAll(clock()));
+        }
+    }
+
+    public void flushAll() {
+        List.copyOf(unflushed.keySet()).forEach(this::flush);
+    }
+
+    public Meeting enterFence() {
+        unflushed.clear();
+        Meeting meeting = window.fences.enter(member);
+        if (meeting.isFull()) {
+            // No rank has left yet, and the fence orders every access so far before all that follow.
+            window.forget();
+        }
+        return meeting;
+    }
+
+    /** Notes the return from a fence or a free. */
+    public void leave(Meeting meeting) {
+        meeting.leave(member, Flow.ALL_TO_ALL, 0);
+    }
+
+    public void locked(int target, boolean exclusively) {
+        locked.put(target, exclusively);
+        group.learn(member, window.locks.acquire(target, exclusively));
+    }
+
+    public void unlock(int target) {
+        flush(target);
+        window.locks.release(target, Boolean.TRUE.equals(locked.remove(target)), clock());
+    }
+
+    public void lockedAll() {
+        lockedAll = true;
+        group.learn(member, window.locks.acquireAll());
+    }
+
+    public void unlockAll() {
+        flushAll();
+        lockedAll = false;
+        window.locks.releaseAll(clock());
+    }
+
+    public void post(List<Integer> origins) {
+        this.origins = origins;
+        origins.forEach(origin -> window.notices.add(new Address(member, origin, POSTED), clock()));
+    }
+
+    public void started(List<Integer> targets) {
+        this.targets = targets;
+        targets.forEach(target -> group.learn(member, window.notices.take(new Address(target, member, POSTED))));
+    }
+
+    /** The origin learns that its reads are complete, but only each target learns that of the writes. */
+    public void complete() {
+        unflushed.values().forEach(lane -> group.advance(member, lane.completeReads(clock())));
+        for (int target : targets) {
+            Lane lane = unflushed.remove(target);
+            window.notices.add(
+                    new Address(member, target, COMPLETED), lane == null ? clock() : lane.completeAll(clock()));
+        }
+        targets = List.of();
+    }
+
+    public void awaited() {
+        origins.forEach(origin -> group.learn(member, window.notices.take(new Address(origin, member, COMPLETED))));
+        origins = List.of();
+    }
+
+    /** Completes this rank's operations and drops its locks. It is called once. */
+    public Meeting close() {
+        flushAll();
+        complete();
+        List.copyOf(locked.keySet()).forEach(this::unlock);
+        if (lockedAll) {
+            unlockAll();
+        }
+        Meeting meeting = window.closings.enter(member);
+        if (meeting.isFull()) {
+            window.closedByAll();
+        }
+        return meeting;
+    }
+
+    private Clock clock() {
+        return group.clock(member);
+    }
+}

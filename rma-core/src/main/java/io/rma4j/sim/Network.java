@@ -1,0 +1,96 @@
+package io.rma4j.sim;
+
+import io.rma4j.internal.sim.Medium;
+import io.rma4j.internal.sim.Topology;
+import java.time.Duration;
+
+/**
+ * What messages cost in a simulation. Immutable.
+ *
+ * <p>A message of n bytes keeps its sender busy for the overhead, takes n / bandwidth to leave, travels for the latency,
+ * and keeps its receiver busy for the overhead. The ranks of a host share its bandwidth to other hosts, in each
+ * direction. A transfer above 64 KiB is several messages.
+ */
+public final class Network {
+    /**
+     * One rank per host, with a latency of 1 µs, an overhead of 500 ns and 12.5 GB/s. Within a host the figures are
+     * 100 ns, 50 ns and 10 GB/s.
+     */
+    public static final Network DEFAULT =
+            new Network(new Topology(new Medium(1_000, 500, 12.5e9), new Medium(100, 50, 10e9), 1));
+
+    private final Topology topology;
+
+    private Network(Topology topology) {
+        this.topology = topology;
+    }
+
+    /**
+     * Returns a network with these figures between hosts, and otherwise like {@link #DEFAULT}.
+     *
+     * @throws IllegalArgumentException if a time is negative or over a year, or the bandwidth is below 1
+     */
+    public static Network of(Duration latency, Duration overhead, double bytesPerSecond) {
+        return new Network(new Topology(medium(latency, overhead, bytesPerSecond), DEFAULT.topology.within(), 1));
+    }
+
+    /**
+     * Returns a copy with these figures between the ranks of one host.
+     *
+     * @throws IllegalArgumentException as {@link #of} does
+     */
+    public Network withinHost(Duration latency, Duration overhead, double bytesPerSecond) {
+        return new Network(
+                new Topology(topology.between(), medium(latency, overhead, bytesPerSecond), topology.ranksPerHost()));
+    }
+
+    /**
+     * Returns a copy that puts this many consecutive ranks on each host.
+     *
+     * @throws IllegalArgumentException if the number is below 1
+     */
+    public Network ranksPerHost(int ranks) {
+        if (ranks < 1) {
+            throw new IllegalArgumentException("a host needs at least 1 rank, but was given " + ranks);
+        }
+        return new Network(new Topology(topology.between(), topology.within(), ranks));
+    }
+
+    /** Returns the number of ranks on each host. */
+    public int ranksPerHost() {
+        return topology.ranksPerHost();
+    }
+
+    /** Returns the time that a message travels between hosts. */
+    public Duration latency() {
+        return Duration.ofNanos(topology.between().latency());
+    }
+
+    /** Returns the time that a message between hosts costs each end. */
+    public Duration overhead() {
+        return Duration.ofNanos(topology.between().overhead());
+    }
+
+    /** Returns the bytes per second that a host can send to the others. */
+    public double bandwidth() {
+        return topology.between().bandwidth();
+    }
+
+    Topology topology() {
+        return topology;
+    }
+
+    private static Medium medium(Duration latency, Duration overhead, double bytesPerSecond) {
+        if (Double.isNaN(bytesPerSecond) || bytesPerSecond < 1) {
+            throw new IllegalArgumentException(
+                    "the bandwidth must be at least 1 byte per second, but is " + bytesPerSecond);
+        }
+        return new Medium(Spans.nanos("the latency", latency), Spans.nanos("the overhead", overhead), bytesPerSecond);
+    }
+
+    @Override
+    public String toString() {
+        return "between hosts " + topology.between() + "; within a host " + topology.within() + "; ranks per host "
+                + ranksPerHost();
+    }
+}

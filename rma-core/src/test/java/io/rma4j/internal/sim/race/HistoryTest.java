@@ -1,0 +1,69 @@
+package io.rma4j.internal.sim.race;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class HistoryTest {
+    private static final Kind[] KINDS = {Kind.PUT, Kind.GET, Kind.ACCUMULATE, Kind.ATOMIC_GET};
+
+    private static Touch touch(Lane lane, Kind kind, long from, long size, long number, Clock clock) {
+        if (kind.writes) {
+            lane.lastWrite = number;
+        } else {
+            lane.lastRead = number;
+        }
+        return new Touch(lane, kind, new Footprint(from, null, size), Site.UNKNOWN, number, clock);
+    }
+
+    private static boolean overlap(Footprint one, Footprint other) {
+        return one.lowest() < other.highest() && other.lowest() < one.highest();
+    }
+
+    @Test
+    void findsTheSameFirstRaceAsAListThatForgetsNothing() {
+        int longestRun = 0;
+        for (int seed = 0; seed < 2_000; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            Lane[] lanes = {new Lane(0, 0, 0), new Lane(1, 1, 0), new Lane(2, 2, 0)};
+            Clock[] clocks = new Clock[lanes.length];
+            Arrays.fill(clocks, Clock.EMPTY);
+            History history = new History();
+            List<Touch> all = new ArrayList<>();
+            for (boolean raced = false; !raced; ) {
+                for (int syncs = random.nextInt(24); syncs > 0; syncs--) {
+                    int rank = random.nextInt(lanes.length);
+                    clocks[rank] = lanes[rank].completeAll(clocks[rank].join(clocks[random.nextInt(lanes.length)]));
+                }
+                int rank = random.nextInt(lanes.length);
+                Kind kind = KINDS[random.nextInt(KINDS.length)];
+                Touch next = touch(
+                        lanes[rank], kind, random.nextInt(24), random.nextInt(1, 9), all.size() + 1L, clocks[rank]);
+                raced = all.stream().anyMatch(old -> overlap(old.footprint, next.footprint) && next.racesWith(old));
+
+                assertThat(history.add(next, next.footprint.lowest(), next.footprint.highest()) != null)
+                        .as("seed %d, access %d", seed, next.number)
+                        .isEqualTo(raced);
+                all.add(next);
+            }
+            longestRun = Math.max(longestRun, all.size());
+        }
+        assertThat(longestRun).isGreaterThan(50);
+    }
+
+    @Test
+    void repeatedAccessesTakeNoMoreRoom() {
+        Lane[] lanes = {new Lane(0, 0, 0), new Lane(1, 1, 0)};
+        History history = new History();
+        for (int number = 1; number <= 10_000; number++) {
+            Kind kind = number % 4 < 2 ? Kind.ACCUMULATE : Kind.ATOMIC_GET;
+            assertThat(history.add(touch(lanes[number % 2], kind, 0, 8, number, Clock.EMPTY), 0, 8))
+                    .isNull();
+        }
+        assertThat(history.entries()).isEqualTo(4);
+    }
+}
