@@ -15,6 +15,7 @@ import picocli.CommandLine.ParseResult;
         name = "rma",
         description = "One-sided communication for Java.",
         subcommands = {
+            DemoCommand.class,
             RunCommand.class,
         })
 public final class Main {
