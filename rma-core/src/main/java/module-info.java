@@ -10,6 +10,7 @@ module io.rma4j {
     exports io.rma4j;
     exports io.rma4j.bootstrap;
     exports io.rma4j.datatype;
+    exports io.rma4j.file;
     exports io.rma4j.job;
     exports io.rma4j.sim;
     exports io.rma4j.transport;

@@ -94,6 +94,52 @@ public final class Cursor {
         transfer(memory, base, packed, packedOffset, bytes, false);
     }
 
+    /** Returns how many of the next bytes, at most {@code limit}, are known to be adjacent, whatever their elements. */
+    public long adjacent(long limit) {
+        return seamless ? limit : Math.min(run, limit);
+    }
+
+    /**
+     * Returns how many blocks of the {@link #adjacent} length, from here on, lie one {@link #stride} apart and hold at
+     * most {@code limit} bytes together. It is at least 1.
+     */
+    public long evenBlocks(long limit) {
+        if (seamless || run != piece.size || limit <= run) {
+            return 1;
+        }
+        if (depth == 0) {
+            return limit / run;
+        }
+        if (groups[depth - 1] instanceof Repeat repeat) {
+            long pieces = repeat.count - indices[depth - 1];
+            return pieces * run <= limit ? pieces : limit / run;
+        }
+        return 1;
+    }
+
+    /** Returns the distance between {@link #evenBlocks}, if there are several. */
+    public long stride() {
+        if (depth == 0) {
+            return shape.extent();
+        }
+        return groups[depth - 1] instanceof Repeat repeat ? repeat.stride : 0;
+    }
+
+    /** Moves past one or more of the {@link #evenBlocks}, each of this length. */
+    public void skipBlocks(long blocks, long length) {
+        if (blocks > 1) {
+            long distance = (blocks - 1) * stride();
+            position += (blocks - 1) * length;
+            offset += distance;
+            if (depth == 0) {
+                copyStart += distance;
+            } else {
+                indices[depth - 1] += blocks - 1;
+            }
+        }
+        seek(position + length);
+    }
+
     private void transfer(
             MemorySegment memory, long base, MemorySegment packed, long packedOffset, long bytes, boolean packing) {
         if (bytes > 0 && run == 0) {
@@ -101,44 +147,15 @@ public final class Cursor {
         }
         long done = 0;
         while (done < bytes) {
-            long left = bytes - done;
-            long length = seamless ? left : Math.min(run, left);
-            long blocks = seamless || length != piece.size ? 1 : evenlySpacedPieces(left);
-            long stride = blocks == 1 ? 0 : stride();
+            long length = adjacent(bytes - done);
+            long blocks = evenBlocks(bytes - done);
             if (packing) {
-                Strided.copy(memory, base + offset, stride, packed, packedOffset + done, length, length, blocks);
+                Strided.copy(memory, base + offset, stride(), packed, packedOffset + done, length, length, blocks);
             } else {
-                Strided.copy(packed, packedOffset + done, length, memory, base + offset, stride, length, blocks);
+                Strided.copy(packed, packedOffset + done, length, memory, base + offset, stride(), length, blocks);
             }
             done += blocks * length;
-            skipPieces(blocks - 1, stride);
-            seek(position + length);
-        }
-    }
-
-    /** Returns how many whole pieces, from the current one on, lie one stride apart and fit in so many bytes. */
-    private long evenlySpacedPieces(long bytes) {
-        if (depth == 0) {
-            return bytes / piece.size;
-        }
-        if (groups[depth - 1] instanceof Repeat repeat) {
-            long pieces = repeat.count - indices[depth - 1];
-            return pieces * piece.size <= bytes ? pieces : bytes / piece.size;
-        }
-        return 1;
-    }
-
-    private long stride() {
-        return depth == 0 ? shape.extent() : ((Repeat) groups[depth - 1]).stride;
-    }
-
-    private void skipPieces(long pieces, long stride) {
-        position += pieces * piece.size;
-        offset += pieces * stride;
-        if (depth == 0) {
-            copyStart += pieces * stride;
-        } else {
-            indices[depth - 1] += pieces;
+            skipBlocks(blocks, length);
         }
     }
 

@@ -4,12 +4,22 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
-/** Copies evenly spaced blocks. Common short lengths have loops of their own, as a bulk copy costs more than they do. */
-final class Strided {
+/**
+ * Copies evenly spaced blocks. Blocks of 4, 8 and 16 bytes have loops of their own, as a bulk copy costs more than they do.
+ *
+ * <p>Those loops stand four times on purpose. The compiler inlines a segment's accessor only at a call site that has met
+ * at most two classes of segment, and native memory, mapped memory and each kind of array have a class each. One shared
+ * loop runs ten times slower for everybody once a program has used three.
+ */
+public final class Strided {
+    private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED;
+    private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED;
+
     private Strided() {}
 
-    static void copy(
+    public static void copy(
             MemorySegment from,
             long fromOffset,
             long fromStride,
@@ -18,40 +28,94 @@ final class Strided {
             long toStride,
             long length,
             long blocks) {
-        if (length == 8) {
-            copy8(from, fromOffset, fromStride, to, toOffset, toStride, blocks);
-        } else if (length == 4) {
-            copy4(from, fromOffset, fromStride, to, toOffset, toStride, blocks);
-        } else if (length == 16) {
-            copy16(from, fromOffset, fromStride, to, toOffset, toStride, blocks);
-        } else {
+        if (length != 8 && length != 4 && length != 16) {
             for (long i = 0; i < blocks; i++) {
                 MemorySegment.copy(from, fromOffset + i * fromStride, to, toOffset + i * toStride, length);
+            }
+        } else if (from.isNative() && to.isNative()) {
+            nativeToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
+        } else if (from.isNative()) {
+            nativeToHeap(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
+        } else if (to.isNative()) {
+            heapToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
+        } else {
+            heapToHeap(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
+        }
+    }
+
+    private static void nativeToNative(
+            MemorySegment from, long at, long step, MemorySegment to, long toAt, long toStep, long length, long n) {
+        if (length == 8) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(LONG, toAt, from.get(LONG, at));
+            }
+        } else if (length == 4) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(INT, toAt, from.get(INT, at));
+            }
+        } else {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                long second = from.get(LONG, at + 8);
+                to.set(LONG, toAt, from.get(LONG, at));
+                to.set(LONG, toAt + 8, second);
             }
         }
     }
 
-    private static void copy4(
-            MemorySegment from, long source, long fromStride, MemorySegment to, long target, long toStride, long n) {
-        for (long i = 0; i < n; i++, source += fromStride, target += toStride) {
-            to.set(JAVA_INT_UNALIGNED, target, from.get(JAVA_INT_UNALIGNED, source));
+    private static void nativeToHeap(
+            MemorySegment from, long at, long step, MemorySegment to, long toAt, long toStep, long length, long n) {
+        if (length == 8) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(LONG, toAt, from.get(LONG, at));
+            }
+        } else if (length == 4) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(INT, toAt, from.get(INT, at));
+            }
+        } else {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                long second = from.get(LONG, at + 8);
+                to.set(LONG, toAt, from.get(LONG, at));
+                to.set(LONG, toAt + 8, second);
+            }
         }
     }
 
-    private static void copy8(
-            MemorySegment from, long source, long fromStride, MemorySegment to, long target, long toStride, long n) {
-        for (long i = 0; i < n; i++, source += fromStride, target += toStride) {
-            to.set(JAVA_LONG_UNALIGNED, target, from.get(JAVA_LONG_UNALIGNED, source));
+    private static void heapToNative(
+            MemorySegment from, long at, long step, MemorySegment to, long toAt, long toStep, long length, long n) {
+        if (length == 8) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(LONG, toAt, from.get(LONG, at));
+            }
+        } else if (length == 4) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(INT, toAt, from.get(INT, at));
+            }
+        } else {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                long second = from.get(LONG, at + 8);
+                to.set(LONG, toAt, from.get(LONG, at));
+                to.set(LONG, toAt + 8, second);
+            }
         }
     }
 
-    private static void copy16(
-            MemorySegment from, long source, long fromStride, MemorySegment to, long target, long toStride, long n) {
-        for (long i = 0; i < n; i++, source += fromStride, target += toStride) {
-            long first = from.get(JAVA_LONG_UNALIGNED, source);
-            long second = from.get(JAVA_LONG_UNALIGNED, source + 8);
-            to.set(JAVA_LONG_UNALIGNED, target, first);
-            to.set(JAVA_LONG_UNALIGNED, target + 8, second);
+    private static void heapToHeap(
+            MemorySegment from, long at, long step, MemorySegment to, long toAt, long toStep, long length, long n) {
+        if (length == 8) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(LONG, toAt, from.get(LONG, at));
+            }
+        } else if (length == 4) {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                to.set(INT, toAt, from.get(INT, at));
+            }
+        } else {
+            for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+                long second = from.get(LONG, at + 8);
+                to.set(LONG, toAt, from.get(LONG, at));
+                to.set(LONG, toAt + 8, second);
+            }
         }
     }
 }

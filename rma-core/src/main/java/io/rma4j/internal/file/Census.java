@@ -1,0 +1,84 @@
+package io.rma4j.internal.file;
+
+import io.rma4j.internal.file.Collective.Reports;
+import java.util.Comparator;
+import java.util.List;
+
+/** What all ranks ask for in one collective read or write. Every rank holds the same, and so decides alike. */
+final class Census {
+    private static final int POSITION = 0;
+    private static final int BYTES = 1;
+    private static final int LOW = 2;
+    private static final int HIGH = 3;
+    private static final int FILE_SIZE = 4;
+
+    private final Reports reports;
+    private final Direction direction;
+    private final long fileSize;
+    private final long limit;
+    /** The ranks that have data to move, by their first offset. */
+    private final List<Integer> active;
+
+    private Census(Reports reports, Direction direction) {
+        this.reports = reports;
+        this.direction = direction;
+        // A rank that came early may have looked before another's last write.
+        fileSize =
+                reports.ranks().mapToLong(r -> reports.get(r, FILE_SIZE)).max().orElseThrow();
+        limit = direction == Direction.READ ? fileSize : View.MAX_OFFSET;
+        active = reports.ranks()
+                .filter(rank -> reports.get(rank, BYTES) > 0 && reports.get(rank, LOW) < limit)
+                .boxed()
+                .sorted(Comparator.comparingLong(rank -> reports.get(rank, LOW)))
+                .toList();
+    }
+
+    /** Collective. A rank whose view overlaps itself asks for nothing here, and reads by itself. */
+    static Census take(Collective call, Direction direction, Access mine, long fileSize) {
+        Reports reports = mine.bytes() > 0 && mine.view().ascends()
+                ? call.agree(mine.position(), mine.bytes(), mine.low(), mine.high(), fileSize)
+                : call.agree(0, 0, 0, 0, fileSize);
+        return new Census(reports, direction);
+    }
+
+    Direction direction() {
+        return direction;
+    }
+
+    /** Cuts a read short at the end of the file. */
+    Access clip(Access access) {
+        return direction == Direction.READ ? access.within(fileSize) : access;
+    }
+
+    Access accessOf(int rank, View view) {
+        return clip(new Access(view, reports.get(rank, POSITION), reports.get(rank, BYTES)));
+    }
+
+    boolean favoursAggregation(Hints hints) {
+        long mode = hints.aggregation(direction);
+        return !active.isEmpty() && (mode == Hint.AUTOMATIC ? interleaves() : mode == Hint.ALWAYS);
+    }
+
+    /** Returns the bytes that all ranks ask for together, or {@code most} if that is less. */
+    long totalBytes(long most) {
+        long total = 0;
+        for (int rank : active) {
+            total = Math.min(most, total + reports.get(rank, BYTES));
+        }
+        return total;
+    }
+
+    Realms realms(Hints hints, int aggregators) {
+        long high = active.stream().mapToLong(r -> reports.get(r, HIGH)).max().orElseThrow();
+        return Realms.choose(hints, aggregators, reports.get(active.getFirst(), LOW), Math.min(high, limit), fileSize);
+    }
+
+    private boolean interleaves() {
+        for (int i = 1; i < active.size(); i++) {
+            if (reports.get(active.get(i), LOW) < reports.get(active.get(i - 1), HIGH)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

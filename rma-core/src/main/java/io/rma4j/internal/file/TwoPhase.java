@@ -1,0 +1,178 @@
+package io.rma4j.internal.file;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.rma4j.Communicator;
+import io.rma4j.Window;
+import io.rma4j.internal.file.Collective.Reports;
+import io.rma4j.internal.type.ShapeCodec;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collective access through aggregators, and what it keeps from call to call: the clients' views, the window and
+ * persistent realms.
+ *
+ * <p>Each step is one all-to-all, in which aggregators announce a round: to each client a byte count and a place in their
+ * window. Rounds alternate between two slots there, so that clients fill or drain one while the aggregator is at the
+ * file with the other. The all-to-all also tells an aggregator that its clients are done with the round before.
+ */
+final class TwoPhase implements AutoCloseable {
+    /** In place of a byte count: this rank has no more rounds. */
+    private static final long FINISHED = -1;
+    /** In place of a byte count: this rank has failed. */
+    private static final long FAILED = -2;
+
+    private static final int VIEW_TAG = 0;
+    private static final int DISPLACEMENT = 0;
+    private static final int ENCODED_SIZE = 1;
+
+    private final Communicator ranks;
+    private final Storage storage;
+    private final Hints hints;
+    private final List<Integer> aggregators;
+    /** This rank's index among the aggregators, or -1. */
+    private final int index;
+
+    private @Nullable List<View> views;
+    private @Nullable Realms persistentRealms;
+    private volatile @Nullable Window window;
+    private long capacity;
+
+    TwoPhase(Communicator ranks, Storage storage, Hints hints, List<Integer> aggregators) {
+        this.ranks = ranks;
+        this.storage = storage;
+        this.hints = hints;
+        this.aggregators = aggregators;
+        index = aggregators.indexOf(ranks.rank());
+    }
+
+    void forgetViews() {
+        views = null;
+    }
+
+    /** Collective. A failure in the last round is left in {@code call}, for the ranks to agree on. */
+    void move(Collective call, Census census, View view, Memory memory) {
+        List<View> clientViews = shareViews(call, view);
+        Window exchange = windowFor(census.totalBytes(hints.get(Hint.BUFFER_SIZE)));
+        Realms realms = realmsFor(census);
+        Direction direction = census.direction();
+        Access access = census.accessOf(ranks.rank(), view);
+        try (Client client = new Client(exchange, direction, access, memory, realms, aggregators);
+                Sieve sieve = new Sieve(storage, direction, hints, hints.get(Hint.BUFFER_SIZE))) {
+            Aggregator aggregator = null;
+            if (index >= 0) {
+                List<Access> accesses = IntStream.range(0, ranks.size())
+                        .mapToObj(rank -> census.accessOf(rank, clientViews.get(rank)))
+                        .toList();
+                boolean oneBlock = direction == Direction.WRITE && hints.sieving(direction) != Hint.NEVER;
+                RoundBuilder builder = new RoundBuilder(accesses, realms, index, capacity, oneBlock);
+                aggregator = new Aggregator(builder, sieve, direction, exchange.local(), client, ranks.rank(), index);
+            }
+            runRounds(call, client, aggregator);
+        }
+    }
+
+    @Override
+    public void close() {
+        Window open = window;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private void runRounds(Collective call, Client client, @Nullable Aggregator aggregator) {
+        long[] told = new long[2 * ranks.size()];
+        long[] heard = new long[told.length];
+        do {
+            Arrays.fill(told, FINISHED);
+            call.attempt(aggregator == null ? client::precompute : () -> aggregator.beginRound(told));
+            if (call.hasFailed()) {
+                Arrays.fill(told, FAILED);
+            }
+            ranks.allToAll(MemorySegment.ofArray(told), MemorySegment.ofArray(heard));
+            for (int rank = 0; rank < ranks.size(); rank++) {
+                if (heard[2 * rank] == FAILED) {
+                    throw call.failureOf(rank);
+                }
+            }
+            call.attempt(() -> serve(client, heard));
+            client.flush();
+            if (aggregator != null) {
+                call.attempt(aggregator::finishPreviousRound);
+            }
+        } while (aggregators.stream().anyMatch(rank -> heard[2 * rank] != FINISHED));
+    }
+
+    /** Each client starts at another aggregator, so that they do not all queue at the first. */
+    private void serve(Client client, long[] heard) {
+        for (int i = 0; i < aggregators.size(); i++) {
+            int next = (ranks.rank() + i) % aggregators.size();
+            int rank = aggregators.get(next);
+            if (next != index && heard[2 * rank] > 0) {
+                client.exchange(next, heard[2 * rank], heard[2 * rank + 1]);
+            }
+        }
+    }
+
+    /** Sends this rank's view to each aggregator, once. Returns all ranks' views there, and none elsewhere. */
+    private List<View> shareViews(Collective call, View view) {
+        if (views != null) {
+            return views;
+        }
+        byte[] mine = call.attempt(() -> ShapeCodec.encode(view.type()), new byte[0]);
+        Reports reports = call.agree(view.displacement(), mine.length);
+        List<View> received = new ArrayList<>();
+        for (int aggregator : aggregators) {
+            if (aggregator != ranks.rank()) {
+                ranks.send(aggregator, VIEW_TAG, MemorySegment.ofArray(mine));
+                continue;
+            }
+            for (int rank = 0; rank < ranks.size(); rank++) {
+                received.add(rank == aggregator ? view : receiveView(call, rank, reports));
+            }
+        }
+        call.agree();
+        views = received;
+        return received;
+    }
+
+    private View receiveView(Collective call, int rank, Reports reports) {
+        byte[] encoded = new byte[Math.clamp(reports.get(rank, ENCODED_SIZE), 0, ShapeCodec.MAX_BYTES)];
+        ranks.receive(rank, VIEW_TAG, MemorySegment.ofArray(encoded));
+        return call.attempt(
+                () -> View.checked(reports.get(rank, DISPLACEMENT), ShapeCodec.decode(encoded), false), View.PLAIN);
+    }
+
+    /** The window grows by doubling up to the buffer size, so that small accesses reserve little. */
+    private Window windowFor(long roundBytes) {
+        Window current = window;
+        if (current != null && roundBytes <= capacity) {
+            return current;
+        }
+        if (current != null) {
+            current.close();
+            window = null;
+        }
+        long wanted = Math.min(hints.get(Hint.BUFFER_SIZE), Math.max(roundBytes, 2 * capacity));
+        current = ranks.allocate(JAVA_BYTE, index < 0 ? 0 : Aggregator.BUFFERS * wanted);
+        window = current;
+        capacity = wanted;
+        current.lockAll();
+        return current;
+    }
+
+    private Realms realmsFor(Census census) {
+        if (hints.get(Hint.PERSISTENT_REALMS) == 0) {
+            return census.realms(hints, aggregators.size());
+        }
+        if (persistentRealms == null) {
+            persistentRealms = census.realms(hints, aggregators.size());
+        }
+        return persistentRealms;
+    }
+}
