@@ -1,0 +1,140 @@
+package io.rma4j.bench;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+
+/** The rules that keep the library layered and embeddable. */
+class ArchitectureTest {
+    /** A package may use the layers after its own, and no other package of its own layer. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("job"),
+            List.of("internal.launch"),
+            List.of("sim", "workload", "file"),
+            List.of("internal.runtime"),
+            List.of("internal.window"),
+            List.of("internal.collective"),
+            List.of("internal.message"),
+            List.of("internal.engine"),
+            List.of("internal.memory"),
+            List.of("internal.local", "internal.bootstrap"),
+            List.of("internal.config"),
+            List.of("transport", "bootstrap"),
+            List.of(""),
+            List.of("datatype"));
+
+    private static final String[] PLUG_INS = {"io.rma4j.transport.shm..", "io.rma4j.transport.netty.."};
+
+    private static final JavaClasses LIBRARY = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("io/rma4j/bench/"))
+            .importPackages("io.rma4j");
+
+    private static final JavaClasses CORE = LIBRARY.that(DescribedPredicate.not(resideInAnyPackage(PLUG_INS)));
+
+    @Test
+    void importsPointDownTheLayers() {
+        var upward = new TreeSet<String>();
+        for (JavaClass origin : CORE) {
+            for (var dependency : origin.getDirectDependenciesFromSelf()) {
+                JavaClass target = dependency.getTargetClass().getBaseComponentType();
+                if (target.getName().startsWith("io.rma4j.")
+                        && !part(origin).equals(part(target))
+                        && layer(origin) >= layer(target)) {
+                    upward.add(origin.getName() + " uses " + target.getName());
+                }
+            }
+        }
+        assertThat(upward).isEmpty();
+    }
+
+    /** Some public packages are one part with the internal package that implements them. */
+    private static String part(JavaClass type) {
+        String name = type.getPackageName().replaceFirst("^io\\.rma4j\\.?", "");
+        return name.equals("internal.type") ? "datatype" : name.replaceFirst("^internal\\.(sim|workload|file)$", "$1");
+    }
+
+    private static int layer(JavaClass type) {
+        for (int i = 0; i < LAYERS.size(); i++) {
+            if (LAYERS.get(i).contains(part(type))) {
+                return i;
+            }
+        }
+        throw new AssertionError("give " + type.getPackageName() + " a layer");
+    }
+
+    @Test
+    void theCoreNeedsOnlyTheJdkAndLogging() {
+        classes()
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.rma4j..", "java..", "javax..", "com.sun.source..", "jdk..", "org.slf4j", "org.jspecify..")
+                .check(CORE);
+    }
+
+    @Test
+    void aTransportKnowsNothingButItsSeam() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(PLUG_INS)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.rma4j.internal..", "io.rma4j.job", "io.rma4j.datatype")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void thereIsNoStaticMutableState() {
+        fields().that()
+                .areStatic()
+                .and()
+                .doNotHaveModifier(JavaModifier.SYNTHETIC)
+                .should()
+                .beFinal()
+                .andShould()
+                .notHaveRawType(DescribedPredicate.describe("a type made to be changed", ArchitectureTest::isMutable))
+                .check(LIBRARY);
+    }
+
+    private static boolean isMutable(JavaClass type) {
+        boolean concreteCollection =
+                !type.isInterface() && (type.isAssignableTo(Collection.class) || type.isAssignableTo(Map.class));
+        return concreteCollection
+                || type.getPackageName().startsWith("java.util.concurrent")
+                || type.isAssignableTo(ThreadLocal.class);
+    }
+
+    @Test
+    void noLoggerIsFetchedBeforeThereIsSomethingToSay() {
+        // With no binding on the class path, the first fetch prints a warning.
+        noFields().should().haveRawType("org.slf4j.Logger").check(LIBRARY);
+    }
+
+    @Test
+    void thereIsNoJavaSerialization() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ObjectInputStream.class, ObjectOutputStream.class, Serializable.class)
+                .check(LIBRARY);
+    }
+}
