@@ -174,7 +174,8 @@ final class Node implements Platform {
 
     @Override
     public int spins() {
-        return 0;
+        // With none, a waiter would go idle before it had pushed out its own request.
+        return 1;
     }
 
     @Override
@@ -300,7 +301,7 @@ final class Node implements Platform {
     void halt(String reason) {
         if (haltReason == null) {
             haltReason = reason;
-            transport.cut(reason);
+            transport.cut(reason, 0);
             wake();
             asleep.forEach(scheduler::resume);
         }

@@ -31,6 +31,9 @@ final class SimTransport implements Transport {
     /** The last thing on the links of a rank that died. The engine sends no empty frame. */
     private static final byte[] LOSS = {};
 
+    /** Stands for the failure detector's wait for news of the real culprit, which it skips when it keeps no watch. */
+    private static final long GRACE_NANOS = 200_000_000;
+
     private final Machine machine;
     private final Node node;
     private final Map<Integer, Link> outbound = new LinkedHashMap<>();
@@ -156,16 +159,18 @@ final class SimTransport implements Transport {
         if (orderly) {
             shut();
         } else {
-            cut("it left after a failure");
+            cut("it left after a failure", GRACE_NANOS);
         }
     }
 
-    /** Ends this rank's traffic, and lets the peers that it knows find that out. */
-    void cut(String reason) {
+    /** Ends this rank's traffic, and lets the peers that it knows find that out after a delay. */
+    void cut(String reason, long delay) {
         if (!closed) {
             shut();
             lossReason = reason;
-            outbound.values().forEach(link -> send(link, LOSS, node.work(0)));
+            machine.scheduler.at(
+                    node.nanoTime() + delay,
+                    () -> outbound.values().forEach(link -> send(link, LOSS, node.nanoTime())));
         }
     }
 
