@@ -54,6 +54,14 @@ class FileAccessTest {
     }
 
     @Test
+    void onOneHostDenseReadsAreSievedSideBySideAndSparseOnesAggregated() throws IOException {
+        Files.write(path, new byte[100]);
+        assertThat(reads(piece(4, 8))).containsExactly("[read 0+20]", "[read 4+20]");
+        assertThat(reads(piece(4, 40))).containsExactly("[read 0+88]", "[]");
+        assertThat(reads(piece(4, 8), FileHint.aggregators(1))).containsExactly("[read 0+24]", "[]");
+    }
+
+    @Test
     void holesAreSievedUnlessTooSparseOrForbiddenOrLocksAreMissing() {
         Datatype view = piece(12, 100);
         assertThat(writes(WatchedStorage::opener, 12, view, FileHint.sieveThreshold(38)))
@@ -96,6 +104,19 @@ class FileAccessTest {
                                         ? new byte[] {0, 1, 2, 2, 3, 4, 4, 5, 6, 6, -1}
                                         : new byte[] {0, 2, 4, 6, -1});
             }
+        });
+    }
+
+    /** Has two ranks read 12 bytes each, through views 4 apart, and returns each one's accesses. */
+    private List<String> reads(Datatype view, OpenOption... hints) {
+        return job(2).call(world -> {
+            List<String> log = new ArrayList<>();
+            var opener = WatchedStorage.opener((access, at, length) -> log.add(access + " " + at + "+" + length));
+            try (ParallelFile file = ParallelFile.open(world, path, opener, hints)) {
+                file.setView(4L * world.rank(), view);
+                file.readAll(0, data(12, 1));
+            }
+            return log.toString();
         });
     }
 

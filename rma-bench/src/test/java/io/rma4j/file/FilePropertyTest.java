@@ -54,7 +54,7 @@ class FilePropertyTest {
     @ParameterizedTest(name = "{1} ranks on {0}")
     @CsvSource({
         "local, 1, 100",
-        "local, 2, 150",
+        "local, 2, 100",
         "local, 3, 100",
         "local, 4, 60",
         "local, 5, 60",

@@ -142,7 +142,8 @@ class FileScenariosTest {
         job(3).transport(transport).run(world -> {
             int width = columns / 3;
             try (Arena arena = Arena.ofConfined();
-                    ParallelFile file = ParallelFile.open(world, path, CREATE, READ, WRITE)) {
+                    ParallelFile file =
+                            ParallelFile.open(world, path, CREATE, READ, WRITE, FileHint.aggregateReads(Use.ALWAYS))) {
                 MemorySegment mine = arena.allocate(JAVA_INT, (long) rows * width);
                 for (int i = 0; i < rows * width; i++) {
                     mine.setAtIndex(JAVA_INT, i, i / width * columns + world.rank() * width + i % width);

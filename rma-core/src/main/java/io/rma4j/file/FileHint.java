@@ -50,7 +50,7 @@ public final class FileHint implements OpenOption {
         return number("aggregators", Hint.AGGREGATORS, count, 1, Integer.MAX_VALUE);
     }
 
-    /** Sets whether collective reads go through aggregators. Automatically they do when the ranks' ranges interleave. */
+    /** Sets whether collective reads go through aggregators. Automatically they do when the ranks' ranges interleave, unless all ranks share a host and each reads at least a quarter of its range. */
     public static FileHint aggregateReads(Use use) {
         return choice("aggregateReads", Hint.READ_AGGREGATION, use);
     }

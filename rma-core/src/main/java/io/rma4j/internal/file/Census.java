@@ -12,6 +12,9 @@ final class Census {
     private static final int HIGH = 3;
     private static final int FILE_SIZE = 4;
 
+    /** An access is dense if it takes at least one in so many bytes of its range. */
+    private static final int DENSE = 4;
+
     private final Reports reports;
     private final Direction direction;
     private final long fileSize;
@@ -54,9 +57,12 @@ final class Census {
         return clip(new Access(view, reports.get(rank, POSITION), reports.get(rank, BYTES)));
     }
 
-    boolean favoursAggregation(Hints hints) {
+    boolean favoursAggregation(Hints hints, boolean oneHost) {
         long mode = hints.aggregation(direction);
-        return !active.isEmpty() && (mode == Hint.AUTOMATIC ? interleaves() : mode == Hint.ALWAYS);
+        if (active.isEmpty() || mode != Hint.AUTOMATIC) {
+            return !active.isEmpty() && mode == Hint.ALWAYS;
+        }
+        return interleaves() && !(oneHost && isDenseRead(hints));
     }
 
     /** Returns the bytes that all ranks ask for together, or {@code most} if that is less. */
@@ -71,6 +77,19 @@ final class Census {
     Realms realms(Hints hints, int aggregators) {
         long high = active.stream().mapToLong(r -> reports.get(r, HIGH)).max().orElseThrow();
         return Realms.choose(hints, aggregators, reports.get(active.getFirst(), LOW), Math.min(high, limit), fileSize);
+    }
+
+    /**
+     * The ranks of a host share its cache, so the file is fetched once however many read it. If each wants a good part
+     * of its range, they are done sooner by sieving side by side than by waiting for one of them to deal it out.
+     */
+    private boolean isDenseRead(Hints hints) {
+        return direction == Direction.READ
+                && hints.sieving(direction) != Hint.NEVER
+                && hints.get(Hint.SIEVE_THRESHOLD) == 0
+                && hints.get(Hint.AGGREGATORS) == 0
+                && active.stream()
+                        .allMatch(r -> reports.get(r, BYTES) >= (reports.get(r, HIGH) - reports.get(r, LOW)) / DENSE);
     }
 
     private boolean interleaves() {

@@ -64,7 +64,7 @@ public final class OpenFile implements AutoCloseable {
         Request request = call.attempt(() -> check(direction, offset, data, memoryType), Request.NONE);
         Census census = Census.take(call, direction, request.access(), request.fileSize());
         Access access = census.clip(request.access());
-        boolean together = census.favoursAggregation(mode.hints());
+        boolean together = twoPhase.suits(census);
         if (together) {
             twoPhase.move(call, census, view, request.memory());
         }

@@ -73,7 +73,8 @@ public final class Opening {
             }
             call.agree();
         }
-        TwoPhase twoPhase = new TwoPhase(ranks, opened, mode.hints(), aggregators(hosts, mode.hints()));
+        boolean oneHost = hosts.firstToDiffer(HOST_LEADER) < 0;
+        TwoPhase twoPhase = new TwoPhase(ranks, opened, mode.hints(), aggregators(hosts, mode.hints()), oneHost);
         OpenFile file = new OpenFile(ranks, path, mode, opened, twoPhase, owner);
         if (owner != null) {
             owner.adopt(file);

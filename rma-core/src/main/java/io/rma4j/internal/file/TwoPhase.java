@@ -35,6 +35,7 @@ final class TwoPhase implements AutoCloseable {
     private final Storage storage;
     private final Hints hints;
     private final List<Integer> aggregators;
+    private final boolean oneHost;
     /** This rank's index among the aggregators, or -1. */
     private final int index;
 
@@ -43,12 +44,17 @@ final class TwoPhase implements AutoCloseable {
     private volatile @Nullable Window window;
     private long capacity;
 
-    TwoPhase(Communicator ranks, Storage storage, Hints hints, List<Integer> aggregators) {
+    TwoPhase(Communicator ranks, Storage storage, Hints hints, List<Integer> aggregators, boolean oneHost) {
         this.ranks = ranks;
         this.storage = storage;
         this.hints = hints;
         this.aggregators = aggregators;
+        this.oneHost = oneHost;
         index = aggregators.indexOf(ranks.rank());
+    }
+
+    boolean suits(Census census) {
+        return census.favoursAggregation(hints, oneHost);
     }
 
     void forgetViews() {
