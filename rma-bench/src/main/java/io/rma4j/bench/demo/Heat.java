@@ -104,7 +104,7 @@ public final class Heat implements AutoCloseable {
         for (int rank = 0; rank < grid.size(); rank++) {
             Tile part = Tile.of(plate, grid, rank);
             if (!part.isEmpty()) {
-                Datatype interior = part.box(part.rows(), part.columns());
+                Datatype interior = part.interior();
                 window.get(rank, part.index(steps, 0, 0), interior, MemorySegment.ofArray(field), part.within(plate));
             }
         }
@@ -124,6 +124,25 @@ public final class Heat implements AutoCloseable {
 
     public int steps() {
         return steps;
+    }
+
+    /** Returns this rank's memory from the corner of the copy that holds its tile after a step. */
+    MemorySegment cells(int step) {
+        return tile.isEmpty() ? MemorySegment.NULL : window.local().asSlice(tile.index(step, 0, 0) * Double.BYTES);
+    }
+
+    /** Goes on from a step whose {@link #cells} have been filled in. Collective. */
+    void resumeAfter(int step) {
+        steps = step;
+        exchangeHalos();
+    }
+
+    Plate plate() {
+        return plate;
+    }
+
+    Tile tile() {
+        return tile;
     }
 
     CartesianGrid grid() {

@@ -23,10 +23,14 @@ public record Plate(int rows, int columns) {
     }
 
     public Plate {
-        if (rows < 1 || columns < 1 || (long) rows * columns > MAX_CELLS) {
+        if (!isPossible(rows, columns)) {
             throw new IllegalArgumentException(
                     "a plate has 1 to " + MAX_CELLS + " cells, but got " + rows + " x " + columns);
         }
+    }
+
+    static boolean isPossible(int rows, int columns) {
+        return rows > 0 && columns > 0 && (long) rows * columns <= MAX_CELLS;
     }
 
     public int cells() {

@@ -58,6 +58,11 @@ record Tile(int firstRow, int rows, int firstColumn, int columns) {
         return Datatype.vector(boxRows, boxColumns, width(), CELL);
     }
 
+    /** Returns the type of all this tile's cells, in its window. */
+    Datatype interior() {
+        return box(rows, columns);
+    }
+
     /** Returns the type of this tile within the whole plate. */
     Datatype within(Plate plate) {
         return Datatype.subarray(

@@ -31,7 +31,8 @@ class DemoTest {
         Job.inJvm(ranks)
                 .transport(transport)
                 .timeout(Duration.ofSeconds(90))
-                .run(new Demo(plate, steps, transport, terminal, new PrintStream(output, true, UTF_8)));
+                .run(new Demo(
+                        plate, steps, Checkpoints.NONE, transport, terminal, new PrintStream(output, true, UTF_8)));
         return output.toString(UTF_8);
     }
 }
