@@ -69,7 +69,7 @@ class ArchitectureTest {
     /** Some public packages are one part with the internal package that implements them. */
     private static String part(JavaClass type) {
         String name = type.getPackageName().replaceFirst("^io\\.rma4j\\.?", "");
-        return name.equals("internal.type") ? "datatype" : name.replaceFirst("^internal\\.(sim|workload|file).*", "$1");
+        return name.replace("internal.type", "datatype").replaceFirst("^internal\\.(sim|workload|file).*", "$1");
     }
 
     private static int layer(JavaClass type) {
