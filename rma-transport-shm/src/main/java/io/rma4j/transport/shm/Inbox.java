@@ -22,9 +22,6 @@ final class Inbox {
     private static final int CLOSED = 1;
     private static final int FAILED = 2;
 
-    /** Processors fetch cache lines in pairs. */
-    private static final int RING_ALIGNMENT = 128;
-
     private final MemorySegment memory;
     private final int senders;
     private final int ringBytes;
@@ -41,7 +38,7 @@ final class Inbox {
     }
 
     private static long ringOffset(int slot, int senders, int ringBytes) {
-        long header = BitUtil.align(SENDERS + (long) Integer.BYTES * senders, RING_ALIGNMENT);
+        long header = BitUtil.align(SENDERS + (long) Integer.BYTES * senders, RingWriter.RECORD_ALIGNMENT);
         return header + (long) slot * (ringBytes + RingBufferDescriptor.TRAILER_LENGTH);
     }
 

@@ -32,10 +32,7 @@ final class Peer {
         if (loss != null) {
             return drain(receiver, loss);
         }
-        if (reader.isEmpty()) {
-            return false;
-        }
-        boolean moved = reader.read(receiver);
+        boolean moved = reader.poll(receiver);
         if (reader.isDamaged()) {
             loss = "its shared-memory ring holds a damaged frame";
         }
@@ -47,7 +44,7 @@ final class Peer {
             return false;
         }
         if (!reader.isDamaged() && !reader.isEmpty()) {
-            return reader.read(receiver);
+            return reader.poll(receiver);
         }
         reported = true;
         receiver.onLost(rank, reason);

@@ -24,6 +24,7 @@ final class RingReader implements ControlledMessageHandler {
 
     private @Nullable Receiver receiver;
     private boolean damaged;
+    private boolean streaming;
 
     RingReader(int peer, MemorySegment memory, int maxFrame) {
         this.peer = peer;
@@ -44,11 +45,22 @@ final class RingReader implements ControlledMessageHandler {
     }
 
     /** Delivers a bounded number of frames, and returns whether the ring's head moved. */
-    boolean read(Receiver to) {
+    boolean poll(Receiver to) {
+        if (isEmpty()) {
+            streaming = false;
+            return false;
+        }
+        // A lone frame is probably awaited, and looking behind it would keep the caller for one more cache miss.
+        int limit = streaming ? FRAMES_PER_POLL : 1;
+        streaming = true;
+        return read(to, limit);
+    }
+
+    private boolean read(Receiver to, int limit) {
         receiver = to;
         int records = 0;
         while (readRecord()) {
-            if (++records == FRAMES_PER_POLL || isEmpty()) {
+            if (++records == limit || isEmpty()) {
                 break;
             }
         }
@@ -64,7 +76,7 @@ final class RingReader implements ControlledMessageHandler {
             damaged = true;
         }
         long moved = ring.consumerPosition() - before;
-        if (moved < 0 || moved > capacity - next) {
+        if (moved < 0 || moved > capacity - next || moved % RingWriter.RECORD_ALIGNMENT != 0) {
             damaged = true;
             return false;
         }
@@ -73,8 +85,9 @@ final class RingReader implements ControlledMessageHandler {
     }
 
     @Override
-    public Action onMessage(int type, MutableDirectBuffer source, int index, int length) {
-        if (type != RingWriter.FRAME_TYPE || length < 0 || length > maxFrame || length > capacity - index) {
+    public Action onMessage(int type, MutableDirectBuffer source, int index, int padded) {
+        int length = type - 1;
+        if (length < 0 || length > maxFrame || padded != RingWriter.paddedLength(length) || padded > capacity - index) {
             damaged = true;
             return Action.ABORT;
         }

@@ -1,23 +1,51 @@
 package io.rma4j.transport.shm;
 
-import java.lang.foreign.MemorySegment;
-import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
+import static org.agrona.concurrent.ringbuffer.RecordDescriptor.HEADER_LENGTH;
 
-/** The sending end of a ring. */
+import java.lang.foreign.MemorySegment;
+import org.agrona.BitUtil;
+import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
+import org.agrona.concurrent.ringbuffer.RecordDescriptor;
+
+/**
+ * The sending end of a ring. Records fill whole pairs of cache lines, and a record's type is its frame's length plus one.
+ *
+ * <p>A claim writes to the line that the reader spins on, and to the line after the record. So after a small frame the
+ * next record is claimed at once, while the reader is busy, and the next small frame moves only the lines that it fills.
+ */
 final class RingWriter {
-    static final int FRAME_TYPE = 1;
+    /** Processors fetch cache lines in pairs. */
+    static final int RECORD_ALIGNMENT = 128;
+
+    private static final int SMALL_FRAME = RECORD_ALIGNMENT - HEADER_LENGTH;
+    private static final int NONE = -1;
 
     private final MemorySegment memory;
+    private final SegmentBuffer buffer;
     private final OneToOneRingBuffer ring;
+
+    private int claimedAhead = NONE;
 
     RingWriter(MemorySegment memory) {
         this.memory = memory;
-        this.ring = new OneToOneRingBuffer(new SegmentBuffer(memory));
+        this.buffer = new SegmentBuffer(memory);
+        this.ring = new OneToOneRingBuffer(buffer);
+    }
+
+    /** Returns the longest frame of a ring: Agrona limits a record to an eighth of it. */
+    static int maxFrame(int ringBytes) {
+        return ringBytes / 8 - HEADER_LENGTH;
+    }
+
+    /** Returns how many bytes follow the header in the record of a frame. */
+    static int paddedLength(int frameLength) {
+        return BitUtil.align(frameLength + HEADER_LENGTH, RECORD_ALIGNMENT) - HEADER_LENGTH;
     }
 
     /** Publishes one frame, or returns false if the ring is full. */
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        int index = ring.tryClaim(FRAME_TYPE, headLength + bodyLength);
+        int length = headLength + bodyLength;
+        int index = claim(length);
         if (index < 0) {
             return false;
         }
@@ -32,6 +60,22 @@ final class RingWriter {
             throw e;
         }
         ring.commit(index);
+        if (length <= SMALL_FRAME) {
+            claimedAhead = ring.tryClaim(1, SMALL_FRAME);
+        }
         return true;
+    }
+
+    private int claim(int length) {
+        int index = claimedAhead;
+        claimedAhead = NONE;
+        if (index >= 0) {
+            if (length <= SMALL_FRAME) {
+                buffer.putInt(RecordDescriptor.typeOffset(index - HEADER_LENGTH), length + 1);
+                return index;
+            }
+            ring.abort(index);
+        }
+        return ring.tryClaim(length + 1, paddedLength(length));
     }
 }

@@ -176,8 +176,8 @@ final class ShmTransport implements Transport {
 
     @Override
     public int maxFrame() {
-        // An eighth of the ring is Agrona's limit; the cap lets the two copies of a large transfer overlap.
-        return Math.min(ringBytes / 8, MAX_FRAME);
+        // The cap lets the two copies of a large transfer overlap.
+        return Math.min(RingWriter.maxFrame(ringBytes), MAX_FRAME);
     }
 
     @Override

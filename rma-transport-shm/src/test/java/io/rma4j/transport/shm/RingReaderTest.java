@@ -12,19 +12,30 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RingReaderTest {
     @ParameterizedTest
-    @CsvSource({"1, 1", "521, 1", "4096, 1", "2147483647, 1", "16, 7", "4096, -1", "100000, -1", "2147483647, -1"})
+    @CsvSource({
+        "1, 1",
+        "128, 122",
+        "128, 0",
+        "128, -7",
+        "256, 1",
+        "640, 600",
+        "2147483647, 1",
+        "24, -1",
+        "4096, -1",
+        "2147483647, -1"
+    })
     void aDamagedRecordIsNeverDelivered(int length, int type) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment ring = arena.allocate(4096 + RingBufferDescriptor.TRAILER_LENGTH, 8);
             MemorySegment frame = arena.allocate(8);
             assertThat(new RingWriter(ring).offer(frame, 8, frame, 0, 0)).isTrue();
-            ring.set(JAVA_INT, 16, length);
-            ring.set(JAVA_INT, 20, type);
+            ring.set(JAVA_INT, 128, length);
+            ring.set(JAVA_INT, 132, type);
 
-            RingReader reader = new RingReader(1, ring, 512);
+            RingReader reader = new RingReader(1, ring, 504);
             Recorder recorder = new Recorder();
-            reader.read(recorder);
-            reader.read(recorder);
+            reader.poll(recorder);
+            reader.poll(recorder);
 
             assertThat(reader.isDamaged()).isTrue();
             assertThat(recorder.from(1)).hasSize(1);

@@ -35,10 +35,10 @@ class ShmTransportTest extends TransportContract {
     @Test
     void theSmallestRingCarriesEverySizeManyTimesOver() throws IOException {
         try (Ranks ranks = Ranks.started(this::open, 2, Map.of("rma.shm.ring", "4k"))) {
-            assertThat(ranks.get(0).maxFrame()).isEqualTo(512);
+            assertThat(ranks.get(0).maxFrame()).isEqualTo(504);
             List<byte[]> sent = new ArrayList<>();
-            for (int i = 0; i < 100 * 513; i++) {
-                sent.add(frame(i, i % 513));
+            for (int i = 0; i < 100 * 505; i++) {
+                sent.add(frame(i, i % 505));
                 ranks.send(0, 1, sent.getLast());
             }
             assertArrive(ranks, 0, 1, sent);
