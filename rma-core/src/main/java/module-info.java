@@ -14,6 +14,7 @@ module io.rma4j {
     exports io.rma4j.job;
     exports io.rma4j.sim;
     exports io.rma4j.transport;
+    exports io.rma4j.workload;
 
     uses io.rma4j.bootstrap.BootstrapProvider;
     uses io.rma4j.transport.TransportProvider;
