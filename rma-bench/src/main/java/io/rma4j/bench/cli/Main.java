@@ -17,6 +17,8 @@ import picocli.CommandLine.ParseResult;
         subcommands = {
             DemoCommand.class,
             RunCommand.class,
+            WorkloadCommand.class,
+            CommandLine.HelpCommand.class,
         })
 public final class Main {
     private Main() {}
