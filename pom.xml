@@ -142,8 +142,17 @@
       <activation>
         <jdk>(,25)</jdk>
       </activation>
+      <properties>
+        <!-- That plugin reads the module in Maven's own JVM, so only a Maven on JDK 25 makes the Javadoc jars. -->
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
       <build>
         <plugins>
+          <!-- Later versions pass a module through the jar tool of Maven's own JDK, which cannot read Java 25's. -->
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <version>3.1.0</version>
+          </plugin>
           <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
             <version>3.3.0</version>
