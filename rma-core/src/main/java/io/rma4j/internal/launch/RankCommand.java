@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The command line and environment of a launch's ranks. Closing it deletes the compiled program, if there is one. */
 final class RankCommand implements AutoCloseable {
-    /** A class-data archive for this JVM's class path, which the {@code rma} script makes. */
-    private static final String ARCHIVE_PROPERTY = "rma4j.archive";
-
     /** These place a process in a job, and the launcher may itself be a rank of some other. */
     private static final Set<String> PLACEMENT =
             Set.of(Setting.ROOT.key(), Setting.RANK.key(), Setting.SIZE.key(), Setting.BOOTSTRAP.key());
@@ -78,11 +75,6 @@ final class RankCommand implements AutoCloseable {
     private void addOurFlags() {
         // The JVM's own warnings would otherwise be mixed into the program's standard output.
         command.addAll(List.of("-Xlog:all=off:stdout", "-Xlog:all=warning:stderr"));
-        String archive = System.getProperty(ARCHIVE_PROPERTY);
-        if (archive != null) {
-            // The archive only saves time, so a flag of the user's that rules it out is not worth a warning.
-            command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off:stderr"));
-        }
         // A rank with one core at most gains nothing from a concurrent collector, and pays for its threads and tables.
         if (2L * plan.ranks() > Runtime.getRuntime().availableProcessors() && !userChoosesCollector()) {
             command.add("-XX:+UseSerialGC");
