@@ -17,6 +17,7 @@ import picocli.CommandLine.ParseResult;
         subcommands = {
             DemoCommand.class,
             RunCommand.class,
+            BenchCommand.class,
             WorkloadCommand.class,
             CommandLine.HelpCommand.class,
         })

@@ -1,0 +1,191 @@
+package io.rma4j.bench.growth;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.rma4j.Communicator;
+import io.rma4j.LockMode;
+import io.rma4j.Op;
+import io.rma4j.Window;
+import io.rma4j.job.Job;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One rank of a {@link Growth} study. Rank 0 prints the rows. */
+public record Probe(Communicator world, Window window, String route) {
+    private static final int LENGTH = 8_192;
+    private static final int[] SIZES = {1_024, 2_048, 4_096, 6_144, 8_184, 8_192, 8_200, 10_240, 16_384, 32_768, 65_536
+    };
+    private static final int SAMPLES = 7;
+
+    /** Takes the study, the route, and a number of operations. */
+    public static void main(String[] args) {
+        Job.run(world -> {
+            try (Window window = args[1].equals("expose")
+                    ? world.expose(JAVA_LONG, Arena.ofAuto().allocate(JAVA_LONG, LENGTH))
+                    : world.allocate(JAVA_LONG, LENGTH)) {
+                var probe = new Probe(world, window, args[1]);
+                switch (Growth.valueOf(args[0])) {
+                    case RANKS -> probe.ranks();
+                    case MEMORY -> probe.memory(Long.parseLong(args[2]));
+                    case SIZES -> probe.sizes();
+                    case PASSIVE -> probe.passive();
+                    case CROWDED -> probe.crowded();
+                }
+            }
+        });
+    }
+
+    private void ranks() throws InterruptedException {
+        window.fence();
+        double fence = collectiveMicros(this::putAndFence);
+        double allReduce = collectiveMicros(() -> require(world.allReduceLong(1, Op.SUM), world.size()));
+        print(world.size(), fence, allReduce, 100 * cpuWhileWaiting(Duration.ofSeconds(2)) / 2);
+    }
+
+    private void putAndFence() {
+        window.putLong((world.rank() + 1) % world.size(), 0, 1);
+        window.fence();
+    }
+
+    /** All ranks must repeat a collective equally often, so they agree when a batch is long enough to time. */
+    private double collectiveMicros(Runnable call) {
+        int batch = 16;
+        long warmUntil = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(250L * world.size() + 500);
+        while (world.allReduceLong(warmUntil - System.nanoTime(), Op.MAX) > 0) {
+            batch *= world.allReduceDouble(micros(call, batch) * batch, Op.MAX) < 25_000 ? 2 : 1;
+        }
+        return medianMicros(call, batch);
+    }
+
+    private void memory(long operations) throws IOException {
+        window.fence();
+        long start = System.nanoTime();
+        for (long i = 0; world.rank() == 1 && i < operations; i++) {
+            window.accumulateLong(0, 0, 1, Op.SUM);
+        }
+        window.fence();
+        double seconds = (System.nanoTime() - start) / 1e9;
+        require(window.local().get(JAVA_LONG, 0), world.rank() == 0 ? operations : 0);
+        print(operations, seconds, world.allReduceDouble(peakMebibytes(), Op.MAX));
+    }
+
+    /** Only Linux tells; elsewhere this is NaN. */
+    private static double peakMebibytes() throws IOException {
+        Path status = Path.of("/proc/self/status");
+        Matcher peak =
+                Pattern.compile("VmHWM:\\s*(\\d+)").matcher(Files.exists(status) ? Files.readString(status) : "");
+        return peak.find() ? Long.parseLong(peak.group(1)) / 1024.0 : Double.NaN;
+    }
+
+    private void sizes() {
+        if (world.rank() == 0) {
+            MemorySegment source = Arena.ofAuto().allocate(JAVA_LONG, LENGTH);
+            window.lock(1, LockMode.SHARED);
+            double[][] micros = new double[SIZES.length][SAMPLES];
+            // Sizes take turns, so that a slow spell of the machine does not look like a cliff. Early turns warm up.
+            for (int sample = -SAMPLES; sample < SAMPLES; sample++) {
+                for (int i = 0; i < SIZES.length; i++) {
+                    MemorySegment data = source.asSlice(0, SIZES[i]);
+                    micros[i][Math.max(0, sample)] = micros(() -> putAndFlush(data), 1_000);
+                }
+            }
+            window.unlock(1);
+            for (int i = 0; i < SIZES.length; i++) {
+                print(SIZES[i], median(micros[i]));
+            }
+        }
+        world.barrier();
+    }
+
+    private void putAndFlush(MemorySegment data) {
+        window.put(1, 0, data);
+        window.flush(1);
+    }
+
+    private void passive() throws InterruptedException {
+        window.local().set(JAVA_LONG, 0, 42);
+        world.barrier();
+        if (world.rank() == 1) {
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < TimeUnit.SECONDS.toNanos(5)) {
+                Thread.onSpinWait();
+            }
+        } else {
+            double[] millis = new double[40];
+            for (int i = 0; i < millis.length; i++) {
+                Thread.sleep(100);
+                millis[i] = micros(this::lockAndGet, 1) / 1e3;
+            }
+            print(millis[0], median(millis), Arrays.stream(millis).max().orElseThrow());
+        }
+        world.barrier();
+    }
+
+    private void lockAndGet() {
+        window.lock(1, LockMode.EXCLUSIVE);
+        require(window.getLong(1, 0), 42);
+        window.unlock(1);
+    }
+
+    private void crowded() throws InterruptedException {
+        window.fence();
+        print(micros(this::putAndFence, 1_000) / 1e3, cpuWhileWaiting(Duration.ofSeconds(10)));
+    }
+
+    /** Returns the most CPU seconds that any whole process used while it waited in a barrier for rank 0. */
+    private double cpuWhileWaiting(Duration wait) throws InterruptedException {
+        // The compiler finishes its queue first, or it would be counted as waiting.
+        Thread.sleep(500);
+        world.barrier();
+        double before = cpuSeconds();
+        Thread.sleep(world.rank() == 0 ? wait : Duration.ZERO);
+        world.barrier();
+        return world.allReduceDouble(world.rank() == 0 ? 0 : cpuSeconds() - before, Op.MAX);
+    }
+
+    private static double cpuSeconds() {
+        return ProcessHandle.current()
+                .info()
+                .totalCpuDuration()
+                .map(time -> time.toNanos() / 1e9)
+                .orElse(Double.NaN);
+    }
+
+    private static double medianMicros(Runnable call, int batch) {
+        double[] samples = new double[SAMPLES];
+        Arrays.setAll(samples, _ -> micros(call, batch));
+        return median(samples);
+    }
+
+    private static double micros(Runnable call, int batch) {
+        long start = System.nanoTime();
+        for (int i = 0; i < batch; i++) {
+            call.run();
+        }
+        return (System.nanoTime() - start) / 1e3 / batch;
+    }
+
+    private static double median(double[] samples) {
+        return Arrays.stream(samples).sorted().toArray()[samples.length / 2];
+    }
+
+    private static void require(long actual, long expected) {
+        if (actual != expected) {
+            throw new IllegalStateException("got " + actual + " where " + expected + " was due");
+        }
+    }
+
+    private void print(Object... cells) {
+        if (world.rank() == 0) {
+            System.out.println(Growth.row(route) + " " + Growth.row(cells));
+        }
+    }
+}

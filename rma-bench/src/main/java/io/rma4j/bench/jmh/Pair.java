@@ -1,0 +1,95 @@
+package io.rma4j.bench.jmh;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.rma4j.Communicator;
+import io.rma4j.LockMode;
+import io.rma4j.Op;
+import io.rma4j.RankBody;
+import io.rma4j.Window;
+import io.rma4j.job.InJvm;
+import io.rma4j.job.Job;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * A job of two ranks in this JVM, on a real transport. JMH's thread acts as rank 0, while rank 1 plays its part on a
+ * thread of its own. The GC profiler therefore counts what both ends allocate.
+ */
+final class Pair implements AutoCloseable {
+    static final int TARGET = 1;
+
+    /** The index of a long that tells a partner to stop; the benchmarks' data lies after it, on a page of its own. */
+    static final long STOP = 0;
+
+    static final long DATA = 512;
+    static final int MAX_BYTES = 4 << 20;
+
+    private final CompletableFuture<Window> window = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    private final CompletableFuture<Void> job;
+
+    /**
+     * Starts the job.
+     *
+     * @param route {@code shm} for allocated windows, {@code expose} for exposed ones over shared memory, or {@code tcp}
+     * @param partner what rank 1 does before it waits for the end
+     */
+    Pair(String route, Consumer<Window> partner) {
+        InJvm ranks =
+                Job.inJvm(2).transport(route.equals("tcp") ? "tcp" : "shm").set("rma.wait.warning", "24h");
+        long length = DATA + MAX_BYTES / Long.BYTES;
+        RankBody body = world -> {
+            warmEveryKindOfWindow(world);
+            try (Window mine = route.equals("expose")
+                    ? world.expose(JAVA_LONG, Arena.ofAuto().allocate(length * Long.BYTES, 4_096))
+                    : world.allocate(JAVA_LONG, length)) {
+                if (world.rank() == TARGET) {
+                    partner.accept(mine);
+                } else {
+                    window.complete(mine);
+                    finished.join();
+                }
+                world.barrier();
+            }
+        };
+        job = CompletableFuture.runAsync(
+                () -> ranks.run(body), task -> Thread.ofPlatform().daemon().start(task));
+    }
+
+    /** A real program uses mapped, native and heap windows, and the compiler should know that when it is measured. */
+    private static void warmEveryKindOfWindow(Communicator world) {
+        MemorySegment buffer = MemorySegment.ofArray(new long[1]);
+        List<Window> windows = List.of(
+                world.allocate(JAVA_LONG, 1),
+                world.expose(JAVA_LONG, Arena.ofAuto().allocate(JAVA_LONG)),
+                world.expose(JAVA_LONG, MemorySegment.ofArray(new long[1])));
+        int self = world.rank();
+        windows.forEach(each -> each.lock(self, LockMode.SHARED));
+        for (int i = 0; i < 6_000; i++) {
+            Window each = windows.get(i % windows.size());
+            each.putLong(self, 0, each.getLong(self, 0));
+            each.accumulateLong(self, 0, each.getAndAccumulateLong(self, 0, 1, Op.SUM), Op.SUM);
+            each.compareAndExchangeLong(self, 0, 0, 1);
+            each.get(self, 0, buffer);
+            each.put(self, 0, buffer);
+            each.accumulate(self, 0, buffer, Op.SUM);
+        }
+        windows.forEach(Window::free);
+    }
+
+    /** Returns rank 0's window, or throws if the job could not start. */
+    Window window() {
+        CompletableFuture.anyOf(window, job).join();
+        return window.join();
+    }
+
+    @Override
+    public void close() {
+        finished.complete(true);
+        job.join();
+    }
+}
