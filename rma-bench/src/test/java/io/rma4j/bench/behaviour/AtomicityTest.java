@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 class AtomicityTest {
     @Case(ranks = 3)
     void bulkAndScalarAddsLoseNothing(Rig rig) {
-        int rounds = rig.repeats(10_000);
+        int rounds = rig.roundTrips(10_000);
         rig.run(1_024, (world, window) -> {
             MemorySegment ones = filled(1_024, 1);
             window.lockAll();

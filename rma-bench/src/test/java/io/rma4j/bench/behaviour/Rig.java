@@ -63,6 +63,10 @@ public record Rig(Runner runner, Memory memory, int ranks, Map<String, String> s
         return runner.repeats(times);
     }
 
+    int roundTrips(int times) {
+        return runner.roundTrips(times);
+    }
+
     @Override
     public String toString() {
         return memory.name().toLowerCase(Locale.ROOT) + ", " + ranks + (ranks == 1 ? " rank" : " ranks");

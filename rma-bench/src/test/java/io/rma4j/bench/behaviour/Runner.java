@@ -20,4 +20,9 @@ public interface Runner {
     default int repeats(int times) {
         return times;
     }
+
+    /** Does as {@link #repeats} does, for a long loop in which every step waits for an answer. */
+    default int roundTrips(int times) {
+        return repeats(times);
+    }
 }

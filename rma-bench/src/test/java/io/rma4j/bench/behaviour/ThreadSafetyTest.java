@@ -38,7 +38,7 @@ class ThreadSafetyTest {
             if (world.rank() == 0) {
                 window.lock(1, SHARED);
                 Parallel.run(8, slot -> {
-                    for (int i = 1; i <= rig.repeats(10_000); i++) {
+                    for (int i = 1; i <= rig.roundTrips(10_000); i++) {
                         window.putLong(1, slot, i);
                         window.flush(1);
                         assertThat(window.getLong(1, slot)).isEqualTo(i);

@@ -27,6 +27,13 @@ enum Threads implements Runner {
         return this != MIXED || ranks >= 3;
     }
 
+    /** Over sockets the full number takes a minute, so it is cut to a tenth unless {@code -Dfull=true}. */
+    @Override
+    public int roundTrips(int times) {
+        boolean sockets = this == TCP || this == MIXED;
+        return sockets && !Boolean.getBoolean("full") ? times / 10 : times;
+    }
+
     InJvm job(int ranks) {
         InJvm job = Job.inJvm(ranks).transport(transport).timeout(DEADLINE);
         return this == MIXED ? job.set("rma.host", "a,a,b") : job;
