@@ -92,11 +92,9 @@ class SimWindow extends WindowForms {
                     transfer.access(), target, transfer.index(), transfer.targetType(), source, result, transfer.op()));
             call.accepted();
             SimRequest.Origin origin = new SimRequest.Origin(call.name, target, access.site);
-            SimRequest request = new SimRequest(node, started, origin, loans, (ended, succeeded) -> {
+            SimRequest request = new SimRequest(node, started, origin, loans, (ended, _) -> {
                 requests.remove(ended, target);
-                if (succeeded) {
-                    access.done();
-                }
+                access.done();
             });
             requests.add(request, target, fetches);
             return request;
@@ -331,10 +329,14 @@ class SimWindow extends WindowForms {
     private long record(Call call, Kind kind, Footprint footprint, LongSupplier action) {
         Recording access = new Recording(kind, call.peer, footprint, node.site());
         call.onceAccepted(access);
-        long result = action.getAsLong();
-        call.accepted();
-        access.done();
-        return result;
+        try {
+            long result = action.getAsLong();
+            call.accepted();
+            return result;
+        } finally {
+            // A read that the target of a dynamic window refuses is over too.
+            access.done();
+        }
     }
 
     private static Kind kind(Transfer transfer) {
