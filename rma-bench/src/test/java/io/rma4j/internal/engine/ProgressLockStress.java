@@ -1,0 +1,43 @@
+package io.rma4j.internal.engine;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.JJ_Result;
+import org.openjdk.jcstress.infra.results.J_Result;
+
+/** Two threads that count under the progress lock lose no update. */
+@JCStressTest
+@State
+@Outcome(id = "2", expect = ACCEPTABLE)
+public class ProgressLockStress {
+    private static final Platform PLATFORM = new SystemPlatform(1);
+
+    private final ProgressLock lock = new ProgressLock(PLATFORM);
+    private long count;
+
+    @Actor
+    public void caller() {
+        lock.lock();
+        count++;
+        lock.unlock();
+    }
+
+    @Actor
+    public void background() {
+        while (!lock.tryLock()) {
+            Thread.onSpinWait();
+        }
+        count++;
+        lock.unlock();
+    }
+
+    @Arbiter
+    public void total(J_Result result) {
+        result.r1 = count;
+    }
+}
