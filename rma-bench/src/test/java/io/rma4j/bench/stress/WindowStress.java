@@ -34,12 +34,14 @@ public final class WindowStress {
 
     private static List<Window> openWindows() {
         List<CompletableFuture<Window>> windows = List.of(new CompletableFuture<>(), new CompletableFuture<>());
-        Thread.ofPlatform().daemon().start(() -> Job.inJvm(2).transport("shm").run(world -> {
-            Window window = world.allocate(JAVA_LONG, 2 * TRIALS);
-            window.lockAll();
-            windows.get(world.rank()).complete(window);
-            new CountDownLatch(1).await();
-        }));
+        Thread.ofPlatform()
+                .daemon()
+                .start(() -> Job.inJvm(2).transport("shm").run(world -> {
+                    Window window = world.allocate(JAVA_LONG, 2 * TRIALS);
+                    window.lockAll();
+                    windows.get(world.rank()).complete(window);
+                    new CountDownLatch(1).await();
+                }));
         return windows.stream().map(CompletableFuture::join).toList();
     }
 
@@ -51,7 +53,9 @@ public final class WindowStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 1", "1, 0", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 1", "1, 0", "1, 1"},
+            expect = ACCEPTABLE)
     public static class FlushCompletesAPutBeforeALaterGet {
         private final long at = freshElements();
 
@@ -72,7 +76,9 @@ public final class WindowStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 0", "0, 1", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 0", "0, 1", "1, 1"},
+            expect = ACCEPTABLE)
     public static class WritesLandInTheOrderIssued {
         private final long at = freshElements();
 

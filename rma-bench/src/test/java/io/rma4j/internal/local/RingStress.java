@@ -4,13 +4,10 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import io.rma4j.bench.stress.NumberedFrames;
 import java.lang.foreign.MemorySegment;
-
 import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
-import org.openjdk.jcstress.infra.results.JJ_Result;
 import org.openjdk.jcstress.infra.results.J_Result;
 
 /** Frames arrive whole and in order, while the writer reuses the room that the reader gives back. */

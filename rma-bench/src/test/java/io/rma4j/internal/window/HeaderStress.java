@@ -61,7 +61,9 @@ public final class HeaderStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 0", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 0", "1, 1"},
+            expect = ACCEPTABLE)
     public static class ReaderSeesAllOfAWriterOrNone {
         private final TicketLock lock = ticketLock();
         private long x;

@@ -6,11 +6,9 @@ import io.rma4j.bench.stress.NumberedFrames;
 import java.lang.foreign.MemorySegment;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
-import org.openjdk.jcstress.infra.results.JJ_Result;
 import org.openjdk.jcstress.infra.results.J_Result;
 
 /** Frames arrive whole and in order, while the writer reuses the room that the reader gives back. */
@@ -20,7 +18,8 @@ import org.openjdk.jcstress.infra.results.J_Result;
 public class RingStress {
     private static final int CAPACITY = 1024;
 
-    private final MemorySegment memory = MemorySegment.ofArray(new long[(CAPACITY + RingBufferDescriptor.TRAILER_LENGTH) / Long.BYTES]);
+    private final MemorySegment memory =
+            MemorySegment.ofArray(new long[(CAPACITY + RingBufferDescriptor.TRAILER_LENGTH) / Long.BYTES]);
     private final RingWriter writer = new RingWriter(memory);
     private final RingReader reader = new RingReader(0, memory, RingWriter.maxFrame(CAPACITY));
 
