@@ -2,6 +2,8 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.RmaException;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Failure;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
@@ -16,11 +18,23 @@ public final class Agreement {
 
     private Agreement() {}
 
-    /** Returns if no rank has a problem. Otherwise a rank throws its own, or one like the lowest failing rank's. */
-    public static void requireNone(Collectives collectives, Call call, @Nullable RuntimeException problem) {
-        int size = collectives.context().size();
-        int rank = collectives.context().rank();
-        int failed = (int) collectives.allReduce(Element.INT, problem == null ? size : rank, Op.MIN);
+    /**
+     * Ends the making of a context, and is the barrier after which records may be sent to it. It returns if no rank has
+     * a problem. Otherwise a rank throws its own, or one like the lowest failing rank's.
+     */
+    public static void conclude(Collectives collectives, Call call, @Nullable RuntimeException problem) {
+        Context context = collectives.context();
+        int size = context.size();
+        int failed;
+        try {
+            failed = (int) collectives.allReduce(Element.INT, problem == null ? size : context.rank(), Op.MIN);
+        } catch (IllegalStateException closed) {
+            // Other ranks may have got through, and would wait for ever for this one in what they made.
+            int rank = context.engine().rank();
+            String reason = "rank " + rank + " closed a communicator while another thread was in " + call.label();
+            context.engine().fail(new Failure(rank, reason, closed));
+            throw closed;
+        }
         if (failed < size) {
             throw share(collectives, call, failed, problem);
         }
@@ -43,10 +57,13 @@ public final class Agreement {
         }
         String text = new String(Arrays.copyOfRange(note, 1, note.length), StandardCharsets.UTF_8).trim();
         String message = text.startsWith("rank ") ? text : "rank " + failed + ": " + text;
+        // The cause tells a job that ends over this copy which rank it began at.
+        Context context = collectives.context();
+        Throwable cause = context.engine().blame(context.group().member(failed), message);
         return switch (note[0]) {
-            case ARGUMENT -> new IllegalArgumentException(message);
-            case STATE -> new IllegalStateException(message);
-            default -> new RmaException(message);
+            case ARGUMENT -> new IllegalArgumentException(message, cause);
+            case STATE -> new IllegalStateException(message, cause);
+            default -> new RmaException(message, cause);
         };
     }
 }

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Group;
-import io.rma4j.internal.engine.Message;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -19,6 +18,7 @@ public final class Tally {
 
     private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
 
+    private final Context context;
     private final Mailbox mailbox;
     private final Movement movement;
     private final Group everyone;
@@ -28,6 +28,7 @@ public final class Tally {
     private boolean anyCounted;
 
     public Tally(Context context, Lockstep lockstep) {
+        this.context = context;
         this.mailbox = new Mailbox(context, lockstep);
         this.movement = new Movement(mailbox);
         this.everyone = Group.all(context.rank(), context.size());
@@ -85,11 +86,20 @@ public final class Tally {
                 .receiveUnsized(Movement.after(everyone, -distance), (1L + everyone.size()) * Long.BYTES)
                 .exchange();
         long words = mailbox.receivedSize() / Long.BYTES;
-        Message.require(words > 0, "a fence's message is empty");
+        require(words > 0, distance);
         MemorySegment in = mailbox.unsizedData();
         anyCounted |= in.get(JAVA_LONG, 0) != 0;
         for (long i = 1; i < words; i++) {
-            append(in.getAtIndex(JAVA_LONG, i));
+            long entry = in.getAtIndex(JAVA_LONG, i);
+            long remaining = entry >>> COUNT_BITS;
+            require(remaining < everyone.size() && (remaining & (2L * distance - 1)) == 0, distance);
+            append(entry);
+        }
+    }
+
+    private void require(boolean valid, int distance) {
+        if (!valid) {
+            throw context.malformed(Movement.after(everyone, -distance), "a fence's counts are out of place");
         }
     }
 

@@ -116,18 +116,16 @@ public final class Closing {
 
     /** Returns the error for a rank that closed without {@code doing} what this one waits for. */
     public RankFailedException unmatched(int rank, String doing) {
-        return new RankFailedException(
+        return context.engine().blame(
                 context.group().member(rank),
-                context.name(rank) + " closed the " + context.noun() + " without " + doing,
-                null);
+                context.name(rank) + " closed the " + context.noun() + " without " + doing);
     }
 
     /** Returns the error for a wait that any other rank could have ended. */
     public RankFailedException unmatchedByAll(String doing) {
-        return new RankFailedException(
+        return context.engine().blame(
                 context.group().member(gone.nextSetBit(0)),
-                "all ranks but " + context.name(context.rank()) + " closed the " + context.noun() + " without " + doing,
-                null);
+                "all ranks but " + context.name(context.rank()) + " closed the " + context.noun() + " without " + doing);
     }
 
     void release() {

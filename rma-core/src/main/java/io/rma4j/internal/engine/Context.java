@@ -103,6 +103,13 @@ public final class Context {
         engine.await(condition, argument, this);
     }
 
+    /** Fails the job over data that a caller found to break the protocol, and returns what the caller throws. */
+    public RuntimeException malformed(int sender, String problem) {
+        engine.recordFailure(Failure.malformed(group.member(sender), engine.rank(), problem, null));
+        engine.announceFailure();
+        return engine.unsoundError();
+    }
+
     /** Names a rank for a message, with its number in the world where that differs. */
     public String name(int rank) {
         int inWorld = group.member(rank);

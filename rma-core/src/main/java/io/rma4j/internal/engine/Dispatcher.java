@@ -32,14 +32,14 @@ final class Dispatcher implements Receiver {
         peer.heard = true;
         try {
             boolean finished = dispatch(peer, frame, offset, length);
+            peer.stalled = !finished;
             if (peer.listed && !engine.hasFailed()) {
                 // Replies leave now, not after the transport has looked for more input.
                 advanced |= peer.pump() && !finished;
             }
             return finished;
         } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException e) {
-            String reason = "rank " + rank + " sent rank " + engine.rank() + " a malformed message: " + e.getMessage();
-            engine.recordFailure(new Failure(rank, reason, e));
+            engine.recordFailure(Failure.malformed(rank, engine.rank(), e.getMessage(), e));
         } catch (RuntimeException | Error e) {
             engine.recordFault(e);
         }

@@ -1,5 +1,6 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.RankFailedException;
 import io.rma4j.Settings;
 import io.rma4j.internal.config.Setting;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ public final class Engine {
     /** How long a failed rank tries to pass on the news before it leaves. */
     private static final long LINGER_NANOS = 500_000_000;
 
+    private static final long CLOSER_CHECK_NANOS = 1_000_000;
+
     private final int rank;
     private final Links links;
     private final Platform platform;
@@ -34,6 +37,7 @@ public final class Engine {
     private volatile @Nullable Failure failure;
     private volatile boolean sound = true;
     private volatile boolean tickDue;
+    private volatile boolean hasBlamed;
     private boolean failureAnnounced;
     private boolean stopped;
     private int callerPolls;
@@ -150,6 +154,14 @@ public final class Engine {
         await(condition, argument, null);
     }
 
+    /** Passes time, without the lock and without polling, until another thread of this rank has finished closing. */
+    public void idleUntil(BooleanSupplier finished) {
+        long start = platform.nanoTime();
+        while (!finished.getAsBoolean()) {
+            platform.idle(platform.nanoTime() - start, CLOSER_CHECK_NANOS, links.blocking());
+        }
+    }
+
     /** Sends what can be sent now, without looking for input. */
     public void push() {
         try {
@@ -211,6 +223,24 @@ public final class Engine {
             recordFailure(why);
             announceFailure();
         });
+    }
+
+    /** Fails the job over an exception in the middle of a caller's own write, and returns what the caller throws. */
+    public RuntimeException failedWrite(Throwable fault) {
+        recordFault(fault);
+        announceFailure();
+        return unsoundError();
+    }
+
+    /** Returns an exception that blames a rank of this job. It needs no lock. */
+    public RankFailedException blame(int culprit, String message) {
+        hasBlamed = true;
+        return new RankFailedException(culprit, message, null);
+    }
+
+    /** Returns whom to blame for what this rank's program threw: itself, unless it passes on our blame. No lock. */
+    public Failure failureOf(Throwable thrown) {
+        return Failure.of(rank, hosts().ranks(), thrown, hasBlamed || failure != null);
     }
 
     /** Notes that this rank has closed the world, so that others may leave at any time. */
@@ -306,7 +336,7 @@ public final class Engine {
     }
 
     /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */
-    public void recordFault(Throwable fault) {
+    void recordFault(Throwable fault) {
         String hint = fault instanceof IllegalStateException
                 ? " (was the arena of exposed or borrowed memory closed before free or await?)"
                 : "";
@@ -349,7 +379,7 @@ public final class Engine {
         }
     }
 
-    private boolean announceFailure() {
+    boolean announceFailure() {
         Failure why = failure;
         if (why == null || failureAnnounced || stopped) {
             return false;

@@ -8,13 +8,32 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rank the rank to blame, in the world
  * @param reason what became of it, in words that stand alone
+ * @param isEcho whether the cause only passes on a failure that the library had reported
  */
-public record Failure(int rank, String reason, @Nullable Throwable cause) {
-    /** Blames {@code rank} for an exception, unless the exception blames another. */
-    public static Failure of(int rank, Throwable thrown) {
-        return thrown instanceof RankFailedException blamed
-                ? new Failure(blamed.rank(), String.valueOf(blamed.getMessage()), thrown)
-                : new Failure(rank, "rank " + rank + " failed: " + thrown, thrown);
+public record Failure(int rank, String reason, @Nullable Throwable cause, boolean isEcho) {
+    private static final int MAX_CAUSES = 64;
+
+    /**
+     * Blames {@code rank} for an exception, unless it or one of its causes blames a rank of the same job.
+     *
+     * @param mayEcho whether this job has blamed anyone at that rank; if not, any blame is that of another job
+     */
+    public static Failure of(int rank, int size, Throwable thrown, boolean mayEcho) {
+        Throwable link = mayEcho ? thrown : null;
+        for (int depth = 0; link != null && depth < MAX_CAUSES; link = link.getCause(), depth++) {
+            if (link instanceof RankFailedException blamed && blamed.rank() >= 0 && blamed.rank() < size) {
+                return new Failure(blamed.rank(), String.valueOf(blamed.getMessage()), thrown, true);
+            }
+        }
+        return new Failure(rank, "rank " + rank + " failed: " + thrown, thrown);
+    }
+
+    static Failure malformed(int sender, int receiver, @Nullable String problem, @Nullable Throwable cause) {
+        return new Failure(sender, "rank " + sender + " sent rank " + receiver + " a malformed message: " + problem, cause);
+    }
+
+    public Failure(int rank, String reason, @Nullable Throwable cause) {
+        this(rank, reason, cause, false);
     }
 
     /** Returns a new exception each time, since try-with-resources cannot suppress an exception under itself. */

@@ -18,6 +18,8 @@ final class FailureDetector {
 
     private static final long LONGEST_BEAT_NANOS = 1_000_000_000;
 
+    private static final int STALLED_TICKS = 10;
+
     private final Engine engine;
     private final Context context;
     private final Outbox outbox;
@@ -28,6 +30,7 @@ final class FailureDetector {
     private @Nullable Failure suspicion;
     private long suspectedAt;
     private boolean leaving;
+    private boolean watchingHost;
 
     FailureDetector(Engine engine, Context context, Outbox outbox, Links links, Duration timeout) {
         this.engine = engine;
@@ -81,6 +84,10 @@ final class FailureDetector {
                 // If there is no room, the peer has frames of ours to hear anyway.
                 var _ = peer.write(MessageType.HEARTBEAT, context.handle(), 0, 0, 0, 0);
             }
+            peer.stalledTicks = peer.stalled ? peer.stalledTicks + 1 : 0;
+            if (peer.stalledTicks == STALLED_TICKS) {
+                watchHost();
+            }
             peer.silentNanos = peer.heard ? 0 : peer.silentNanos + passed;
             peer.heard = false;
             // A pause may begin just before a beat is due, so the silence may be one beat longer than the pause.
@@ -101,6 +108,17 @@ final class FailureDetector {
                 peer.replyText(MessageType.FAILED, context.handle(), failure.rank(), failure.reason());
             }
         }
+    }
+
+    /** A frame that stays refused may wait for a stripe whose holder has died, with the news of that behind it. */
+    private void watchHost() {
+        Hosts hosts = engine.hosts();
+        for (int other = 0; !watchingHost && other < hosts.ranks(); other++) {
+            if (other != engine.rank() && hosts.of(other) == hosts.of(engine.rank())) {
+                engine.links().to(other).monitor(outbox.peer(other).rank());
+            }
+        }
+        watchingHost = true;
     }
 
     private boolean onFailed(Message message) {

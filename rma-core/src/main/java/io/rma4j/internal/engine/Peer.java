@@ -49,6 +49,11 @@ public final class Peer {
 
     long silentNanos;
 
+    /** For how many of the failure detector's ticks a handler has refused its next frame. */
+    int stalledTicks;
+
+    boolean stalled;
+
     Peer(Outbox outbox, Transport transport, int rank, int eagerLimit) {
         this.outbox = outbox;
         this.transport = transport;

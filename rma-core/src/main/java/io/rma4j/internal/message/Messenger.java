@@ -67,7 +67,10 @@ public final class Messenger {
         return locked(() -> {
             Receive receive = inbox.start(source, receiveTag, into);
             try {
-                awaitSend(startSend(target, sendTag, data, true));
+                Send send = startSend(target, sendTag, data, true);
+                if (send != null) {
+                    awaitSendBeside(send, receive);
+                }
             } catch (RuntimeException e) {
                 inbox.cancel(receive, e);
                 throw e;
@@ -121,8 +124,8 @@ public final class Messenger {
         }
     }
 
-    private @Nullable Completion startSend(int target, int tag, Buffer data, boolean blocking) {
-        Completion send = sender.start(target, tag, data, blocking);
+    private @Nullable Send startSend(int target, int tag, Buffer data, boolean blocking) {
+        Send send = sender.start(target, tag, data, blocking);
         if (target == context.rank()) {
             inbox.expectOwn();
         }
@@ -131,6 +134,17 @@ public final class Messenger {
 
     private static void awaitSend(@Nullable Completion send) {
         if (send != null) {
+            send.awaitLocked();
+        }
+    }
+
+    /** Two ranks whose receives are both too small would each wait for ever for the other to take its message. */
+    private void awaitSendBeside(Send send, Receive receive) {
+        engine.await(
+                new Condition(
+                        _ -> send.isFinished() || receive.isTooSmall(), _ -> send.description(), _ -> send.whenLate()),
+                0);
+        if (!receive.isTooSmall() || !send.copyData()) {
             send.awaitLocked();
         }
     }

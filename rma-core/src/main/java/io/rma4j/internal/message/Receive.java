@@ -18,6 +18,7 @@ final class Receive extends Completion {
     private final Context context;
     private final long capacity;
     private @Nullable Status status;
+    private boolean tooSmall;
 
     Receive(Inbox inbox, Context context, int source, int tag, Buffer buffer) {
         super(context.engine());
@@ -32,6 +33,7 @@ final class Receive extends Completion {
     /** Takes a message's envelope and returns true, or fails if it does not fit, leaving it to be received again. */
     boolean match(Status envelope) {
         if (envelope.size() > capacity) {
+            tooSmall = true;
             finish(new IllegalArgumentException("rank " + context.rank() + ": the message from rank "
                     + envelope.source() + " with tag " + envelope.tag() + " has " + envelope.size()
                     + " bytes, but the buffer is too small, with " + capacity + "; receive it into a larger one"));
@@ -39,6 +41,10 @@ final class Receive extends Completion {
         }
         status = envelope;
         return true;
+    }
+
+    boolean isTooSmall() {
+        return tooSmall;
     }
 
     Status matched() {

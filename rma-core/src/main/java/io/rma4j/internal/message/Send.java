@@ -1,5 +1,8 @@
 package io.rma4j.internal.message;
 
+import io.rma4j.RmaException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.MessageType;
@@ -47,6 +50,24 @@ final class Send extends Completion implements Outgoing {
         this.id = id;
         this.phase = phase;
         this.blocking = blocking;
+    }
+
+    /** Lets go of the caller's buffer by copying it, unless the send no longer depends on a receive or that fails. */
+    boolean copyData() {
+        if (isFinished() || phase == Phase.EAGER || phase == Phase.ACCEPTED) {
+            return false;
+        }
+        MemorySegment copy;
+        try {
+            copy = Arena.ofAuto().allocate(size);
+        } catch (OutOfMemoryError e) {
+            sender.withdraw(this, new RmaException("rank " + context.rank() + ": sendReceive's buffer is too small, "
+                    + "and there is no memory to keep its send until the next receive", e));
+            return false;
+        }
+        data.read(copy, 0, size);
+        data.reset(copy, 0, null);
+        return true;
     }
 
     @Override

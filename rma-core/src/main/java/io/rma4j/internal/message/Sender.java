@@ -1,6 +1,5 @@
 package io.rma4j.internal.message;
 
-import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
@@ -34,7 +33,7 @@ final class Sender {
 
     /** Starts a send, and returns null if it is done already. */
     @Nullable
-    Completion start(int target, int tag, Buffer buffer, boolean blocking) {
+    Send start(int target, int tag, Buffer buffer, boolean blocking) {
         if (unfinished.size() >= Limits.UNFINISHED) {
             throw new IllegalStateException("rank " + context.rank() + ": " + Limits.UNFINISHED
                     + " sends are unfinished, which is the limit; await some first");
@@ -43,10 +42,7 @@ final class Sender {
         Span data = Span.of(buffer);
         long size = buffer.size();
         boolean eager = size <= context.engine().eagerLimit() && spend(target, Limits.cost(size));
-        if (eager
-                && peer.isInOrder()
-                && size <= peer.maxPiece(data)
-                && peer.writePiece(MessageType.EAGER, context.handleAt(target), tag, size, 0, 0, data, (int) size)) {
+        if (eager && peer.isInOrder() && size <= peer.maxPiece(data) && writeNow(peer, target, tag, data, (int) size)) {
             return null;
         }
         if (!eager && context.closing().isGone(target)) {
@@ -77,7 +73,7 @@ final class Sender {
         }
     }
 
-    private void withdraw(Send send, RuntimeException why) {
+    void withdraw(Send send, RuntimeException why) {
         if (!send.isFinished() && send.phase != Send.Phase.EAGER) {
             finish(send, why);
             context.request(send.target, MessageType.WITHDRAW, send.id, 0, 0);
@@ -99,6 +95,14 @@ final class Sender {
 
     private RuntimeException unreceived(int rank) {
         return context.closing().unmatched(rank, "receiving a message from " + context.name(context.rank()));
+    }
+
+    private boolean writeNow(Peer peer, int target, int tag, Span data, int size) {
+        try {
+            return peer.writePiece(MessageType.EAGER, context.handleAt(target), tag, size, 0, 0, data, size);
+        } catch (RuntimeException | Error e) {
+            throw context.engine().failedWrite(e);
+        }
     }
 
     private boolean spend(int target, long cost) {

@@ -15,7 +15,7 @@ import io.rma4j.internal.engine.Links;
 import io.rma4j.internal.engine.Platform;
 import io.rma4j.transport.Transport;
 import java.io.IOException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +27,9 @@ public final class Rank {
     private final Runnable stopProgress;
     private final @Nullable Bootstrap bootstrap;
     private final boolean ownsJvm;
-    private final AtomicBoolean leaving = new AtomicBoolean();
+    private final AtomicReference<@Nullable Thread> leaver = new AtomicReference<>();
+    private volatile boolean left;
+    private volatile boolean leftInOrder;
 
     Rank(Links links, Config config, Platform platform, @Nullable Bootstrap bootstrap, boolean ownsJvm) {
         this.engine = new Engine(links, platform, config);
@@ -59,10 +61,14 @@ public final class Rank {
         try {
             result = body.apply(world);
         } catch (Throwable thrown) {
-            fail(Failure.of(engine.rank(), thrown));
+            fail(engine.failureOf(thrown));
             throw thrown;
         }
         leave();
+        if (!leftInOrder) {
+            // Another thread closed the world, or the body caught what closing it threw.
+            engine.checkSound();
+        }
         return result;
     }
 
@@ -82,7 +88,10 @@ public final class Rank {
 
     /** Closes all that is open, waits for the other ranks, and releases everything. */
     void leave() {
-        if (!leaving.compareAndSet(false, true)) {
+        if (!leaver.compareAndSet(null, Thread.currentThread())) {
+            if (!Thread.currentThread().equals(leaver.get())) {
+                engine.idleUntil(() -> left);
+            }
             return;
         }
         boolean orderly = false;
@@ -98,7 +107,12 @@ public final class Rank {
         } catch (RuntimeException e) {
             first = first == null ? e : first;
         } finally {
-            release(orderly);
+            try {
+                release(orderly);
+            } finally {
+                leftInOrder = orderly;
+                left = true;
+            }
         }
         if (first != null) {
             throw first;

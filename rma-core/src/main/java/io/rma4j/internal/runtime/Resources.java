@@ -9,10 +9,18 @@ import org.jspecify.annotations.Nullable;
 /** The windows, communicators and files that a rank has open. Any thread may call it. */
 final class Resources implements ResourceOwner {
     private final SequencedSet<AutoCloseable> open = new LinkedHashSet<>();
+    private boolean closed;
 
     @Override
-    public synchronized void adopt(AutoCloseable resource) {
-        open.add(resource);
+    public void adopt(AutoCloseable resource) {
+        synchronized (this) {
+            open.add(resource);
+            if (!closed) {
+                return;
+            }
+        }
+        // Another thread closed the world while this was being made, and the other ranks may be using it.
+        var _ = closeAll();
     }
 
     @Override
@@ -37,6 +45,7 @@ final class Resources implements ResourceOwner {
     }
 
     private synchronized @Nullable AutoCloseable takeNewest() {
+        closed = true;
         return open.isEmpty() ? null : open.removeLast();
     }
 }

@@ -46,8 +46,7 @@ final class Splitter {
                 }
             }
             EngineCommunicator child = new EngineCommunicator(rank, context(parent, all, colour), false);
-            // Nobody may send to the new communicator until all have made it.
-            collectives.barrier();
+            Agreement.conclude(collectives, Call.SPLIT, null);
             rank.resources().adopt(child);
             return child;
         } catch (RuntimeException e) {

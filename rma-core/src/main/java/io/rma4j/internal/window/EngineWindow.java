@@ -311,16 +311,10 @@ class EngineWindow extends WindowForms {
 
     @Override
     public void close() {
-        Mode last;
-        engine.lock();
-        try {
-            if (!routes.close()) {
-                return;
-            }
-            last = epochs.close();
-            postStart.revoke();
-        } finally {
-            engine.unlock();
+        Mode last = refuseOperations();
+        if (last == Mode.CLOSED) {
+            engine.idleUntil(context.closing()::isClosed);
+            return;
         }
         try {
             if (engine.isSound()) {
@@ -332,6 +326,18 @@ class EngineWindow extends WindowForms {
             owner.disown(this);
         }
         reportRefusals();
+    }
+
+    /** Returns the mode that this ends. */
+    private Mode refuseOperations() {
+        engine.lock();
+        try {
+            routes.close();
+            postStart.revoke();
+            return epochs.close();
+        } finally {
+            engine.unlock();
+        }
     }
 
     private Route admit(Route route) {

@@ -10,9 +10,12 @@ final class Grant {
     /** A thread is taking or releasing the lock. */
     static final int CHANGING = 1;
 
-    static final int STARTED = 2;
-    static final int SHARED = 3;
-    static final int EXCLUSIVE = 4;
+    /** A thread is queued for the lock, and will look whether the window was closed meanwhile. */
+    static final int WAITING = 2;
+
+    static final int STARTED = 3;
+    static final int SHARED = 4;
+    static final int EXCLUSIVE = 5;
 
     private static final VarHandle STATE;
 
@@ -46,6 +49,11 @@ final class Grant {
     /** Takes the sole right to change the state, if it is {@code from}. */
     boolean claim(int from) {
         return STATE.compareAndSet(this, from, CHANGING);
+    }
+
+    /** Sets the state before any later load of this thread's, as {@link #set} need not. */
+    void publish(int next) {
+        state = next;
     }
 
     void set(int next) {

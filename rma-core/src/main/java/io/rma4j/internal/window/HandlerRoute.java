@@ -62,12 +62,17 @@ final class HandlerRoute extends Route {
 
     @Override
     void putSignal(long offset, MemorySegment source, long signalOffset, long signal, Op op) {
-        MessageType type = source.byteSize() == 0 ? MessageType.ACCUMULATE_SCALAR : MessageType.SIGNAL;
+        long word = ScalarMessages.word(signalOffset, Element.LONG, op);
         engine.lock();
         try {
-            finish(outbound.start(Plan.put(offset, source)));
-            outbound.write(type, ScalarMessages.word(signalOffset, Element.LONG, op), signal);
+            Operation data = outbound.start(Plan.put(offset, source));
+            if (source.byteSize() == 0) {
+                outbound.write(MessageType.ACCUMULATE_SCALAR, word, signal);
+            } else {
+                outbound.signal(word, signal);
+            }
             engine.push();
+            finish(data);
         } finally {
             engine.unlock();
         }

@@ -34,8 +34,24 @@ final class Locks {
         if (!route.grant.claim(Grant.NONE)) {
             throw epochs.misplaced("this rank holds the lock of rank " + route.rank + " already");
         }
-        acquire(route, exclusive);
-        route.grant.set(exclusive ? Grant.EXCLUSIVE : Grant.SHARED);
+        // The claim is a full fence: either this sees a close, or the closer sees the claim and waits for its end.
+        if (epochs.mode() == Mode.CLOSED) {
+            route.grant.set(Grant.NONE);
+            throw context.closedError();
+        }
+        Header header = route.header;
+        long ticket = header == null ? 0 : header.lock.request(exclusive);
+        if (header != null && header.lock.isServed(ticket, exclusive)) {
+            route.grant.set(exclusive ? Grant.EXCLUSIVE : Grant.SHARED);
+        } else {
+            lockSlowly(route, ticket, exclusive);
+        }
+    }
+
+    private void lockSlowly(Route route, long ticket, boolean exclusive) {
+        route.grant.publish(Grant.WAITING);
+        awaitTurn(route, ticket, exclusive);
+        route.grant.publish(exclusive ? Grant.EXCLUSIVE : Grant.SHARED);
         if (epochs.mode() == Mode.CLOSED) {
             drop(route);
             throw context.closedError();
@@ -47,6 +63,7 @@ final class Locks {
         if (held < Grant.SHARED || !route.grant.claim(held)) {
             throw epochs.misplaced("unlock needs the lock of rank " + route.rank + ", taken by lock");
         }
+        // The claim was also the full fence that completes direct writes.
         try {
             release(route, held == Grant.EXCLUSIVE);
         } finally {
@@ -59,7 +76,8 @@ final class Locks {
         epochs.open(Mode.CHANGING, "lockAll");
         // In ascending order: fair locks taken in different orders deadlock, even when shared.
         for (int rank = 0; rank < context.size(); rank++) {
-            acquire(routes.to(rank), false);
+            Route route = routes.to(rank);
+            awaitTurn(route, route.header == null ? 0 : route.header.lock.request(false), false);
         }
         try {
             epochs.move(Mode.CHANGING, Mode.ALL, "lockAll");
@@ -86,6 +104,8 @@ final class Locks {
             releaseAll();
         }
         for (Route route = routes.latest(); route != null; route = route.earlier) {
+            Grant grant = route.grant;
+            engine.idleUntil(() -> grant.state() != Grant.CHANGING || !engine.isSound());
             drop(route);
         }
     }
@@ -104,14 +124,11 @@ final class Locks {
         }
     }
 
-    private void acquire(Route route, boolean exclusive) {
-        Header header = route.header;
-        if (header == null) {
+    /** Waits with the ticket if the lock is mapped here, and otherwise has the target take one. */
+    private void awaitTurn(Route route, long ticket, boolean exclusive) {
+        if (route.header == null) {
             acquireByMessage((HandlerRoute) route, exclusive);
-            return;
-        }
-        long ticket = header.lock.request(exclusive);
-        if (!header.lock.isServed(ticket, exclusive)) {
+        } else if (!route.header.lock.isServed(ticket, exclusive)) {
             awaitTicket(route, ticket, exclusive);
         }
     }

@@ -79,6 +79,12 @@ final class Outbound {
         written++;
     }
 
+    /** Adds a signal right behind the put just started, so that no other thread's write comes between them. */
+    void signal(long word, long bits) {
+        peer().request(MessageType.SIGNAL, handle, word, bits, 0);
+        written++;
+    }
+
     long fetch(long word, long bits, long expected, int mode) {
         routes.checkNotClosed();
         Peer to = peer();
@@ -106,6 +112,8 @@ final class Outbound {
         while (unfinished.isFull()) {
             awaitRoom(finishedBelow, unfinished.next() - Unfinished.LIMIT + 1);
         }
+        // Nothing may be queued once a failure has emptied the queues.
+        engine.checkSound();
         Peer to = peer();
         Operation operation = new Operation(this, plan, unfinished.next());
         unfinished.add(operation);
@@ -176,9 +184,7 @@ final class Outbound {
             return operation.writeNext(to) == Step.DONE;
         } catch (RuntimeException | Error e) {
             // The write is counted, and part of it may have left.
-            engine.recordFault(e);
-            engine.checkSound();
-            throw e;
+            throw engine.failedWrite(e);
         }
     }
 

@@ -75,7 +75,7 @@ final class PostStart {
             if (route.header != null) {
                 route.header.setPosts(ownSeat, route.counts.posted);
             } else {
-                context.reply(rank, MessageType.POST, 0, 0, 0);
+                context.request(rank, MessageType.POST, 0, 0, 0);
             }
         }
         engine.push();

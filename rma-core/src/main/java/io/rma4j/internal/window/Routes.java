@@ -56,11 +56,9 @@ final class Routes {
         return memory.seats() == context.size() && memory.isDataMapped(0) && memory.isDataMapped(memory.seats() - 1);
     }
 
-    /** Refuses further operations. It needs the lock, and returns false if that was done before. */
-    boolean close() {
-        boolean wasOpen = !closed;
+    /** Refuses further operations. It needs the lock. */
+    void close() {
         closed = true;
-        return wasOpen;
     }
 
     void checkNotClosed() {

@@ -35,8 +35,12 @@ final class TicketLock {
         return exclusive ? releases == ticket : (int) releases == (int) ticket;
     }
 
-    /** Releases the lock. It is also a full fence, which completes the holder's direct writes. */
     void release(boolean exclusive) {
-        var _ = (long) WORD.getAndAdd(memory, RELEASES, exclusive ? WRITER : READER);
+        if (exclusive) {
+            // Nobody else writes the word meanwhile. Release: the next holder must see all that this one did.
+            WORD.setRelease(memory, RELEASES, (long) WORD.get(memory, RELEASES) + WRITER);
+        } else {
+            var _ = (long) WORD.getAndAdd(memory, RELEASES, READER);
+        }
     }
 }

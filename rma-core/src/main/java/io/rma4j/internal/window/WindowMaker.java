@@ -154,8 +154,7 @@ public final class WindowMaker {
         Context context = new Context(engine, parent.group(), rank -> (int) handles.applyAsLong(rank), "window");
         RuntimeException problem = attempt(() -> mapPeers(names, sizes));
         EngineWindow window = problem == null ? construct(context, sizes) : null;
-        // It is also the barrier after which records for the window may be sent.
-        Agreement.requireNone(collectives, Call.MAKE_WINDOW, problem);
+        Agreement.conclude(collectives, Call.MAKE_WINDOW, problem);
         owner.adopt(Objects.requireNonNull(window));
         return window;
     }
