@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** Splits frames into records, checks their headers, and runs their handlers. */
 final class Dispatcher implements Receiver {
@@ -15,6 +17,9 @@ final class Dispatcher implements Receiver {
 
     /** Whether records of a refused frame were handled, which the transport does not count as movement. */
     private boolean advanced;
+
+    /** The handler of the selected record, if dispatch stopped there because its data is still arriving. */
+    private @Nullable Handler unfinished;
 
     Dispatcher(Engine engine, Contexts contexts, Outbox outbox, FailureDetector detector) {
         this.engine = engine;
@@ -31,19 +36,54 @@ final class Dispatcher implements Receiver {
         Peer peer = outbox.peer(rank);
         peer.heard = true;
         try {
-            boolean finished = dispatch(peer, frame, offset, length);
+            boolean finished = dispatch(peer, frame, offset, length, length);
             peer.stalled = !finished;
             if (peer.listed && !engine.hasFailed()) {
                 // Replies leave now, not after the transport has looked for more input.
                 advanced |= peer.pump() && !finished;
             }
             return finished;
-        } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException e) {
-            engine.recordFailure(Failure.malformed(rank, engine.rank(), e.getMessage(), e));
         } catch (RuntimeException | Error e) {
+            fail(rank, e);
+            return true;
+        }
+    }
+
+    @Override
+    public boolean onPartialFrame(int rank, MemorySegment frame, long offset, int received, int length, Rest rest) {
+        if (engine.hasFailed()) {
+            return false;
+        }
+        Peer peer = outbox.peer(rank);
+        try {
+            dispatch(peer, frame, offset, received, length);
+            Handler handler = unfinished;
+            unfinished = null;
+            MemorySegment place = handler == null ? null : handler.placeOf(message);
+            if (place == null) {
+                return false;
+            }
+            int arrived = (int) (offset + received - message.dataAt());
+            // Keeps an origin's writes in order for the threads that load from the place.
+            VarHandle.releaseFence();
+            MemorySegment.copy(frame, message.dataAt() + peer.placed, place, peer.placed, arrived - peer.placed);
+            // A socket cannot read into the heap, but copying each part early still overlaps with the sender.
+            peer.placed = arrived + (place.isNative() ? rest.read(place.asSlice(arrived)) : 0);
+            return place.isNative();
+        } catch (RuntimeException | Error e) {
+            fail(rank, e);
+            return false;
+        }
+    }
+
+    private void fail(int rank, Throwable e) {
+        if (e instanceof IllegalArgumentException
+                || e instanceof IndexOutOfBoundsException
+                || e instanceof ArithmeticException) {
+            engine.recordFailure(Failure.malformed(rank, engine.rank(), e.getMessage(), e));
+        } else {
             engine.recordFault(e);
         }
-        return true;
     }
 
     @Override
@@ -58,10 +98,14 @@ final class Dispatcher implements Receiver {
         return result;
     }
 
-    private boolean dispatch(Peer peer, MemorySegment frame, long offset, int frameLength) {
+    /** Handles the records that lie in the first {@code received} bytes, and returns whether the frame is finished. */
+    private boolean dispatch(Peer peer, MemorySegment frame, long offset, int received, int frameLength) {
         message.enter(frame);
         for (int at = peer.resumeAt; at < frameLength; ) {
             Message.require(frameLength - at >= Message.HEADER, "a record's header is cut short");
+            if (received < frameLength && received - at < Message.HEADER + Message.MAX_WORD_BYTES) {
+                return stopAt(peer, at);
+            }
             long header = frame.get(JAVA_LONG_UNALIGNED, offset + at);
             MessageType type = MessageType.of(Message.typeCode(header));
             int length = Message.length(header);
@@ -70,19 +114,33 @@ final class Dispatcher implements Receiver {
             }
             // Credit and notices may still arrive for a context that every rank has closed.
             Context context = contexts.find(Message.handle(header));
+            boolean whole = length <= received - at - Message.HEADER;
             if (context != null) {
                 int source = context.group().rankOf(peer.rank());
                 Message.require(source >= 0, "it is not a member of the group");
-                message.select(source, offset + at + Message.HEADER, type.wordBytes(), length);
-                if (!context.handler(type).handle(message)) {
-                    advanced |= at != peer.resumeAt;
-                    peer.resumeAt = at;
-                    return false;
+                message.select(source, offset + at + Message.HEADER, type.wordBytes(), length, peer.placed);
+                if (!whole) {
+                    unfinished = context.handler(type);
+                } else if (!context.handler(type).handle(message)) {
+                    return stopAt(peer, at);
                 }
             }
+            if (!whole) {
+                return stopAt(peer, at);
+            }
+            peer.placed = 0;
             at += Message.HEADER + Message.padded(length);
+        }
+        if (received < frameLength) {
+            return stopAt(peer, frameLength);
         }
         peer.resumeAt = 0;
         return true;
+    }
+
+    private boolean stopAt(Peer peer, int at) {
+        advanced |= at != peer.resumeAt;
+        peer.resumeAt = at;
+        return false;
     }
 }

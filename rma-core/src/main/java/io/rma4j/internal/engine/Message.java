@@ -21,6 +21,7 @@ public final class Message {
     private long dataAt;
     private int dataLength;
     private int source;
+    private int placed;
 
     static long header(MessageType type, int length, int handle) {
         return (long) handle << 32 | (long) length << 8 | type.code();
@@ -53,7 +54,8 @@ public final class Message {
         this.frame = frame;
     }
 
-    void select(int source, long wordsAt, int wordBytes, int length) {
+    void select(int source, long wordsAt, int wordBytes, int length, int placed) {
+        this.placed = placed;
         this.source = source;
         this.wordsAt = wordsAt;
         this.dataAt = wordsAt + wordBytes;
@@ -80,6 +82,11 @@ public final class Message {
 
     public int dataLength() {
         return dataLength;
+    }
+
+    /** Returns how many of the data's first bytes are in {@link Handler#placeOf} already, and not in the frame. */
+    public int placed() {
+        return placed;
     }
 
     /** Returns the data of a record written by {@link Peer#replyText}. */

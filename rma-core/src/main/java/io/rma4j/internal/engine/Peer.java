@@ -22,6 +22,10 @@ public final class Peer {
     private static final int MAX_QUEUED = 1 << 22;
 
     private static final int PIECE_OVERHEAD = Message.HEADER + Message.MAX_WORD_BYTES;
+
+    /** A target starts on a frame when all of it has come, so longer ones would keep it idle and miss its cache. */
+    private static final int MAX_STAGED_FRAME = (256 << 10) + 256;
+
     private static final int FIRST_BATCH = 256;
     private static final int RECORDS_PER_TURN = 32;
 
@@ -29,6 +33,7 @@ public final class Peer {
     private final Transport transport;
     private final int rank;
     private final int maxFrame;
+    private final int stagedFrame;
     private final int batchLimit;
     private final int eagerLimit;
     private final ArrayDeque<Outgoing> requests = new ArrayDeque<>(0);
@@ -43,6 +48,9 @@ public final class Peer {
 
     /** Where to resume in a frame that a handler refused. */
     int resumeAt;
+
+    /** How much data of the record at {@link #resumeAt} has landed in place. */
+    int placed;
 
     /** Whether a frame has arrived since the failure detector last looked. */
     boolean heard;
@@ -59,8 +67,9 @@ public final class Peer {
         this.transport = transport;
         this.rank = rank;
         this.maxFrame = Math.min(transport.maxFrame(), Message.MAX_LENGTH) & -Long.BYTES;
+        this.stagedFrame = Math.min(maxFrame, MAX_STAGED_FRAME);
         // A part of a frame, so that the target works on one batch while the next is written.
-        this.batchLimit = Math.min(maxFrame, Message.padded(Math.max(maxFrame / 8, eagerLimit + 256)));
+        this.batchLimit = Math.min(maxFrame, Message.padded(Math.max(stagedFrame / 8, eagerLimit + 256)));
         this.eagerLimit = Math.min(eagerLimit, batchLimit - PIECE_OVERHEAD);
     }
 
@@ -76,7 +85,12 @@ public final class Peer {
 
     /** Returns the most bytes of {@code data} that fit one piece: a multiple of eight. */
     public int maxPiece(Span data) {
-        return (data.isContiguous() ? maxFrame : batchLimit) - PIECE_OVERHEAD;
+        return (data.isContiguous() ? stagedFrame : batchLimit) - PIECE_OVERHEAD;
+    }
+
+    /** Returns {@link #maxPiece} for a piece that its handler lands in place, as {@link Handler#placeOf} says. */
+    public int maxPlacedPiece(Span data) {
+        return data.isContiguous() && data.memory().isNative() ? maxFrame - PIECE_OVERHEAD : maxPiece(data);
     }
 
     /** Returns whether a request written now would overtake none. */
@@ -104,7 +118,7 @@ public final class Peer {
         return true;
     }
 
-    /** Writes a record with the next bytes of {@code data}, at most {@link #maxPiece}, unless the transport is full. */
+    /** Writes a record with the next bytes of {@code data}, at most one piece, unless the transport is full. */
     public boolean writePiece(MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes) {
         long header = Message.header(type, Message.MAX_WORD_BYTES + bytes, handle);
         if (bytes <= eagerLimit || !data.isContiguous()) {

@@ -1,6 +1,7 @@
 package io.rma4j.internal.window;
 
 import io.rma4j.Op;
+import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Peer;
@@ -31,11 +32,15 @@ final class BulkMessages {
 
     static void serve(Target target) {
         BulkMessages handlers = new BulkMessages(target);
-        target.context.on(MessageType.BULK, handlers::onBulk);
+        target.context.on(MessageType.BULK, Handler.placing(handlers::onBulk, handlers::placeOf));
         target.context.on(
                 MessageType.TYPE,
                 message -> target.routes.from(message).inbound.types.onPiece(message));
-        target.context.on(MessageType.BULK_REPLY, message -> Reply.land(target.routes, message));
+        target.context.on(
+                MessageType.BULK_REPLY,
+                Handler.placing(
+                        message -> Reply.land(target.routes, message),
+                        message -> Reply.placeOf(target.routes, message)));
     }
 
     /** Writes one record, with {@code bytes} of {@code data} if there is any, unless the transport is full. */
@@ -51,6 +56,25 @@ final class BulkMessages {
         return data == null
                 ? peer.write(MessageType.BULK, handle, plan.offset(), plan.size(), position, details)
                 : peer.writePiece(MessageType.BULK, handle, plan.offset(), plan.size(), position, details, data, bytes);
+    }
+
+    /** Names the place of a contiguous put that {@link #onBulk} will accept. */
+    private @Nullable MemorySegment placeOf(Message message) {
+        long offset = message.word(0);
+        long size = message.word(1);
+        long position = message.word(2);
+        long details = message.word(3);
+        int length = message.dataLength();
+        if (ACCESSES[(int) details & 15] != Access.PUT
+                || ((int) details >>> 16 & 0xff) != TypeCache.UNTYPED
+                || details >>> 32 != length
+                || size <= 0
+                || position < 0
+                || length > size - position) {
+            return null;
+        }
+        Region region = target.exposure.find(offset, Math.addExact(offset, size));
+        return region == null ? null : region.memory().asSlice(offset - region.start() + position, length);
     }
 
     private boolean onBulk(Message message) {
@@ -98,7 +122,8 @@ final class BulkMessages {
         if (access == Access.PUT) {
             // Keeps an origin's writes in order for the threads that load from local().
             VarHandle.releaseFence();
-            place.write(message.frame(), message.dataAt(), length);
+            place.advance(message.placed());
+            place.write(message.frame(), message.dataAt() + message.placed(), length - message.placed());
             return true;
         }
         long details = message.word(3);

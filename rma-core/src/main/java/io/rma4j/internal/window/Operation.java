@@ -8,6 +8,7 @@ import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Shape;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A bulk operation at its origin, from its first record until its last piece has left or its reply has landed. */
@@ -65,10 +66,20 @@ final class Operation extends Completion implements Outgoing, Unfinished.Entry {
             return false;
         }
         if (refusal == null) {
-            result.write(message.frame(), message.dataAt(), length);
+            result.advance(message.placed());
+            result.write(message.frame(), message.dataAt() + message.placed(), length - message.placed());
         }
         answer(length);
         return true;
+    }
+
+    /** Returns where a piece of the reply goes, if that is one run that this thread may touch. */
+    @Nullable
+    MemorySegment placeOf(long position, int length) {
+        boolean expected = plan.access().fetches() && position == answered && length <= sent - answered;
+        return expected && refusal == null && result.isContiguous() && result.isAccessible()
+                ? result.memory().asSlice(result.offset(), length)
+                : null;
     }
 
     /** Learns that the target will send nothing for the next bytes of the reply. */
@@ -86,7 +97,11 @@ final class Operation extends Completion implements Outgoing, Unfinished.Entry {
 
     private Step writePiece(Peer peer) {
         boolean fetches = plan.access().fetches();
-        int bytes = nextPiece(Math.min(peer.maxPiece(source), Outbound.FETCH_CREDIT / 4));
+        boolean landsInPlace = plan.access() == Access.PUT && plan.type() == null;
+        int bytes = nextPiece(
+                landsInPlace
+                        ? peer.maxPlacedPiece(source)
+                        : Math.min(peer.maxPiece(source), Outbound.FETCH_CREDIT / 4));
         if (!source.isAccessible() || (fetches && bytes > outbound.fetchCredit)) {
             return Step.HELD;
         }

@@ -84,13 +84,20 @@ final class Reply implements Outgoing {
         throw new IllegalArgumentException("it answers an operation that is not waiting");
     }
 
+    static @Nullable MemorySegment placeOf(Routes routes, Message message) {
+        Unfinished unfinished = routes.from(message).outbound.unfinished;
+        return unfinished.find(unfinished.idAt((int) message.word(0))) instanceof Operation operation
+                ? operation.placeOf(message.word(1), message.dataLength())
+                : null;
+    }
+
     @Override
     public Step writeNext(Peer peer) {
         long left = size - data.position();
         if (region != null && target.exposure.find(region.start(), region.start()) == null) {
             return peer.write(MessageType.REFUSED, handle, slot, region.start(), left, 0) ? end() : Step.NO_ROOM;
         }
-        int bytes = (int) Math.min(left, peer.maxPiece(data));
+        int bytes = (int) Math.min(left, peer.maxPlacedPiece(data));
         if (!peer.writePiece(
                 MessageType.BULK_REPLY, handle, slot, firstPosition + data.position(), 0, 0, data, bytes)) {
             return Step.NO_ROOM;

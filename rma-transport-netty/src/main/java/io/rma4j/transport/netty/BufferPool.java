@@ -11,12 +11,14 @@ import java.util.ArrayDeque;
  */
 final class BufferPool {
     static final int SMALL = 4 << 10;
+    static final int MEDIUM = (256 << 10) + 2 * SMALL;
     static final int LARGE = Frames.HEADER + Frames.MAX_LENGTH + SMALL;
 
     private static final int CACHE_LINE = 64;
 
     private final Arena arena;
     private final ArrayDeque<Buffer> small = new ArrayDeque<>();
+    private final ArrayDeque<Buffer> medium = new ArrayDeque<>();
     private final ArrayDeque<Buffer> large = new ArrayDeque<>();
 
     /** Two views of the same bytes: one to copy through, one for sockets. */
@@ -35,15 +37,19 @@ final class BufferPool {
     }
 
     Buffer take(int bytes) {
-        Buffer spare = (bytes <= SMALL ? small : large).poll();
+        Buffer spare = spares(bytes).poll();
         if (spare != null) {
             return spare;
         }
-        MemorySegment memory = arena.allocate(bytes <= SMALL ? SMALL : LARGE, CACHE_LINE);
+        MemorySegment memory = arena.allocate(bytes <= SMALL ? SMALL : bytes <= MEDIUM ? MEDIUM : LARGE, CACHE_LINE);
         return new Buffer(memory, memory.asByteBuffer());
     }
 
     void give(Buffer buffer) {
-        (buffer.capacity() == SMALL ? small : large).push(buffer);
+        spares(buffer.capacity()).push(buffer);
+    }
+
+    private ArrayDeque<Buffer> spares(int bytes) {
+        return bytes <= SMALL ? small : bytes <= MEDIUM ? medium : large;
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.channels.ReadableByteChannel;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts one peer's stream into frames, and delivers them from the buffer that they were read into. */
@@ -16,6 +17,10 @@ final class FrameReader {
     /** Reading just past a long frame finds the next one's length, yet leaves little to move to the front. */
     private static final int LOOK_AHEAD = 256;
 
+    /** When a frame lacks fewer bytes, copying them costs less than asking the receiver for their place. */
+    private static final int PLACE_FROM = 16 << 10;
+
+    private final Rest rest = new Rest();
     private final int peer;
     private final BufferPool pool;
 
@@ -49,15 +54,27 @@ final class FrameReader {
      * @throws IOException if the stream is broken or has ended, after every whole frame has been taken
      */
     boolean poll(ReadableByteChannel channel, Receiver receiver) throws IOException {
-        if (buffer == null) {
-            buffer = pool.take(BufferPool.LARGE);
-        }
-        Buffer held = buffer;
+        Buffer held = withRoom();
         boolean moved = refused ? deliver(held, receiver) : read(channel, held, receiver);
         if (start == end) {
             discard();
         }
         return moved;
+    }
+
+    /** Returns a buffer that can hold the awaited frame. */
+    private Buffer withRoom() {
+        if (buffer == null) {
+            buffer = pool.take(READ_BYTES);
+        } else if (awaited + LOOK_AHEAD > buffer.capacity()) {
+            Buffer larger = pool.take(awaited + LOOK_AHEAD);
+            MemorySegment.copy(buffer.memory(), start, larger.memory(), 0, end - start);
+            end -= start;
+            start = 0;
+            pool.give(buffer);
+            buffer = larger;
+        }
+        return buffer;
     }
 
     private boolean read(ReadableByteChannel channel, Buffer held, Receiver receiver) throws IOException {
@@ -66,7 +83,9 @@ final class FrameReader {
             end -= start;
             start = 0;
         }
-        int count = channel.read(held.range(end, Math.max(READ_BYTES, awaited + LOOK_AHEAD)));
+        int count = awaited - end >= PLACE_FROM && rest.offer(channel, held, receiver)
+                ? rest.count()
+                : channel.read(held.range(end, Math.max(READ_BYTES, awaited + LOOK_AHEAD)));
         if (count < 0) {
             throw new EOFException("it closed the connection without closing the job");
         }
@@ -106,6 +125,41 @@ final class FrameReader {
         }
         start = 0;
         end = 0;
+        awaited = 0;
         refused = false;
+    }
+
+    /** Reads into the receiver's memory, and keeps the socket's trouble from it. */
+    private final class Rest implements Receiver.Rest {
+        private @Nullable ReadableByteChannel channel;
+        private @Nullable IOException failure;
+        private int count;
+
+        /** Returns whether the receiver did the reading. */
+        boolean offer(ReadableByteChannel from, Buffer held, Receiver receiver) {
+            channel = from;
+            count = 0;
+            int received = end - Frames.HEADER;
+            return receiver.onPartialFrame(peer, held.memory(), Frames.HEADER, received, awaited - Frames.HEADER, this);
+        }
+
+        /** Returns what the channel's read returned, or throws what it threw. */
+        int count() throws IOException {
+            if (failure != null) {
+                throw failure;
+            }
+            return count;
+        }
+
+        @Override
+        public int read(MemorySegment into) {
+            MemorySegment inFrame = into.asSlice(0, Math.min(into.byteSize(), awaited - end));
+            try {
+                count = Objects.requireNonNull(channel).read(inFrame.asByteBuffer());
+            } catch (IOException e) {
+                failure = e;
+            }
+            return Math.max(count, 0);
+        }
     }
 }

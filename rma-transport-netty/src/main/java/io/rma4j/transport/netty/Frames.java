@@ -10,8 +10,8 @@ final class Frames {
     static final short VERSION = 1;
     static final int HEADER = 8;
 
-    /** A quarter of a MiB, with room for a head beside it, so that round sizes split with no small remainder. */
-    static final int MAX_LENGTH = (256 << 10) + 256;
+    /** A MiB, with room for a head beside it, so that round sizes split with no small remainder. */
+    static final int MAX_LENGTH = (1 << 20) + 256;
 
     /** In place of a length: the sender has closed in good order, and nothing follows. */
     static final int GOODBYE = -1;
