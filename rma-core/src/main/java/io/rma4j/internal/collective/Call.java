@@ -26,6 +26,9 @@ public enum Call {
     SPLIT(12, "split"),
     MAKE_WINDOW(13, "allocate, expose or dynamicWindow");
 
+    /** How many of a signature's bits hold its kind, operation and element. */
+    static final int KIND_BITS = 12;
+
     private static final int HASHED = 1 << 31;
 
     private final int code;
@@ -47,6 +50,11 @@ public enum Call {
 
     long signature(int root, long size, Element element, Op op) {
         return signature(root, size) | (Scalars.code(op) + 1L) << 5 | (long) element.code() << 9;
+    }
+
+    /** Returns a signature without its root and size. */
+    static long kind(long signature) {
+        return signature & ((1 << KIND_BITS) - 1);
     }
 
     String label() {

@@ -9,7 +9,6 @@ import io.rma4j.internal.engine.Trace;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.function.Supplier;
@@ -28,7 +27,8 @@ public final class Collectives {
     private final Scratch work = new Scratch();
     private final Schedules schedules;
     private final Group everyone;
-    private final MemorySegment[] scalars = new MemorySegment[2];
+    private final BoardMaker boardMaker;
+    private @Nullable Board board;
 
     /** A collective whose arguments have passed. */
     private record Plan(long signature, Runnable schedule) {}
@@ -41,8 +41,7 @@ public final class Collectives {
         this.reductions = new Reductions(mailbox);
         this.schedules = new Schedules(context, mailbox, movement, reductions, work);
         this.everyone = schedules.everyone();
-        scalars[1] = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG);
-        scalars[0] = scalars[1].asSlice(0, Integer.BYTES);
+        this.boardMaker = new BoardMaker(context, lockstep, schedules);
     }
 
     public Context context() {
@@ -56,7 +55,12 @@ public final class Collectives {
     public void barrier() {
         Trace.Call event = enter(Call.BARRIER.signature());
         try {
-            schedules.barrier();
+            if (board != null) {
+                board.barrier();
+            } else {
+                schedules.barrier();
+                board = boardMaker.afterCall();
+            }
         } finally {
             leave(event, Call.BARRIER);
         }
@@ -69,12 +73,9 @@ public final class Collectives {
                 throw refusal(element, op);
             });
         }
-        MemorySegment value = scalars[element.bytes() / Long.BYTES];
-        Trace.Call event = enter(Call.ALL_REDUCE.signature(0, value.byteSize(), element, op));
+        Trace.Call event = enter(Call.ALL_REDUCE.signature(0, element.bytes(), element, op));
         try {
-            Scalars.store(element, value, 0, bits);
-            schedules.allReduce(element, op, value, value);
-            return Scalars.load(element, value, 0);
+            return allReduceOne(element, bits, op);
         } finally {
             leave(event, Call.ALL_REDUCE);
         }
@@ -98,9 +99,14 @@ public final class Collectives {
         run(Call.ALL_REDUCE, () -> {
             Element element = checkReduction(layout, source, op);
             checkResult(source, result);
-            return new Plan(
-                    Call.ALL_REDUCE.signature(0, source.byteSize(), element, op),
-                    () -> schedules.allReduce(element, op, source, result));
+            return new Plan(Call.ALL_REDUCE.signature(0, source.byteSize(), element, op), () -> {
+                // Another rank may have given the same element as a scalar.
+                if (source.byteSize() == element.bytes()) {
+                    Scalars.store(element, result, 0, allReduceOne(element, Scalars.load(element, source, 0), op));
+                } else {
+                    schedules.allReduce(element, op, source, result);
+                }
+            });
         });
     }
 
@@ -196,6 +202,15 @@ public final class Collectives {
                 movement.allToAll(everyone, from, sent, result, received);
             });
         });
+    }
+
+    private long allReduceOne(Element element, long bits, Op op) {
+        if (board != null) {
+            return board.allReduce(element, op, bits);
+        }
+        long result = schedules.allReduceOne(element, bits, op);
+        board = boardMaker.afterCall();
+        return result;
     }
 
     private void run(Call call, Supplier<Plan> checks) {

@@ -54,7 +54,9 @@ final class Mailbox {
         this.lockstep = lockstep;
         this.lanes = new Lane[context.size()];
         this.exchanged = new Condition(
-                _ -> isExchanged(), _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + lockstep, _ -> lockstep.probe(awaited()));
+                _ -> isExchanged(),
+                _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + lockstep,
+                _ -> lockstep.probe(awaited()));
         context.on(MessageType.COLLECTIVE, this::onPiece);
         context.on(MessageType.COLLECTIVE_CREDIT, this::onCredit);
     }

@@ -4,8 +4,11 @@ import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Group;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +24,17 @@ final class Schedules {
     private final Group everyone;
     private final @Nullable Topology levels;
 
+    /** Room for one element, by its {@link Element#shift}. */
+    private final MemorySegment[] scalars = new MemorySegment[4];
+
     Schedules(Context context, Mailbox mailbox, Movement movement, Reductions reductions, Scratch work) {
         this.context = context;
         this.mailbox = mailbox;
         this.movement = movement;
         this.reductions = reductions;
         this.work = work;
+        MemorySegment scalar = Arena.ofAuto().allocate(Long.BYTES, Long.BYTES);
+        Arrays.setAll(scalars, shift -> scalar.asSlice(0, 1L << shift));
         this.everyone = Group.all(context.rank(), context.size());
         Topology topology = Topology.mayHaveLevels(context.engine().hosts()) ? new Topology(context) : null;
         this.levels = topology != null && topology.hasLevels() ? topology : null;
@@ -89,6 +97,14 @@ final class Schedules {
             reductions.allReduce(levels.leaders(), element, op, result, result);
         }
         movement.broadcast(levels.local(), 0, result);
+    }
+
+    /** Combines one element from each rank, without allocating. */
+    long allReduceOne(Element element, long bits, Op op) {
+        MemorySegment value = scalars[element.shift()];
+        Scalars.store(element, value, 0, bits);
+        allReduce(element, op, value, value);
+        return Scalars.load(element, value, 0);
     }
 
     void allGather(MemorySegment mine, MemorySegment all, Parts parts) {

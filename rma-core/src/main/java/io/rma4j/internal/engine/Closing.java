@@ -56,7 +56,7 @@ public final class Closing {
         whenGone = action;
     }
 
-    /** Adds something to do, under the lock, once all ranks have closed or the engine stops. */
+    /** Adds something to do, under the lock, once all ranks have closed or the engine stops. The last goes first. */
     public void whenReleased(Runnable action) {
         releaseActions.add(action);
     }
@@ -116,23 +116,26 @@ public final class Closing {
 
     /** Returns the error for a rank that closed without {@code doing} what this one waits for. */
     public RankFailedException unmatched(int rank, String doing) {
-        return context.engine().blame(
-                context.group().member(rank),
-                context.name(rank) + " closed the " + context.noun() + " without " + doing);
+        return context.engine()
+                .blame(
+                        context.group().member(rank),
+                        context.name(rank) + " closed the " + context.noun() + " without " + doing);
     }
 
     /** Returns the error for a wait that any other rank could have ended. */
     public RankFailedException unmatchedByAll(String doing) {
-        return context.engine().blame(
-                context.group().member(gone.nextSetBit(0)),
-                "all ranks but " + context.name(context.rank()) + " closed the " + context.noun() + " without " + doing);
+        return context.engine()
+                .blame(
+                        context.group().member(gone.nextSetBit(0)),
+                        "all ranks but " + context.name(context.rank()) + " closed the " + context.noun() + " without "
+                                + doing);
     }
 
     void release() {
         if (!released) {
             released = true;
             closed = true;
-            releaseActions.forEach(Runnable::run);
+            releaseActions.reversed().forEach(Runnable::run);
         }
     }
 

@@ -24,7 +24,7 @@ public final class Engine {
     private final int rank;
     private final Links links;
     private final Platform platform;
-    private final ProgressLock lock;
+    private final SpinLock lock;
     private final int eagerLimit;
     private final Outbox outbox;
     private final Contexts contexts = new Contexts();
@@ -46,7 +46,7 @@ public final class Engine {
         this.rank = links.rank();
         this.links = links;
         this.platform = platform;
-        this.lock = new ProgressLock(platform);
+        this.lock = new SpinLock(platform);
         this.eagerLimit =
                 Math.toIntExact(settings.number(Setting.EAGER_LIMIT.key()).orElseThrow());
         int size = links.hosts().ranks();

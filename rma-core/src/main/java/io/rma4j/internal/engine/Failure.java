@@ -29,7 +29,8 @@ public record Failure(int rank, String reason, @Nullable Throwable cause, boolea
     }
 
     static Failure malformed(int sender, int receiver, @Nullable String problem, @Nullable Throwable cause) {
-        return new Failure(sender, "rank " + sender + " sent rank " + receiver + " a malformed message: " + problem, cause);
+        return new Failure(
+                sender, "rank " + sender + " sent rank " + receiver + " a malformed message: " + problem, cause);
     }
 
     public Failure(int rank, String reason, @Nullable Throwable cause) {

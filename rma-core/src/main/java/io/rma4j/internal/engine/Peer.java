@@ -26,6 +26,8 @@ public final class Peer {
     /** A target starts on a frame when all of it has come, so longer ones would keep it idle and miss its cache. */
     private static final int MAX_STAGED_FRAME = (256 << 10) + 256;
 
+    private static final int PAIR = 2 * Long.BYTES;
+    private static final int NO_RUN = -1;
     private static final int FIRST_BATCH = 256;
     private static final int RECORDS_PER_TURN = 32;
 
@@ -42,6 +44,11 @@ public final class Peer {
     private int capacity;
     private int used;
     private boolean repliesFirst;
+
+    // The last record of pairs: its header without a length, and where its words begin and end.
+    private long runHeader;
+    private int runStart;
+    private int runEnd = NO_RUN;
 
     /** Whether the outbox lists this peer as having something to send. */
     boolean listed;
@@ -118,6 +125,30 @@ public final class Peer {
         return true;
     }
 
+    /**
+     * Adds two words to the last record if it has the same type and handle, and else begins one, unless the transport is
+     * full. The pairs after a record's first are its data.
+     */
+    public boolean writePair(MessageType type, int handle, long a, long b) {
+        if (used + PAIR + Message.HEADER > capacity && !makeRoom(PAIR + Message.HEADER)) {
+            return false;
+        }
+        MemorySegment batch = this.batch;
+        long header = Message.header(type, 0, handle);
+        int at = used;
+        if (at != runEnd || header != runHeader) {
+            runHeader = header;
+            at += Message.HEADER;
+            runStart = at;
+        }
+        runEnd = at + PAIR;
+        batch.set(JAVA_LONG_UNALIGNED, runStart - Message.HEADER, Message.header(type, runEnd - runStart, handle));
+        batch.set(JAVA_LONG_UNALIGNED, at, a);
+        batch.set(JAVA_LONG_UNALIGNED, at + 8L, b);
+        commit(runEnd - used);
+        return true;
+    }
+
     /** Writes a record with the next bytes of {@code data}, at most one piece, unless the transport is full. */
     public boolean writePiece(MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes) {
         long header = Message.header(type, Message.MAX_WORD_BYTES + bytes, handle);
@@ -137,7 +168,7 @@ public final class Peer {
         if (!transport.offer(rank, batch, used + PIECE_OVERHEAD, data.memory(), data.offset(), bytes)) {
             return false;
         }
-        used = 0;
+        empty();
         data.advance(bytes);
         return true;
     }
@@ -190,7 +221,7 @@ public final class Peer {
 
     /** Forgets all that is unsent, so that no borrowed buffer is touched again. */
     void discard() {
-        used = 0;
+        empty();
         requests.clear();
         replies.clear();
     }
@@ -264,6 +295,11 @@ public final class Peer {
         batch.set(JAVA_LONG_UNALIGNED, at + 32, d);
     }
 
+    private void empty() {
+        used = 0;
+        runEnd = NO_RUN;
+    }
+
     private void commit(int bytes) {
         used += bytes;
         list();
@@ -277,7 +313,7 @@ public final class Peer {
 
     private boolean push() {
         if (used > 0 && transport.offer(rank, batch, used, batch, 0, 0)) {
-            used = 0;
+            empty();
         }
         return used == 0;
     }

@@ -24,13 +24,13 @@ final class Waits {
 
     private final int rank;
     private final Platform platform;
-    private final ProgressLock lock;
+    private final SpinLock lock;
     private final Transport blocking;
     private final long warningNanos;
     private final List<Wait> current = new ArrayList<>();
     private final ArrayDeque<Wait> spare = new ArrayDeque<>(1);
 
-    Waits(int rank, Platform platform, ProgressLock lock, Transport blocking, long warningNanos) {
+    Waits(int rank, Platform platform, SpinLock lock, Transport blocking, long warningNanos) {
         this.rank = rank;
         this.platform = platform;
         this.lock = lock;

@@ -34,25 +34,6 @@ public final class Scalars {
         }
     }
 
-    /** Combines a value into memory, and returns what was there. The caller holds its stripe. */
-    public static long accumulate(Element element, MemorySegment memory, long offset, long bits, Op op) {
-        long old = load(element, memory, offset);
-        if (op != Op.NO_OP) {
-            store(element, memory, offset, combine(element, op, old, bits));
-        }
-        return old;
-    }
-
-    /** Stores a value if memory holds the expected one, and returns what was there. The caller holds its stripe. */
-    public static long compareAndExchange(
-            Element element, MemorySegment memory, long offset, long expected, long bits) {
-        long old = load(element, memory, offset);
-        if (old == expected) {
-            store(element, memory, offset, bits);
-        }
-        return old;
-    }
-
     /** Returns what {@code op} makes of the old value and the new one. */
     public static long combine(Element element, Op op, long old, long value) {
         if (element == Element.DOUBLE && op == Op.SUM) {
@@ -87,7 +68,7 @@ public final class Scalars {
         return OPS[code];
     }
 
-    private static boolean isWide(Element element) {
+    public static boolean isWide(Element element) {
         return element == Element.LONG || element == Element.DOUBLE;
     }
 

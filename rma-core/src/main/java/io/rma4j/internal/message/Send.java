@@ -1,14 +1,14 @@
 package io.rma4j.internal.message;
 
 import io.rma4j.RmaException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Span;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** A send that could not be written at once: an eager one that waits for room, or an offer that waits for its receive. */
 final class Send extends Completion implements Outgoing {
@@ -61,8 +61,12 @@ final class Send extends Completion implements Outgoing {
         try {
             copy = Arena.ofAuto().allocate(size);
         } catch (OutOfMemoryError e) {
-            sender.withdraw(this, new RmaException("rank " + context.rank() + ": sendReceive's buffer is too small, "
-                    + "and there is no memory to keep its send until the next receive", e));
+            sender.withdraw(
+                    this,
+                    new RmaException(
+                            "rank " + context.rank() + ": sendReceive's buffer is too small, "
+                                    + "and there is no memory to keep its send until the next receive",
+                            e));
             return false;
         }
         data.read(copy, 0, size);

@@ -118,7 +118,8 @@ public final class ThreadJob<T extends @Nullable Object> {
     private void threw(int rank, Throwable thrown) {
         if (!ending) {
             Rank joined = ranks.get(rank);
-            outcome.threw(rank, joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true));
+            outcome.threw(
+                    rank, joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true));
         }
         decided.countDown();
     }

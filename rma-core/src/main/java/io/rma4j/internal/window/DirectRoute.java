@@ -1,5 +1,7 @@
 package io.rma4j.internal.window;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Completion;
@@ -14,10 +16,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The route to memory that is mapped here: loads and stores, with no message and no progress lock. */
 final class DirectRoute extends Route {
+    /** Memory up to this size stays in a cache, so a backlog would only cost. */
+    private static final long CACHED_BYTES = 1 << 20;
+
+    private static final long PAGE = 4096;
+    private static final int SCATTERED_ENOUGH = 8;
+
     private final Context context;
     private final MemorySegment memory;
     private final Stripes stripes;
     private final StripeWait stripeWait;
+    private final long far;
+    private volatile @Nullable Backlog backlog;
+
+    // How many accumulates in a row were each on another page. It only guides a choice, so races are harmless.
+    private int scattered;
+    private long lastAccumulated;
 
     DirectRoute(Context context, int rank, WindowMemory mapped, @Nullable Route earlier) {
         super(rank, mapped.data(mapped.seatOf(rank)).byteSize(), mapped, earlier);
@@ -25,6 +39,8 @@ final class DirectRoute extends Route {
         this.memory = mapped.data(seat);
         this.stripes = mapped.header(seat).stripes;
         this.stripeWait = new StripeWait(context, rank, stripes);
+        // A simulated rank has no cache to miss, and no thread to apply a backlog by and by.
+        this.far = bytes > CACHED_BYTES && context.engine().platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
     }
 
     MemorySegment memory() {
@@ -33,28 +49,44 @@ final class DirectRoute extends Route {
 
     @Override
     void put(long offset, Element element, long bits) {
+        settle();
         // Keeps this thread's writes in the order issued. On x86 it only restrains the compiler.
         VarHandle.releaseFence();
-        Scalars.store(element, memory, offset, bits);
+        store(offset, element, bits);
     }
 
     @Override
     long get(long offset, Element element) {
-        long bits = Scalars.load(element, memory, offset);
+        settle();
+        long bits = load(offset, element);
         VarHandle.acquireFence();
         return bits;
     }
 
     @Override
     void accumulate(long offset, Element element, long bits, Op op) {
+        boolean mayWait = Scalars.isWide(element) && op != Op.NO_OP;
+        if (scattered >= SCATTERED_ENOUGH && mayWait) {
+            backlog().add(ScalarMessages.word(offset, element, op), bits);
+            return;
+        }
+        int streak = scattered;
         var _ = getAndAccumulate(offset, element, bits, op);
+        if ((offset ^ lastAccumulated) >= far) {
+            scattered = streak + 1;
+            lastAccumulated = offset;
+        }
     }
 
     @Override
     long getAndAccumulate(long offset, Element element, long bits, Op op) {
         lock(offset);
         try {
-            return Scalars.accumulate(element, memory, offset, bits, op);
+            long old = load(offset, element);
+            if (op != Op.NO_OP) {
+                store(offset, element, Scalars.combine(element, op, old, bits));
+            }
+            return old;
         } finally {
             stripes.unlock(offset);
         }
@@ -64,7 +96,11 @@ final class DirectRoute extends Route {
     long compareAndExchange(long offset, Element element, long expected, long bits) {
         lock(offset);
         try {
-            return Scalars.compareAndExchange(element, memory, offset, expected, bits);
+            long old = load(offset, element);
+            if (old == expected) {
+                store(offset, element, bits);
+            }
+            return old;
         } finally {
             stripes.unlock(offset);
         }
@@ -72,12 +108,14 @@ final class DirectRoute extends Route {
 
     @Override
     void put(long offset, MemorySegment source) {
+        settle();
         VarHandle.releaseFence();
         MemorySegment.copy(source, 0, memory, offset, source.byteSize());
     }
 
     @Override
     void get(long offset, MemorySegment destination) {
+        settle();
         MemorySegment.copy(memory, offset, destination, 0, destination.byteSize());
         VarHandle.acquireFence();
     }
@@ -92,6 +130,7 @@ final class DirectRoute extends Route {
     @Override
     void perform(Plan plan) {
         Span target = Span.of(memory, plan.offset(), plan.type());
+        settle();
         VarHandle.releaseFence();
         switch (plan.access()) {
             case PUT -> Span.of(plan.source()).copyTo(target, plan.size());
@@ -109,7 +148,19 @@ final class DirectRoute extends Route {
 
     @Override
     void flush() {
+        settle();
         VarHandle.fullFence();
+    }
+
+    @Override
+    void settle() {
+        Backlog known = backlog;
+        if (known != null) {
+            known.apply();
+        }
+        if (scattered != 0) {
+            scattered = 0;
+        }
     }
 
     @Override
@@ -160,7 +211,35 @@ final class DirectRoute extends Route {
         }
     }
 
+    // Not left to Scalars: the compiler profiles each call site, and these see only one kind of segment.
+    private long load(long offset, Element element) {
+        return Scalars.isWide(element)
+                ? memory.get(JAVA_LONG_UNALIGNED, offset)
+                : Scalars.load(element, memory, offset);
+    }
+
+    private void store(long offset, Element element, long bits) {
+        if (Scalars.isWide(element)) {
+            memory.set(JAVA_LONG_UNALIGNED, offset, bits);
+        } else {
+            Scalars.store(element, memory, offset, bits);
+        }
+    }
+
+    private Backlog backlog() {
+        Backlog known = backlog;
+        return known != null ? known : makeBacklog();
+    }
+
+    private synchronized Backlog makeBacklog() {
+        if (backlog == null) {
+            backlog = new Backlog(context, memory, stripes, stripeWait);
+        }
+        return backlog;
+    }
+
     private void lock(long offset) {
+        settle();
         while (!stripes.tryLock(offset)) {
             stripeWait.untilFree(offset);
         }

@@ -188,7 +188,7 @@ class EngineWindow extends WindowForms {
             throw epochs.misplaced("fence is not allowed while this rank has posted; await first");
         }
         Mode ended = epochs.beforeFence(noPrecede);
-        collectRefusals();
+        finishWrites();
         fence.synchronise();
         epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
         Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
@@ -222,7 +222,7 @@ class EngineWindow extends WindowForms {
     public void complete() {
         Trace.Call event = beginEpochCall();
         postStart.checkStarted();
-        collectRefusals();
+        finishWrites();
         engine.lock();
         try {
             postStart.complete();
@@ -293,6 +293,7 @@ class EngineWindow extends WindowForms {
     @Override
     public void sync() {
         routes.checkOpen();
+        routes.settleAll();
         if (!allDirect) {
             // A program that spins on local() is waiting for a handler.
             engine.nudge();
@@ -351,10 +352,12 @@ class EngineWindow extends WindowForms {
         return Trace.begin(Trace.Kind.EPOCH);
     }
 
-    /** Only a flush tells an origin that the target of a dynamic window has refused a write. */
-    private void collectRefusals() {
+    private void finishWrites() {
         if (dynamic) {
+            // Only a flush tells an origin that the target has refused a write.
             routes.flushAll();
+        } else {
+            routes.settleAll();
         }
     }
 

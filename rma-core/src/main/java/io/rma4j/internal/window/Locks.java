@@ -59,6 +59,7 @@ final class Locks {
     }
 
     void unlock(Route route) {
+        route.settle();
         int held = route.grant.state();
         if (held < Grant.SHARED || !route.grant.claim(held)) {
             throw epochs.misplaced("unlock needs the lock of rank " + route.rank + ", taken by lock");

@@ -73,7 +73,7 @@ final class Outbound {
     void write(MessageType type, long word, long bits) {
         routes.checkNotClosed();
         Peer to = peer();
-        while (!to.isInOrder() || !to.write(type, handle, word, bits, 0, 0)) {
+        while (!to.isInOrder() || !to.writePair(type, handle, word, bits)) {
             awaitRoom(room, 0);
         }
         written++;

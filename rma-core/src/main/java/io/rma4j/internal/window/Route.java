@@ -60,6 +60,9 @@ abstract sealed class Route permits DirectRoute, HandlerRoute {
     /** Waits until this rank's operations are done, here and at the target. */
     abstract void flush();
 
+    /** Applies the direct operations that were put off. */
+    void settle() {}
+
     /** Throws, once, if the target has reported a write to memory that was not attached. */
     abstract void reportRefusal();
 }

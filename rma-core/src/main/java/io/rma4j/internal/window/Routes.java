@@ -75,6 +75,7 @@ final class Routes {
 
     /** Flushes every route, with all round trips under way at once. */
     void flushAll() {
+        settleAll();
         VarHandle.fullFence();
         if (areAllDirect()) {
             return;
@@ -94,6 +95,12 @@ final class Routes {
             }
         } finally {
             engine.unlock();
+        }
+    }
+
+    void settleAll() {
+        for (Route route = latest; route != null; route = route.earlier) {
+            route.settle();
         }
     }
 

@@ -1,5 +1,7 @@
 package io.rma4j.internal.window;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
@@ -7,19 +9,20 @@ import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.Exposure.Region;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The records of single elements. The first word of a request holds the offset (56 bits), element (4) and operation (4),
- * and the second the value. FETCH_SCALAR adds the expected value, and its slot above its mode. SCALAR_REPLY has that
+ * and the second the value. Puts, and accumulates, that follow one another share a record. FETCH_SCALAR adds the expected value, and its slot above its mode. SCALAR_REPLY has that
  * slot and the old value.
  */
 final class ScalarMessages {
     static final int READ = 0;
     static final int COMBINE = 1;
     static final int COMPARE = 2;
+
+    private static final int LOADED_WORDS = 64;
 
     /** Where the reply to one fetch lands. It is used again, so that a fetch allocates nothing. */
     static final class Fetch implements Unfinished.Entry {
@@ -41,6 +44,9 @@ final class ScalarMessages {
     }
 
     private final Target target;
+
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads ahead.
+    private long loaded;
 
     private ScalarMessages(Target target) {
         this.target = target;
@@ -66,20 +72,48 @@ final class ScalarMessages {
 
     private boolean onPut(Message message) {
         Inbound origin = target.routes.from(message).inbound;
-        long word = message.word(0);
-        Region region = regionToWrite(origin, word);
-        if (region != null) {
-            // Keeps an origin's writes in order for the threads that load from local().
-            VarHandle.releaseFence();
-            Scalars.store(element(word), region.memory(), offset(word) - region.start(), message.word(1));
+        int words = wordsOf(message);
+        for (int i = 0; i < words; i += 2) {
+            long word = message.word(i);
+            Region region = regionToWrite(origin, word);
+            if (region != null) {
+                // Keeps an origin's writes in order for the threads that load from local().
+                VarHandle.releaseFence();
+                store(region, word, message.word(i + 1));
+            }
+            target.finishWrite(origin, region == null);
         }
-        target.finishWrite(origin, region == null);
         return true;
     }
 
     private boolean onAccumulate(Message message) {
         Inbound origin = target.routes.from(message).inbound;
-        long word = message.word(0);
+        int words = wordsOf(message);
+        for (int i = (int) origin.partial; i < words; i += 2) {
+            if (i % LOADED_WORDS == 0 && words > 2) {
+                loadAhead(message, i, Math.min(words, i + LOADED_WORDS));
+            }
+            if (!accumulate(origin, message.word(i), message.word(i + 1))) {
+                origin.partial = i;
+                return false;
+            }
+        }
+        origin.partial = 0;
+        return true;
+    }
+
+    /** Taking a stripe waits for every earlier cache miss. These loads miss together instead. */
+    private void loadAhead(Message message, int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to; i += 2) {
+            long word = message.word(i);
+            Region region = region(word);
+            sum += region == null ? 0 : load(region, word);
+        }
+        loaded = sum;
+    }
+
+    private boolean accumulate(Inbound origin, long word, long bits) {
         Region region = regionToWrite(origin, word);
         if (region != null) {
             long at = offset(word) - region.start();
@@ -87,7 +121,7 @@ final class ScalarMessages {
                 return false;
             }
             try {
-                var _ = Scalars.accumulate(element(word), region.memory(), at, message.word(1), op(word));
+                var _ = combine(region, word, bits);
             } finally {
                 target.stripes.unlock(at);
             }
@@ -102,7 +136,7 @@ final class ScalarMessages {
             target.finishWrite(origin, true);
             return true;
         }
-        return onAccumulate(message);
+        return accumulate(origin, message.word(0), message.word(1));
     }
 
     private boolean onFetch(Message message) {
@@ -116,18 +150,18 @@ final class ScalarMessages {
                     message.source(), slot, offset(word), element(word).bytes());
             return true;
         }
-        MemorySegment memory = region.memory();
         long at = offset(word) - region.start();
         long old;
         if (mode == READ) {
-            old = Scalars.load(element(word), memory, at);
+            old = load(region, word);
         } else if (!target.stripes.tryLock(at)) {
             return false;
         } else {
             try {
-                old = mode == COMBINE
-                        ? Scalars.accumulate(element(word), memory, at, message.word(1), op(word))
-                        : Scalars.compareAndExchange(element(word), memory, at, message.word(2), message.word(1));
+                old = mode == COMBINE ? combine(region, word, message.word(1)) : load(region, word);
+                if (mode != COMBINE && old == message.word(2)) {
+                    store(region, word, message.word(1));
+                }
             } finally {
                 target.stripes.unlock(at);
             }
@@ -162,15 +196,46 @@ final class ScalarMessages {
         return target.exposure.find(offset, offset + size);
     }
 
-    private static long offset(long word) {
+    private static int wordsOf(Message message) {
+        Message.require(message.dataLength() % (2 * Long.BYTES) == 0, "a run of scalars is cut short");
+        return 2 + message.dataLength() / Long.BYTES;
+    }
+
+    private static long combine(Region region, long word, long bits) {
+        long old = load(region, word);
+        Op op = op(word);
+        if (op != Op.NO_OP) {
+            store(region, word, Scalars.combine(element(word), op, old, bits));
+        }
+        return old;
+    }
+
+    // Not left to Scalars: the compiler profiles each call site, and these see only the memory that handlers serve.
+    private static long load(Region region, long word) {
+        long at = offset(word) - region.start();
+        return Scalars.isWide(element(word))
+                ? region.memory().get(JAVA_LONG_UNALIGNED, at)
+                : Scalars.load(element(word), region.memory(), at);
+    }
+
+    private static void store(Region region, long word, long bits) {
+        long at = offset(word) - region.start();
+        if (Scalars.isWide(element(word))) {
+            region.memory().set(JAVA_LONG_UNALIGNED, at, bits);
+        } else {
+            Scalars.store(element(word), region.memory(), at, bits);
+        }
+    }
+
+    static long offset(long word) {
         return word >>> 8;
     }
 
-    private static Element element(long word) {
+    static Element element(long word) {
         return Element.ofCode((int) word >>> 4 & 15);
     }
 
-    private static Op op(long word) {
+    static Op op(long word) {
         Op op = Scalars.op((int) word & 15);
         Message.require(Scalars.supports(element(word), op), "a bitwise operation names a floating-point element");
         return op;

@@ -9,14 +9,14 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.J_Result;
 
-/** Two threads that count under the progress lock lose no update. */
+/** Two threads that count under the lock lose no update. */
 @JCStressTest
 @State
 @Outcome(id = "2", expect = ACCEPTABLE)
-public class ProgressLockStress {
+public class SpinLockStress {
     private static final Platform PLATFORM = new SystemPlatform(1);
 
-    private final ProgressLock lock = new ProgressLock(PLATFORM);
+    private final SpinLock lock = new SpinLock(PLATFORM);
     private long count;
 
     @Actor

@@ -4,16 +4,16 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /**
- * The lock on all of a rank's messaging state. It costs one atomic instruction, half of what a queueing lock does. Its
- * holder never blocks, so contenders only spin and yield. It is not reentrant.
+ * The progress lock, and others whose holder never blocks, so that contenders only spin and yield. It costs one atomic
+ * instruction, half of what a queueing lock does. It is not reentrant.
  */
-final class ProgressLock {
+public final class SpinLock {
     private static final int SPINS = 64;
     private static final VarHandle HELD;
 
     static {
         try {
-            HELD = MethodHandles.lookup().findVarHandle(ProgressLock.class, "held", boolean.class);
+            HELD = MethodHandles.lookup().findVarHandle(SpinLock.class, "held", boolean.class);
         } catch (ReflectiveOperationException e) {
             throw new ExceptionInInitializerError(e);
         }
@@ -23,21 +23,21 @@ final class ProgressLock {
     private volatile boolean held;
     private volatile boolean wanted;
 
-    ProgressLock(Platform platform) {
+    public SpinLock(Platform platform) {
         this.platform = platform;
     }
 
-    void lock() {
+    public void lock() {
         if (!HELD.compareAndSet(this, false, true)) {
             contend();
         }
     }
 
-    boolean tryLock() {
+    public boolean tryLock() {
         return !held && HELD.compareAndSet(this, false, true);
     }
 
-    void unlock() {
+    public void unlock() {
         // Release: the next holder must see all that this one did.
         HELD.setRelease(this, false);
     }
