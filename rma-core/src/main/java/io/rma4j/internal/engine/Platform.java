@@ -12,7 +12,7 @@ public interface Platform {
 
     long nanoTime();
 
-    /** Returns how many fruitless polls in a row a waiter makes between two calls of {@link #idle}. */
+    /** Returns how many fruitless polls in a row a waiter makes between two calls of {@link #idle}: at least 1. */
     int spins();
 
     /**
