@@ -26,6 +26,7 @@ final class Board {
     private final int size;
     private final long[] values;
     private final Condition allArrived;
+    private long rounds;
     private long row;
     private int arrived;
 
@@ -48,6 +49,16 @@ final class Board {
         exchange(0);
     }
 
+    /** A barrier that also compares the sizes, for which a stamp has no room. */
+    void agree() {
+        exchange(lockstep.signature());
+        for (int other = 0; other < size; other++) {
+            if (!lockstep.agrees(other, lockstep.number(), values[other])) {
+                lockstep.check();
+            }
+        }
+    }
+
     /** Combines in the order of {@link Reductions#allReduce}, so that reals give the same bits either way. */
     long allReduce(Element element, Op op, long bits) {
         exchange(bits);
@@ -67,8 +78,10 @@ final class Board {
     }
 
     private void exchange(long bits) {
-        row = (long) size * SLOT - row;
-        long stamp = lockstep.number() << Call.KIND_BITS | Call.kind(lockstep.signature());
+        rounds++;
+        row = (rounds & 1) * size * SLOT;
+        // The bit of the round tells apart two uses of a row within one collective.
+        long stamp = (lockstep.number() << 1 | (rounds >> 1 & 1)) << Call.KIND_BITS | Call.kind(lockstep.signature());
         long slot = row + (long) rank * SLOT;
         WORD.set(memory, slot + Long.BYTES, bits);
         // Release: a rank that sees the stamp must also see the value, and all that was written before the call.
@@ -91,8 +104,9 @@ final class Board {
     }
 
     private void checkStillExpected(long theirs) {
-        long number = theirs >>> Call.KIND_BITS;
-        if (number >= lockstep.number()) {
+        long number = theirs >>> (Call.KIND_BITS + 1);
+        if (number > lockstep.number()
+                || (number == lockstep.number() && Call.kind(theirs) != Call.kind(lockstep.signature()))) {
             var _ = lockstep.agrees(arrived, number, Call.kind(theirs));
         }
         lockstep.checkNotPassedBy(arrived);

@@ -27,8 +27,7 @@ public final class Collectives {
     private final Scratch work = new Scratch();
     private final Schedules schedules;
     private final Group everyone;
-    private final BoardMaker boardMaker;
-    private @Nullable Board board;
+    private final Shortcuts shortcuts;
 
     /** A collective whose arguments have passed. */
     private record Plan(long signature, Runnable schedule) {}
@@ -41,7 +40,7 @@ public final class Collectives {
         this.reductions = new Reductions(mailbox);
         this.schedules = new Schedules(context, mailbox, movement, reductions, work);
         this.everyone = schedules.everyone();
-        this.boardMaker = new BoardMaker(context, lockstep, schedules);
+        this.shortcuts = new Shortcuts(context, lockstep, schedules);
     }
 
     public Context context() {
@@ -55,12 +54,7 @@ public final class Collectives {
     public void barrier() {
         Trace.Call event = enter(Call.BARRIER.signature());
         try {
-            if (board != null) {
-                board.barrier();
-            } else {
-                schedules.barrier();
-                board = boardMaker.afterCall();
-            }
+            shortcuts.barrier();
         } finally {
             leave(event, Call.BARRIER);
         }
@@ -75,7 +69,7 @@ public final class Collectives {
         }
         Trace.Call event = enter(Call.ALL_REDUCE.signature(0, element.bytes(), element, op));
         try {
-            return allReduceOne(element, bits, op);
+            return shortcuts.allReduce(element, bits, op);
         } finally {
             leave(event, Call.ALL_REDUCE);
         }
@@ -99,14 +93,7 @@ public final class Collectives {
         run(Call.ALL_REDUCE, () -> {
             Element element = checkReduction(layout, source, op);
             checkResult(source, result);
-            return new Plan(Call.ALL_REDUCE.signature(0, source.byteSize(), element, op), () -> {
-                // Another rank may have given the same element as a scalar.
-                if (source.byteSize() == element.bytes()) {
-                    Scalars.store(element, result, 0, allReduceOne(element, Scalars.load(element, source, 0), op));
-                } else {
-                    schedules.allReduce(element, op, source, result);
-                }
-            });
+            return new Plan(Call.ALL_REDUCE.signature(0, source.byteSize(), element, op), () -> shortcuts.allReduce(element, op, source, result));
         });
     }
 
@@ -202,15 +189,6 @@ public final class Collectives {
                 movement.allToAll(everyone, from, sent, result, received);
             });
         });
-    }
-
-    private long allReduceOne(Element element, long bits, Op op) {
-        if (board != null) {
-            return board.allReduce(element, op, bits);
-        }
-        long result = schedules.allReduceOne(element, bits, op);
-        board = boardMaker.afterCall();
-        return result;
     }
 
     private void run(Call call, Supplier<Plan> checks) {

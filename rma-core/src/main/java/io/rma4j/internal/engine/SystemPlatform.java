@@ -27,11 +27,22 @@ public final class SystemPlatform implements Platform {
     /** How many yields in a row must find no taker before waiters spin again. */
     private static final int LONELY_YIELDS = 16;
 
+    /** A yield that takes this long has met a thread that does not yield in turn. */
+    private static final long SLICE_NANOS = 700_000;
+
+    /** How long waiters nap instead of yielding, after two such yields. */
+    private static final long NAPPING_NANOS = 20_000_000;
+
+    private static final long NAP_NANOS = 10_000;
+
     private final boolean crowded;
     private final AtomicBoolean blockedInTransport = new AtomicBoolean();
 
     /** Above zero while this rank seems to share its core, perhaps with the rank it waits for. Races are harmless. */
     private int sharing;
+
+    private long napUntil = System.nanoTime();
+    private long lostSliceAt = napUntil - 2 * NAPPING_NANOS;
 
     /** Makes the platform of a rank that shares its machine with {@code ranksHere} ranks, itself included. */
     public SystemPlatform(int ranksHere) {
@@ -52,12 +63,27 @@ public final class SystemPlatform implements Platform {
     public void idle(long idleNanos, long limitNanos, Transport transport) {
         if (idleNanos < SPIN_NANOS && !crowded && sharing <= 0) {
             Thread.onSpinWait();
-        } else if (idleNanos < YIELD_NANOS) {
-            long before = nanoTime();
-            Thread.yield();
-            sharing = nanoTime() - before > SWITCH_NANOS ? LONELY_YIELDS : Math.max(0, sharing - 1);
-        } else {
+        } else if (idleNanos >= YIELD_NANOS) {
             sleep(Math.min(limitNanos, idleNanos / SLEEP_SHARE), transport);
+        } else if (nanoTime() - napUntil < 0) {
+            sleep(NAP_NANOS, transport);
+        } else {
+            yieldAndLearn();
+        }
+    }
+
+    /** A thread that yields to a busy one loses a whole time slice, where one that wakes from a nap gets in at once. */
+    private void yieldAndLearn() {
+        long before = nanoTime();
+        Thread.yield();
+        long after = nanoTime();
+        sharing = after - before > SWITCH_NANOS ? LONELY_YIELDS : Math.max(0, sharing - 1);
+        if (after - before > SLICE_NANOS) {
+            if (before - lostSliceAt < NAPPING_NANOS + SLICE_NANOS) {
+                napUntil = after + NAPPING_NANOS;
+                sharing = 0;
+            }
+            lostSliceAt = after;
         }
     }
 

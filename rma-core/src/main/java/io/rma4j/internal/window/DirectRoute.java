@@ -70,7 +70,7 @@ final class DirectRoute extends Route {
             backlog().add(ScalarMessages.word(offset, element, op), bits);
             return;
         }
-        int streak = scattered;
+        int streak = Math.min(scattered, SCATTERED_ENOUGH);
         var _ = getAndAccumulate(offset, element, bits, op);
         if ((offset ^ lastAccumulated) >= far) {
             scattered = streak + 1;
@@ -157,9 +157,9 @@ final class DirectRoute extends Route {
         Backlog known = backlog;
         if (known != null) {
             known.apply();
-        }
-        if (scattered != 0) {
-            scattered = 0;
+            if (scattered != 0) {
+                scattered = 0;
+            }
         }
     }
 

@@ -16,46 +16,47 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a communicator its {@link Board}, as the last steps of a collective, once it has made enough calls to repay a
- * mapping. If any rank cannot map it, all go on with messages.
+ * Maps one block into every rank of a communicator, as the last steps of a collective, once enough calls have been made
+ * to repay that. If the ranks do not all share memory, or one cannot map the block, all go on with messages.
  */
-final class BoardMaker {
-    private static final int CALLS_BEFORE = 16;
+final class CommonMemory {
     private static final int MAX_NAME = 1024;
 
     private final Context context;
-    private final Lockstep lockstep;
     private final Schedules schedules;
+    private final int callsBefore;
+    private final long bytes;
     private long calls;
 
-    BoardMaker(Context context, Lockstep lockstep, Schedules schedules) {
+    CommonMemory(Context context, Schedules schedules, int callsBefore, long bytes) {
         this.context = context;
-        this.lockstep = lockstep;
         this.schedules = schedules;
+        this.callsBefore = callsBefore;
+        this.bytes = bytes;
     }
 
-    /** Counts a call that a board could have served. All ranks return a board from the same one, or never. */
+    /** Counts a call that the block could have served. All ranks return it from the same one, or never. */
     @Nullable
-    Board afterCall() {
-        if (++calls != CALLS_BEFORE || context.size() == 1 || !isOnOneHost()) {
+    MemorySegment afterCall() {
+        if (++calls != callsBefore || context.size() == 1 || !isOnOneHost()) {
             return null;
         }
         SharedMemory shared = context.engine().links().sharedMemory().orElse(null);
         if (shared == null) {
             return null;
         }
-        Board board = null;
+        MemorySegment memory = null;
         try {
-            board = make(shared);
-            return board;
+            memory = make(shared);
+            return memory;
         } finally {
-            if (board == null) {
+            if (memory == null) {
                 shared.close();
             }
         }
     }
 
-    private @Nullable Board make(SharedMemory shared) {
+    private @Nullable MemorySegment make(SharedMemory shared) {
         MemorySegment note = Arena.ofAuto().allocate(Integer.BYTES + MAX_NAME);
         MemorySegment memory = context.rank() == 0 ? attach(shared, note) : null;
         schedules.broadcast(0, note);
@@ -71,13 +72,12 @@ final class BoardMaker {
             return null;
         }
         context.closing().whenReleased(shared::close);
-        return new Board(context, lockstep, memory);
+        return memory;
     }
 
     /** Rank 0 makes the block and notes its name, and the others map it. It lets go of the lock meanwhile. */
     private @Nullable MemorySegment attach(SharedMemory shared, MemorySegment note) {
         Engine engine = context.engine();
-        long bytes = Board.bytes(context.size());
         engine.unlock();
         try {
             if (context.rank() != 0) {
