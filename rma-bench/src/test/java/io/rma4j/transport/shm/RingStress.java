@@ -3,6 +3,7 @@ package io.rma4j.transport.shm;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import io.rma4j.bench.stress.NumberedFrames;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.openjdk.jcstress.annotations.Actor;
@@ -19,7 +20,7 @@ public class RingStress {
     private static final int CAPACITY = 1024;
 
     private final MemorySegment memory =
-            MemorySegment.ofArray(new long[(CAPACITY + RingBufferDescriptor.TRAILER_LENGTH) / Long.BYTES]);
+            Arena.ofAuto().allocate(CAPACITY + RingBufferDescriptor.TRAILER_LENGTH, Long.BYTES);
     private final RingWriter writer = new RingWriter(memory);
     private final RingReader reader = new RingReader(0, memory, RingWriter.maxFrame(CAPACITY));
 

@@ -93,7 +93,9 @@ public final class Collectives {
         run(Call.ALL_REDUCE, () -> {
             Element element = checkReduction(layout, source, op);
             checkResult(source, result);
-            return new Plan(Call.ALL_REDUCE.signature(0, source.byteSize(), element, op), () -> shortcuts.allReduce(element, op, source, result));
+            return new Plan(
+                    Call.ALL_REDUCE.signature(0, source.byteSize(), element, op),
+                    () -> shortcuts.allReduce(element, op, source, result));
         });
     }
 

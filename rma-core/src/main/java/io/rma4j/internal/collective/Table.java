@@ -83,7 +83,8 @@ final class Table {
                 int left = rows[2 * pair];
                 int right = rows[2 * pair + 1];
                 if (left == rank || right == rank) {
-                    Kernels.combine(element, op, own, 0, memory, at(left + right - rank, rank), result, 0, own.byteSize());
+                    Kernels.combine(
+                            element, op, own, 0, memory, at(left + right - rank, rank), result, 0, own.byteSize());
                     own = result;
                     rows[pair] = rank;
                 } else {

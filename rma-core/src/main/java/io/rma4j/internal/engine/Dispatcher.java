@@ -1,7 +1,5 @@
 package io.rma4j.internal.engine;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -106,7 +104,7 @@ final class Dispatcher implements Receiver {
             if (received < frameLength && received - at < Message.HEADER + Message.MAX_WORD_BYTES) {
                 return stopAt(peer, at);
             }
-            long header = frame.get(JAVA_LONG_UNALIGNED, offset + at);
+            long header = message.read(offset + at, received - at);
             MessageType type = MessageType.of(Message.typeCode(header));
             int length = Message.length(header);
             if (type == null || length < type.wordBytes() || length > frameLength - at - Message.HEADER) {

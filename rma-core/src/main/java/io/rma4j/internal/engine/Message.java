@@ -16,6 +16,9 @@ public final class Message {
     static final int MAX_WORD_BYTES = 4 * Long.BYTES;
     static final int MAX_LENGTH = (1 << 24) - 1;
 
+    /** The header and the words. One copy fetches them all, and a sender cannot change them after a check. */
+    private final long[] start = new long[1 + MAX_WORD_BYTES / Long.BYTES];
+
     private MemorySegment frame = Buffer.NONE.memory();
     private long wordsAt;
     private long dataAt;
@@ -54,6 +57,12 @@ public final class Message {
         this.frame = frame;
     }
 
+    /** Reads the start of a record that has at most {@code available} bytes, and returns its header. */
+    long read(long at, int available) {
+        MemorySegment.copy(frame, JAVA_LONG_UNALIGNED, at, start, 0, Math.min(start.length, available / Long.BYTES));
+        return start[0];
+    }
+
     void select(int source, long wordsAt, int wordBytes, int length, int placed) {
         this.placed = placed;
         this.source = source;
@@ -68,7 +77,12 @@ public final class Message {
     }
 
     public long word(int index) {
-        return frame.get(JAVA_LONG_UNALIGNED, wordsAt + (long) index * Long.BYTES);
+        return start[1 + index];
+    }
+
+    /** Copies words from the {@code first} on, counting the data as more words. */
+    public void copyWords(int first, long[] into, int count) {
+        MemorySegment.copy(frame, JAVA_LONG_UNALIGNED, wordsAt + (long) first * Long.BYTES, into, 0, count);
     }
 
     /** Returns the memory that holds the data. */

@@ -1,15 +1,12 @@
 package io.rma4j.internal.engine;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.internal.engine.Outgoing.Step;
-import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.transport.Transport;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Iterator;
 
 /**
@@ -40,7 +37,10 @@ public final class Peer {
     private final int eagerLimit;
     private final ArrayDeque<Outgoing> requests = new ArrayDeque<>(0);
     private final ArrayDeque<Outgoing> replies = new ArrayDeque<>(0);
-    private MemorySegment batch = Buffer.NONE.memory();
+
+    // Two views of the batch. Stores to an array take the compiler a fraction of the time that stores to a segment do.
+    private long[] words = {};
+    private MemorySegment batch = MemorySegment.ofArray(words);
     private int capacity;
     private int used;
     private boolean repliesFirst;
@@ -133,7 +133,6 @@ public final class Peer {
         if (used + PAIR + Message.HEADER > capacity && !makeRoom(PAIR + Message.HEADER)) {
             return false;
         }
-        MemorySegment batch = this.batch;
         long header = Message.header(type, 0, handle);
         int at = used;
         if (at != runEnd || header != runHeader) {
@@ -142,9 +141,9 @@ public final class Peer {
             runStart = at;
         }
         runEnd = at + PAIR;
-        batch.set(JAVA_LONG_UNALIGNED, runStart - Message.HEADER, Message.header(type, runEnd - runStart, handle));
-        batch.set(JAVA_LONG_UNALIGNED, at, a);
-        batch.set(JAVA_LONG_UNALIGNED, at + 8L, b);
+        words[runStart / Long.BYTES - 1] = Message.header(type, runEnd - runStart, handle);
+        words[at / Long.BYTES] = a;
+        words[at / Long.BYTES + 1] = b;
         commit(runEnd - used);
         return true;
     }
@@ -278,21 +277,19 @@ public final class Peer {
         if (used + bytes > capacity) {
             // Grown on demand: most peers of a large job only ever get a few small records.
             capacity = Math.min(batchLimit, Math.max(FIRST_BATCH, 2 * Message.padded(used + bytes)));
-            MemorySegment larger = Arena.ofAuto().allocate(capacity, Long.BYTES);
-            MemorySegment.copy(batch, 0, larger, 0, used);
-            batch = larger;
+            words = Arrays.copyOf(words, capacity / Long.BYTES);
+            batch = MemorySegment.ofArray(words);
         }
         return true;
     }
 
     private void fill(long header, long a, long b, long c, long d) {
-        MemorySegment batch = this.batch;
-        long at = used;
-        batch.set(JAVA_LONG_UNALIGNED, at, header);
-        batch.set(JAVA_LONG_UNALIGNED, at + 8, a);
-        batch.set(JAVA_LONG_UNALIGNED, at + 16, b);
-        batch.set(JAVA_LONG_UNALIGNED, at + 24, c);
-        batch.set(JAVA_LONG_UNALIGNED, at + 32, d);
+        int at = used / Long.BYTES;
+        words[at] = header;
+        words[at + 1] = a;
+        words[at + 2] = b;
+        words[at + 3] = c;
+        words[at + 4] = d;
     }
 
     private void empty() {

@@ -22,7 +22,7 @@ final class ScalarMessages {
     static final int COMBINE = 1;
     static final int COMPARE = 2;
 
-    private static final int LOADED_WORDS = 64;
+    private static final int RUN_WORDS = 64;
 
     /** Where the reply to one fetch lands. It is used again, so that a fetch allocates nothing. */
     static final class Fetch implements Unfinished.Entry {
@@ -44,6 +44,7 @@ final class ScalarMessages {
     }
 
     private final Target target;
+    private final long[] run = new long[RUN_WORDS];
 
     @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads ahead.
     private long loaded;
@@ -73,15 +74,17 @@ final class ScalarMessages {
     private boolean onPut(Message message) {
         Inbound origin = target.routes.from(message).inbound;
         int words = wordsOf(message);
-        for (int i = 0; i < words; i += 2) {
-            long word = message.word(i);
-            Region region = regionToWrite(origin, word);
-            if (region != null) {
-                // Keeps an origin's writes in order for the threads that load from local().
-                VarHandle.releaseFence();
-                store(region, word, message.word(i + 1));
+        for (int first = 0; first < words; first += run.length) {
+            int count = readRun(message, first, words);
+            for (int i = 0; i < count; i += 2) {
+                Region region = regionToWrite(origin, run[i]);
+                if (region != null) {
+                    // Keeps an origin's writes in order for the threads that load from local().
+                    VarHandle.releaseFence();
+                    store(region, run[i], run[i + 1]);
+                }
+                target.finishWrite(origin, region == null);
             }
-            target.finishWrite(origin, region == null);
         }
         return true;
     }
@@ -89,26 +92,40 @@ final class ScalarMessages {
     private boolean onAccumulate(Message message) {
         Inbound origin = target.routes.from(message).inbound;
         int words = wordsOf(message);
-        for (int i = (int) origin.partial; i < words; i += 2) {
-            if (i % LOADED_WORDS == 0 && words > 2) {
-                loadAhead(message, i, Math.min(words, i + LOADED_WORDS));
+        for (int first = (int) origin.partial; first < words; first += run.length) {
+            int count = readRun(message, first, words);
+            if (count > 2) {
+                loadAhead(count);
             }
-            if (!accumulate(origin, message.word(i), message.word(i + 1))) {
-                origin.partial = i;
-                return false;
+            for (int i = 0; i < count; i += 2) {
+                if (!accumulate(origin, run[i], run[i + 1])) {
+                    origin.partial = (long) first + i;
+                    return false;
+                }
             }
         }
         origin.partial = 0;
         return true;
     }
 
+    /** Fills {@link #run} with the next of a record's words, and returns how many. */
+    private int readRun(Message message, int first, int words) {
+        int count = Math.min(run.length, words - first);
+        if (words == 2) {
+            run[0] = message.word(0);
+            run[1] = message.word(1);
+        } else {
+            message.copyWords(first, run, count);
+        }
+        return count;
+    }
+
     /** Taking a stripe waits for every earlier cache miss. These loads miss together instead. */
-    private void loadAhead(Message message, int from, int to) {
+    private void loadAhead(int count) {
         long sum = 0;
-        for (int i = from; i < to; i += 2) {
-            long word = message.word(i);
-            Region region = region(word);
-            sum += region == null ? 0 : load(region, word);
+        for (int i = 0; i < count; i += 2) {
+            Region region = region(run[i]);
+            sum += region == null ? 0 : load(region, run[i]);
         }
         loaded = sum;
     }

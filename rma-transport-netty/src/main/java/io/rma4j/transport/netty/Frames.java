@@ -1,11 +1,11 @@
 package io.rma4j.transport.netty;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 
-/** A frame on the wire: a marker with the protocol's version, a length, and that many bytes, in native byte order. */
+/** A frame on the wire: a long in native byte order, with a length above a versioned marker, and that many bytes. */
 final class Frames {
     static final short VERSION = 1;
     static final int HEADER = 8;
@@ -21,13 +21,13 @@ final class Frames {
     private Frames() {}
 
     static void putHeader(MemorySegment memory, int at, int length) {
-        memory.set(JAVA_INT_UNALIGNED, at, MARKER);
-        memory.set(JAVA_INT_UNALIGNED, at + 4L, length);
+        memory.set(JAVA_LONG_UNALIGNED, at, (long) length << Integer.SIZE | MARKER);
     }
 
     static int checkedLength(MemorySegment memory, int at) throws ProtocolException {
-        int length = memory.get(JAVA_INT_UNALIGNED, at + 4L);
-        if (memory.get(JAVA_INT_UNALIGNED, at) != MARKER || length < GOODBYE || length > MAX_LENGTH) {
+        long header = memory.get(JAVA_LONG_UNALIGNED, at);
+        int length = (int) (header >> Integer.SIZE);
+        if ((int) header != MARKER || length < GOODBYE || length > MAX_LENGTH) {
             throw new ProtocolException("it sent bytes that are not a frame of protocol " + VERSION);
         }
         return length;

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 final class Pacer {
     private static final int STEADY_STREAK = 8;
     private static final long STEADY_INTERVAL_NANOS = 40_000;
+    private static final long LONGEST_INTERVAL_NANOS = 1_000_000;
+
+    /** Another peer waits for at most this share of the time that one has had all the traffic. */
+    private static final int STEADY_SHARE = 64;
+
     private static final long QUIET_AFTER_NANOS = 500_000;
     private static final long QUIET_INTERVAL_NANOS = 4_000;
 
@@ -18,6 +23,7 @@ final class Pacer {
     private boolean quiet;
     private long usedAt = System.nanoTime();
     private long selectedAt = usedAt;
+    private long steadySince = usedAt;
 
     /** Notes that a frame went to or came from {@code link}. */
     void used(Link link) {
@@ -27,6 +33,7 @@ final class Pacer {
             streak = 0;
         } else if (streak < STEADY_STREAK) {
             streak++;
+            steadySince = usedAt;
         }
     }
 
@@ -37,12 +44,16 @@ final class Pacer {
             usedAt = now;
         }
         quiet = now - usedAt > QUIET_AFTER_NANOS;
-        long interval = quiet ? QUIET_INTERVAL_NANOS : streak == STEADY_STREAK ? STEADY_INTERVAL_NANOS : 0;
+        long interval = quiet ? QUIET_INTERVAL_NANOS : streak == STEADY_STREAK ? steadyInterval(now) : 0;
         if (now - selectedAt < interval) {
             return false;
         }
         selectedAt = now;
         return true;
+    }
+
+    private long steadyInterval(long now) {
+        return Math.clamp((now - steadySince) / STEADY_SHARE, STEADY_INTERVAL_NANOS, LONGEST_INTERVAL_NANOS);
     }
 
     /** Returns the link, if any, to read in a poll that does not select. */

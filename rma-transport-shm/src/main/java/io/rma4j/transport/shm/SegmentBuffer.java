@@ -1,20 +1,23 @@
 package io.rma4j.transport.shm;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
-/** What Agrona's ring needs of a buffer, over a segment. Agrona's own buffers work only with a JVM flag. */
+/**
+ * What Agrona's ring needs of a buffer, over a segment. Agrona's own buffers work only with a JVM flag.
+ *
+ * <p>It uses a byte buffer and fences, which take the compiler a fraction of the time that a segment's handles do, and
+ * so shorten a job's slow start. The ring's accesses are aligned, and therefore whole.
+ */
 final class SegmentBuffer extends UnsupportedAtomics {
-    private static final VarHandle INT = JAVA_INT.varHandle();
-    private static final VarHandle LONG = JAVA_LONG.varHandle();
-
     private final MemorySegment memory;
+    private final ByteBuffer bytes;
 
     SegmentBuffer(MemorySegment memory) {
         this.memory = memory;
+        this.bytes = memory.asByteBuffer().order(ByteOrder.nativeOrder());
     }
 
     @Override
@@ -31,41 +34,47 @@ final class SegmentBuffer extends UnsupportedAtomics {
 
     @Override
     public int getInt(int index) {
-        return memory.get(JAVA_INT, index);
+        return bytes.getInt(index);
     }
 
     @Override
     public long getLong(int index) {
-        return memory.get(JAVA_LONG, index);
+        return bytes.getLong(index);
     }
 
     @Override
     public void putInt(int index, int value) {
-        memory.set(JAVA_INT, index, value);
+        bytes.putInt(index, value);
     }
 
     @Override
     public void putLong(int index, long value) {
-        memory.set(JAVA_LONG, index, value);
+        bytes.putLong(index, value);
     }
 
     @Override
     public int getIntVolatile(int index) {
-        return (int) INT.getVolatile(memory, (long) index);
+        int value = bytes.getInt(index);
+        VarHandle.acquireFence();
+        return value;
     }
 
     @Override
     public long getLongVolatile(int index) {
-        return (long) LONG.getVolatile(memory, (long) index);
+        long value = bytes.getLong(index);
+        VarHandle.acquireFence();
+        return value;
     }
 
     @Override
     public void putIntRelease(int index, int value) {
-        INT.setRelease(memory, (long) index, value);
+        VarHandle.releaseFence();
+        bytes.putInt(index, value);
     }
 
     @Override
     public void putLongRelease(int index, long value) {
-        LONG.setRelease(memory, (long) index, value);
+        VarHandle.releaseFence();
+        bytes.putLong(index, value);
     }
 }
