@@ -15,6 +15,8 @@
   <properties>
     <!-- This module is a program, and has no API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- Many of its tests wait for other processes. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -121,13 +121,15 @@ public final class HeaderStress {
     @Outcome(id = "1, 2", expect = ACCEPTABLE)
     public static class PostAndCompleteHandOverTheMemory {
         private final Header header = header();
+        private final Header.Pair fromTarget = header.pairWith(1, true);
+        private final Header.Pair fromOrigin = header.pairWith(1, false);
         private long x;
 
         @Actor
         public void target(JJ_Result result) {
             x = 1;
-            header.setPosts(0, 1);
-            while (header.completes(1) < 1) {
+            fromTarget.setPosts(1);
+            while (fromOrigin.completes() < 1) {
                 Thread.onSpinWait();
             }
             result.r2 = x;
@@ -135,12 +137,12 @@ public final class HeaderStress {
 
         @Actor
         public void origin(JJ_Result result) {
-            while (header.posts(0) < 1) {
+            while (fromTarget.posts() < 1) {
                 Thread.onSpinWait();
             }
             result.r1 = x;
             x = 2;
-            header.setCompletes(1, 1);
+            fromOrigin.setCompletes(1);
         }
     }
 }

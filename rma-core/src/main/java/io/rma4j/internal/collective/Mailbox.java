@@ -3,6 +3,7 @@ package io.rma4j.internal.collective;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing;
@@ -57,7 +58,7 @@ final class Mailbox {
                 _ -> isExchanged(),
                 _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + lockstep,
                 _ -> lockstep.probe(awaited()));
-        context.on(MessageType.COLLECTIVE, this::onPiece);
+        context.on(MessageType.COLLECTIVE, Handler.placing(this::onPiece, this::placeOf));
         context.on(MessageType.COLLECTIVE_CREDIT, this::onCredit);
     }
 
@@ -164,7 +165,9 @@ final class Mailbox {
         Lane lane = lane(to);
         long cost = outBegun ? 0 : Lane.MESSAGE_COST;
         long credit = lane.allowed - lane.spent - cost;
-        long bytes = Math.min(outSize - out.position(), peer.maxPiece(out));
+        // Steps mirror one another, so if this rank's data lands in place, so does what it sends.
+        boolean placed = from != NOBODY && reduction == null;
+        long bytes = Math.min(outSize - out.position(), placed ? peer.maxPlacedPiece(out) : peer.maxPiece(out));
         if (bytes > credit) {
             // Enough to show the receiver a size that it does not know or expect.
             bytes = credit & -Long.BYTES;
@@ -209,7 +212,8 @@ final class Mailbox {
                     lane.word(3),
                     lane.memory(),
                     lane.dataAt(),
-                    lane.dataLength());
+                    lane.dataLength(),
+                    0);
             lane.dropEarliest();
         }
     }
@@ -233,11 +237,33 @@ final class Mailbox {
                 message.word(3),
                 message.frame(),
                 message.dataAt(),
-                message.dataLength());
+                message.dataLength(),
+                message.placed());
         return true;
     }
 
-    private void land(long number, long signature, long size, long position, MemorySegment data, long at, int length) {
+    /** Names the place of a piece that {@link #land} will only copy. */
+    private @Nullable MemorySegment placeOf(Message message) {
+        boolean expected = message.source() == from
+                && message.word(0) == lockstep.number()
+                && message.word(1) == lockstep.signature()
+                && message.word(2) == inSize
+                && message.word(3) == received
+                && message.dataLength() <= inSize - received;
+        return expected && reduction == null && !sizeUnknown && in.isAccessibleBy(Thread.currentThread())
+                ? in.asSlice(received, message.dataLength())
+                : null;
+    }
+
+    private void land(
+            long number,
+            long signature,
+            long size,
+            long position,
+            MemorySegment data,
+            long at,
+            int length,
+            int placed) {
         if (!lockstep.agrees(from, number, signature)) {
             return;
         }
@@ -255,7 +281,7 @@ final class Mailbox {
         }
         Message.require(position == received && length <= size - position, "a piece of a collective is out of place");
         if (reduction == null) {
-            MemorySegment.copy(data, at, in, position, length);
+            MemorySegment.copy(data, at + placed, in, position + placed, length - placed);
         } else {
             Kernels.combine(reduction.element(), reduction.op(), operand, position, data, at, in, position, length);
         }

@@ -24,27 +24,6 @@ final class RankCommand implements AutoCloseable {
     private static final Pattern CHOOSES_COLLECTOR =
             Pattern.compile("-XX:[+-]Use\\w+GC\\b|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
 
-    /**
-     * Where the compiler should not inline. Otherwise it compiles the way to the transport anew into each caller, and
-     * again after each branch that is first taken, on the cores that the ranks need.
-     */
-    private static final List<String> COMPILATION_UNITS = List.of(
-            "io.rma4j.internal.engine.Engine::poll",
-            "io.rma4j.internal.engine.Engine::await",
-            "io.rma4j.internal.engine.Peer::pump",
-            "io.rma4j.internal.engine.Peer::write",
-            "io.rma4j.internal.engine.Peer::writePiece",
-            "io.rma4j.internal.engine.Waits::*",
-            "io.rma4j.internal.engine.Dispatcher::on*",
-            "io.rma4j.internal.memory.Kernels::*",
-            "io.rma4j.internal.collective.Mailbox::exchange",
-            "io.rma4j.transport.netty.Link::serve",
-            "io.rma4j.transport.netty.FrameWriter::flush",
-            "io.rma4j.transport.netty.IoLoop::select",
-            "io.rma4j.transport.netty.TcpTransport::offer",
-            "io.rma4j.transport.shm.ShmTransport::offer",
-            "io.rma4j.transport.shm.RingReader::read");
-
     private final Plan plan;
     private final List<String> command = new ArrayList<>();
     private final Map<String, String> settings = new TreeMap<>();
@@ -96,8 +75,7 @@ final class RankCommand implements AutoCloseable {
     private void addOurFlags() {
         // The JVM's own warnings would otherwise be mixed into the program's standard output.
         command.addAll(List.of("-Xlog:all=off:stdout", "-Xlog:all=warning:stderr"));
-        command.add("-XX:CompileCommand=quiet");
-        COMPILATION_UNITS.forEach(methods -> command.add("-XX:CompileCommand=dontinline," + methods));
+        command.addAll(CompilerHints.flags());
         // A rank with one core at most gains nothing from a concurrent collector, and pays for its threads and tables.
         if (2L * plan.ranks() > Runtime.getRuntime().availableProcessors() && !userChoosesCollector()) {
             command.add("-XX:+UseSerialGC");

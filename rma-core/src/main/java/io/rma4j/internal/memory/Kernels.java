@@ -17,7 +17,7 @@ import java.nio.ShortBuffer;
  * compiler can vectorise where it cannot with segments. Heap memory passes through a native copy.
  *
  * <p>The compiler must assume that the output overlaps the inputs. So each turn of a sum loads a vector's worth before
- * it stores any.
+ * it stores any. It also needs to see where the views come from, and a bound on the count.
  */
 public final class Kernels {
     /** Below this many elements, making the buffers costs more than they save. */
@@ -95,16 +95,19 @@ public final class Kernels {
     /** Returns how many elements it has done: all but a few, or none. */
     private static int sum(Element element, ByteBuffer x, ByteBuffer y, ByteBuffer z) {
         return switch (element) {
-            case DOUBLE -> sum(x.asDoubleBuffer(), y.asDoubleBuffer(), z.asDoubleBuffer());
-            case FLOAT -> sum(x.asFloatBuffer(), y.asFloatBuffer(), z.asFloatBuffer());
-            case LONG -> sum(x.asLongBuffer(), y.asLongBuffer(), z.asLongBuffer());
-            case INT -> sum(x.asIntBuffer(), y.asIntBuffer(), z.asIntBuffer());
+            case DOUBLE -> sumDoubles(x, y, z);
+            case FLOAT -> sumFloats(x, y, z);
+            case LONG -> sumLongs(x, y, z);
+            case INT -> sumInts(x, y, z);
             case BYTE, SHORT, CHAR -> 0;
         };
     }
 
-    private static int sum(DoubleBuffer x, DoubleBuffer y, DoubleBuffer z) {
-        int end = z.limit() & -4;
+    private static int sumDoubles(ByteBuffer left, ByteBuffer right, ByteBuffer out) {
+        DoubleBuffer x = left.asDoubleBuffer();
+        DoubleBuffer y = right.asDoubleBuffer();
+        DoubleBuffer z = out.asDoubleBuffer();
+        int end = Math.min(z.limit(), CHUNK) & -4;
         for (int i = 0; i < end; i += 4) {
             double s0 = x.get(i) + y.get(i);
             double s1 = x.get(i + 1) + y.get(i + 1);
@@ -118,8 +121,11 @@ public final class Kernels {
         return end;
     }
 
-    private static int sum(FloatBuffer x, FloatBuffer y, FloatBuffer z) {
-        int end = z.limit() & -8;
+    private static int sumFloats(ByteBuffer left, ByteBuffer right, ByteBuffer out) {
+        FloatBuffer x = left.asFloatBuffer();
+        FloatBuffer y = right.asFloatBuffer();
+        FloatBuffer z = out.asFloatBuffer();
+        int end = Math.min(z.limit(), CHUNK) & -8;
         for (int i = 0; i < end; i += 8) {
             float s0 = x.get(i) + y.get(i);
             float s1 = x.get(i + 1) + y.get(i + 1);
@@ -141,8 +147,11 @@ public final class Kernels {
         return end;
     }
 
-    private static int sum(LongBuffer x, LongBuffer y, LongBuffer z) {
-        int end = z.limit() & -4;
+    private static int sumLongs(ByteBuffer left, ByteBuffer right, ByteBuffer out) {
+        LongBuffer x = left.asLongBuffer();
+        LongBuffer y = right.asLongBuffer();
+        LongBuffer z = out.asLongBuffer();
+        int end = Math.min(z.limit(), CHUNK) & -4;
         for (int i = 0; i < end; i += 4) {
             long s0 = x.get(i) + y.get(i);
             long s1 = x.get(i + 1) + y.get(i + 1);
@@ -156,8 +165,11 @@ public final class Kernels {
         return end;
     }
 
-    private static int sum(IntBuffer x, IntBuffer y, IntBuffer z) {
-        int end = z.limit() & -8;
+    private static int sumInts(ByteBuffer left, ByteBuffer right, ByteBuffer out) {
+        IntBuffer x = left.asIntBuffer();
+        IntBuffer y = right.asIntBuffer();
+        IntBuffer z = out.asIntBuffer();
+        int end = Math.min(z.limit(), CHUNK) & -8;
         for (int i = 0; i < end; i += 8) {
             int s0 = x.get(i) + y.get(i);
             int s1 = x.get(i + 1) + y.get(i + 1);

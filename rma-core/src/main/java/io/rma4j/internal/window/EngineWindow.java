@@ -57,7 +57,7 @@ class EngineWindow extends WindowForms {
         ScalarMessages.serve(served);
         BulkMessages.serve(served);
         this.fence = new Fence(served, memory);
-        this.postStart = new PostStart(routes, epochs, memory);
+        this.postStart = new PostStart(routes, epochs);
         this.locks = new Locks(routes, epochs, memory);
         context.closing().whenReleased(() -> {
             if (!memory.release()) {

@@ -44,22 +44,37 @@ final class Header {
         return get(FENCES + (long) seat * Long.BYTES);
     }
 
-    /** Says how often a seat has posted to this header's rank. */
-    void setPosts(int seat, long count) {
-        set(pairs + seat * LINE_PAIR, count);
+    /** Returns the counters between this header's rank and a seat that is not lower. */
+    Pair pairWith(int seat, boolean fromHere) {
+        long line = pairs + seat * LINE_PAIR;
+        return new Pair(fromHere ? line : line + Pair.BYTES);
     }
 
-    long posts(int seat) {
-        return get(pairs + seat * LINE_PAIR);
-    }
+    /** What one rank of a pair tells the other. Both directions share a line, so an answer travels with the news. */
+    final class Pair {
+        private static final long BYTES = 2 * Long.BYTES;
 
-    /** Says how many epochs at this header's rank a seat has completed. */
-    void setCompletes(int seat, long count) {
-        set(pairs + seat * LINE_PAIR + Long.BYTES, count);
-    }
+        private final long offset;
 
-    long completes(int seat) {
-        return get(pairs + seat * LINE_PAIR + Long.BYTES);
+        private Pair(long offset) {
+            this.offset = offset;
+        }
+
+        void setPosts(long count) {
+            set(offset, count);
+        }
+
+        long posts() {
+            return get(offset);
+        }
+
+        void setCompletes(long count) {
+            set(offset + Long.BYTES, count);
+        }
+
+        long completes() {
+            return get(offset + Long.BYTES);
+        }
     }
 
     private static long pairsAt(int seats) {

@@ -10,29 +10,35 @@ import io.rma4j.internal.window.Epochs.Mode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Post, start, complete and await. Each pair of ranks counts its posts and completes, in the other's header if that is
- * mapped. COMPLETE follows its epoch's operations in their queue, and its word is the origin's count of writes. Methods
+ * Post, start, complete and await. Each pair of ranks counts its posts and completes, in shared memory if they have
+ * any. COMPLETE follows its epoch's operations in their queue, and its word is the origin's count of writes. Methods
  * need the progress lock.
  */
 final class PostStart {
     /** What has passed between this rank and one other. */
     static final class Counts {
+        private final Header.@Nullable Pair told;
+        private final Header.@Nullable Pair heard;
         private long posted;
         private long started;
         private long completed;
         private long postsHeard;
         private long completesHeard;
         private long lastNamed;
+
+        Counts(Header.@Nullable Pair told, Header.@Nullable Pair heard) {
+            this.told = told;
+            this.heard = heard;
+        }
     }
 
     private final Context context;
     private final Engine engine;
     private final Routes routes;
     private final Epochs epochs;
-    private final Header own;
-    private final int ownSeat;
     private final Condition hasPosted;
     private final Condition hasCompleted;
     private final List<Route> origins = new ArrayList<>(0);
@@ -40,13 +46,11 @@ final class PostStart {
     private volatile boolean exposed;
     private long lists;
 
-    PostStart(Routes routes, Epochs epochs, WindowMemory memory) {
+    PostStart(Routes routes, Epochs epochs) {
         this.context = routes.context();
         this.engine = context.engine();
         this.routes = routes;
         this.epochs = epochs;
-        this.ownSeat = memory.seatOf(context.rank());
-        this.own = memory.header(ownSeat);
         this.hasPosted = until(rank -> hasPosted(routes.to((int) rank)), "post", "posting");
         this.hasCompleted = until(rank -> hasCompleted(routes.to((int) rank)), "complete", "completing");
         context.on(MessageType.POST, this::onPost);
@@ -72,8 +76,8 @@ final class PostStart {
             Route route = routes.to(rank);
             origins.add(route);
             route.counts.posted++;
-            if (route.header != null) {
-                route.header.setPosts(ownSeat, route.counts.posted);
+            if (route.counts.told != null) {
+                route.counts.told.setPosts(route.counts.posted);
             } else {
                 context.request(rank, MessageType.POST, 0, 0, 0);
             }
@@ -117,8 +121,8 @@ final class PostStart {
                 // A get reads the window until its reply has left, so the target must not be let go before.
                 handled.outbound.awaitLocalCompletion();
                 context.request(route.rank, MessageType.COMPLETE, handled.outbound.written(), 0, 0);
-            } else if (route.header != null) {
-                route.header.setCompletes(ownSeat, ++route.counts.completed);
+            } else if (route.counts.told != null) {
+                route.counts.told.setCompletes(++route.counts.completed);
             }
         }
         engine.push();
@@ -146,12 +150,14 @@ final class PostStart {
     }
 
     private boolean hasPosted(Route route) {
-        return (route.header != null ? own.posts(route.seat) : route.counts.postsHeard) > route.counts.started;
+        Counts counts = route.counts;
+        return (counts.heard != null ? counts.heard.posts() : counts.postsHeard) > counts.started;
     }
 
     private boolean hasCompleted(Route route) {
-        long completes = route instanceof DirectRoute ? own.completes(route.seat) : route.counts.completesHeard;
-        return completes >= route.counts.posted;
+        Counts counts = route.counts;
+        boolean direct = route instanceof DirectRoute;
+        return (direct && counts.heard != null ? counts.heard.completes() : counts.completesHeard) >= counts.posted;
     }
 
     private Condition until(LongPredicate holds, String verb, String doing) {

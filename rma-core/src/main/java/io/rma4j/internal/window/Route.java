@@ -26,7 +26,7 @@ abstract sealed class Route permits DirectRoute, HandlerRoute {
     final @Nullable Route earlier;
 
     final Grant grant = new Grant();
-    final PostStart.Counts counts = new PostStart.Counts();
+    final PostStart.Counts counts;
 
     Route(int rank, long bytes, WindowMemory memory, @Nullable Route earlier) {
         this.rank = rank;
@@ -34,6 +34,7 @@ abstract sealed class Route permits DirectRoute, HandlerRoute {
         this.seat = memory.seatOf(rank);
         this.header = seat < 0 ? null : memory.header(seat);
         this.earlier = earlier;
+        this.counts = new PostStart.Counts(memory.counters(memory.rank(), rank), memory.counters(rank, memory.rank()));
     }
 
     abstract void put(long offset, Element element, long bits);

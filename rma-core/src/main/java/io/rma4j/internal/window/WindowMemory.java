@@ -57,6 +57,19 @@ final class WindowMemory {
         return Objects.requireNonNull(headers[seat]);
     }
 
+    /** Returns the counters by which one rank tells another, if they share memory. */
+    Header.@Nullable Pair counters(int from, int to) {
+        int sender = seatOf(from);
+        int receiver = seatOf(to);
+        return sender < 0 || receiver < 0
+                ? null
+                : header(Math.min(sender, receiver)).pairWith(Math.max(sender, receiver), sender <= receiver);
+    }
+
+    int rank() {
+        return rank;
+    }
+
     boolean isDataMapped(int seat) {
         return data[seat] != null;
     }
