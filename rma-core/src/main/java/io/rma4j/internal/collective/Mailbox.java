@@ -283,6 +283,7 @@ final class Mailbox {
         if (reduction == null) {
             MemorySegment.copy(data, at + placed, in, position + placed, length - placed);
         } else {
+            Message.require(length % reduction.element().bytes() == 0, "a piece of a reduction splits an element");
             Kernels.combine(reduction.element(), reduction.op(), operand, position, data, at, in, position, length);
         }
         received += length;

@@ -19,6 +19,7 @@ final class Table {
     private static final long LARGEST_CELL = 64 << 10;
     private static final long BOARD_BYTES = 4096;
 
+    private final Context context;
     private final Board board;
     private final MemorySegment memory;
     private final int rank;
@@ -29,6 +30,7 @@ final class Table {
     private final int[] rows;
 
     Table(Context context, Lockstep lockstep, MemorySegment memory) {
+        this.context = context;
         this.board = new Board(context, lockstep, memory);
         this.memory = memory;
         this.rank = context.rank();
@@ -47,6 +49,8 @@ final class Table {
 
     void allReduce(Element element, Op op, MemorySegment source, MemorySegment result) {
         for (long start = 0; start < source.byteSize(); start += cell * size) {
+            context.engine().breathe();
+            context.checkOpen();
             long end = Math.min(source.byteSize(), start + cell * size);
             long part = Math.ceilDiv(end - start, (long) size * Long.BYTES) * Long.BYTES;
             for (int other = 0; other < size; other++) {

@@ -162,6 +162,20 @@ public final class Engine {
         }
     }
 
+    /** Serves other ranks and threads, for a caller whose long work under the lock may never have to wait. */
+    public void breathe() {
+        callerPolls++;
+        var _ = poll();
+        if (lock.isWanted()) {
+            unlock();
+            try {
+                platform.pause();
+            } finally {
+                lock();
+            }
+        }
+    }
+
     /** Sends what can be sent now, without looking for input. */
     public void push() {
         try {
@@ -292,6 +306,9 @@ public final class Engine {
                 callerPolls++;
                 moved |= poll();
             }
+        } catch (IllegalStateException e) {
+            // A condition may read memory that another thread has released on leaving a failed job.
+            throw stopped ? unsoundError() : e;
         } finally {
             if (wait != null) {
                 waits.end(wait);

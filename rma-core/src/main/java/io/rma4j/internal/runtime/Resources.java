@@ -14,13 +14,13 @@ final class Resources implements ResourceOwner {
     @Override
     public void adopt(AutoCloseable resource) {
         synchronized (this) {
-            open.add(resource);
             if (!closed) {
+                open.add(resource);
                 return;
             }
         }
         // Another thread closed the world while this was being made, and the other ranks may be using it.
-        var _ = closeAll();
+        var _ = close(resource);
     }
 
     @Override
@@ -33,15 +33,19 @@ final class Resources implements ResourceOwner {
     RuntimeException closeAll() {
         RuntimeException first = null;
         for (AutoCloseable resource = takeNewest(); resource != null; resource = takeNewest()) {
-            try {
-                resource.close();
-            } catch (Exception e) {
-                if (first == null) {
-                    first = e instanceof RuntimeException unchecked ? unchecked : new RmaException(e.toString(), e);
-                }
-            }
+            RuntimeException error = close(resource);
+            first = first == null ? error : first;
         }
         return first;
+    }
+
+    private static @Nullable RuntimeException close(AutoCloseable resource) {
+        try {
+            resource.close();
+            return null;
+        } catch (Exception e) {
+            return e instanceof RuntimeException unchecked ? unchecked : new RmaException(e.toString(), e);
+        }
     }
 
     private synchronized @Nullable AutoCloseable takeNewest() {

@@ -162,7 +162,9 @@ class EngineWindow extends WindowForms {
 
     @Override
     public long awaitLong(long index, LongPredicate done) {
-        long offset = checks.scalar(Access.GET, routes.to(context.rank()), index, Element.LONG);
+        Route own = routes.to(context.rank());
+        long offset = checks.scalar(Access.GET, own, index, Element.LONG);
+        own.settle();
         return new SignalWait(served, index, offset).await(Objects.requireNonNull(done, "done"));
     }
 

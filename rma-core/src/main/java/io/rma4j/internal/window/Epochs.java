@@ -53,7 +53,7 @@ final class Epochs {
     /** Throws unless an epoch gives access to the route. */
     void admit(Route route) {
         Mode now = mode;
-        if (now != Mode.ALL && now != Mode.FENCE_ACTIVE && !route.grant.allowsAccess()) {
+        if (now != Mode.ALL && now != Mode.FENCE_ACTIVE && (now == Mode.CLOSED || !route.grant.allowsAccess())) {
             admitFirst(route);
         }
     }

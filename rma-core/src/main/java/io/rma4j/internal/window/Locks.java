@@ -114,6 +114,7 @@ final class Locks {
     private void drop(Route route) {
         int held = route.grant.state();
         if (held >= Grant.SHARED && route.grant.claim(held)) {
+            route.settle();
             release(route, held == Grant.EXCLUSIVE);
             route.grant.set(Grant.NONE);
         }

@@ -64,6 +64,18 @@ class BacklogTest {
     }
 
     @Test
+    void awaitLongSeesThoseOfItsOwnThread() {
+        run((rank, window) -> {
+            for (long round = 1; rank == 0 && round <= 100; round++) {
+                window.lock(0, LockMode.SHARED);
+                addEverywhere(window);
+                assertThat(window.awaitLong(LAST, _ -> true)).isEqualTo(round);
+                window.unlock(0);
+            }
+        });
+    }
+
+    @Test
     void everyEndOfAnEpochAppliesThem() {
         run((rank, window) -> {
             MemorySegment target = window.mapped(0).orElseThrow();
