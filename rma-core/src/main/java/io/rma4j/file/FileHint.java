@@ -40,7 +40,7 @@ public final class FileHint implements OpenOption {
         this.text = text;
     }
 
-    /** Sets how much data an aggregator handles in one round: from 1 byte to 1 GiB, and 1 MiB by default. */
+    /** Sets how much data an aggregator handles in one round: from 1 byte to 1 GiB, and 4 MiB by default. */
     public static FileHint bufferSize(long bytes) {
         return number("bufferSize", Hint.BUFFER_SIZE, bytes, 1, MAX_BUFFER);
     }

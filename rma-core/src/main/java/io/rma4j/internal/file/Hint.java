@@ -2,7 +2,7 @@ package io.rma4j.internal.file;
 
 /** What can be tuned about a file, each as a number with a default. */
 public enum Hint {
-    BUFFER_SIZE(1 << 20),
+    BUFFER_SIZE(4 << 20),
     /** 0 means one for each host. */
     AGGREGATORS(0),
     READ_AGGREGATION(Hint.AUTOMATIC),
