@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
         },
         sortOptions = false)
 final class BenchCommand implements Callable<Integer> {
-    @Option(names = "--quick", description = "Run a few points briefly: about a minute instead of ten.")
+    @Option(names = "--quick", description = "Run a few points briefly: about a minute instead of fifteen.")
     boolean quick;
 
     @Option(
@@ -46,6 +46,9 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--transport", split = ",", paramLabel = "T", description = "shm, expose, tcp.")
     List<String> routes = new ArrayList<>();
 
+    @Option(names = "--operation", split = ",", paramLabel = "OP", description = "Such as put, get or fence.")
+    List<String> operations = new ArrayList<>();
+
     @Option(names = "--csv", paramLabel = "FILE", description = "Also write the rows to this file.")
     @Nullable
     Path csv;
@@ -56,7 +59,18 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        var sweep = new Sweep(quick, Choices.of(Plan.class, families, "benchmark"), Choices.routes(routes));
+        List<Plan> plans = Choices.of(Plan.class, families, "benchmark");
+        List<String> known = plans.stream()
+                .flatMap(plan -> plan.operations(false, List.of()).stream())
+                .distinct()
+                .toList();
+        for (String operation : operations) {
+            if (!known.contains(operation)) {
+                throw new IllegalArgumentException(
+                        "no operation is named " + operation + "; try " + String.join(", ", known));
+            }
+        }
+        var sweep = new Sweep(quick, plans, Choices.routes(routes), operations);
         if (!ManagementFactory.getRuntimeMXBean().getInputArguments().contains(Sweep.QUIET_FLAG)) {
             return runAgainWithQuietFlag();
         }

@@ -10,6 +10,8 @@ import io.rma4j.job.Job;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +26,8 @@ public record Probe(Communicator world, Window window, String route) {
     private static final int[] SIZES = {1_024, 2_048, 4_096, 6_144, 8_184, 8_192, 8_200, 10_240, 16_384, 32_768, 65_536
     };
     private static final int SAMPLES = 7;
+    private static final long BUSY_MILLIS = 20;
+    private static final long RESTED_NANOS = 700_000_000;
 
     /** Takes the study, the route, and a number of operations. */
     public static void main(String[] args) {
@@ -55,12 +59,25 @@ public record Probe(Communicator world, Window window, String route) {
         window.fence();
     }
 
-    /** All ranks must repeat a collective equally often, so they agree when a batch is long enough to time. */
+    /**
+     * All ranks must repeat a collective equally often, so they agree when a batch is long enough to time. They warm up
+     * until their compilers rest, since on a crowded machine those take the cores for seconds.
+     */
     private double collectiveMicros(Runnable call) {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        long start = System.nanoTime();
+        long limit = TimeUnit.MILLISECONDS.toNanos(1_500L * world.size() + 1_000);
+        long busyAt = start;
+        long compiled = 0;
         int batch = 16;
-        long warmUntil = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(250L * world.size() + 500);
-        while (world.allReduceLong(warmUntil - System.nanoTime(), Op.MAX) > 0) {
+        for (boolean warming = true; warming; ) {
             batch *= world.allReduceDouble(micros(call, batch) * batch, Op.MAX) < 25_000 ? 2 : 1;
+            long now = System.nanoTime();
+            if (compiler != null && compiler.getTotalCompilationTime() > compiled + BUSY_MILLIS) {
+                compiled = compiler.getTotalCompilationTime();
+                busyAt = now;
+            }
+            warming = world.allReduceLong(now - busyAt < RESTED_NANOS && now - start < limit ? 1 : 0, Op.MAX) == 1;
         }
         return medianMicros(call, batch);
     }

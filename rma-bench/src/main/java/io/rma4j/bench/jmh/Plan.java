@@ -7,11 +7,11 @@ import org.openjdk.jmh.annotations.Benchmark;
 
 /** The points of one family of benchmarks, and how its times are stated. */
 public enum Plan {
-    SCALAR(Scalar.class, "put|getAndAccumulate", "8", "8"),
-    LATENCY(Latency.class, "put", "8 4096 1048576", "8 64 512 4096 32768 262144 1048576"),
+    SCALAR(Scalar.class, "put", "8", "8"),
+    LATENCY(Latency.class, "put", "8", "8 64 512 4096 32768 262144 1048576"),
     BANDWIDTH(Bandwidth.class, "put", "4096 1048576", "8 64 512 4096 32768 262144 1048576"),
     RATE(Rate.class, "put", "8", "8"),
-    EPOCH(Epoch.class, "fence|postStart|lock", "8", "8 32768");
+    EPOCH(Epoch.class, "fence", "8", "8 32768");
 
     private final Class<?> benchmarks;
     private final String quickOperations;
@@ -33,11 +33,12 @@ public enum Plan {
         return benchmarks.getName() + "." + operation;
     }
 
-    List<String> operations(boolean quick) {
+    /** Returns the operations that are {@code named}, or if none is, those that the mode runs. */
+    public List<String> operations(boolean quick, List<String> named) {
         return Stream.of(benchmarks.getDeclaredMethods())
                 .filter(method -> method.isAnnotationPresent(Benchmark.class))
                 .map(method -> method.getName())
-                .filter(name -> !quick || name.matches(quickOperations))
+                .filter(name -> named.isEmpty() ? (!quick || name.matches(quickOperations)) : named.contains(name))
                 .sorted()
                 .toList();
     }

@@ -18,7 +18,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 import org.openjdk.jmh.util.Statistics;
 
 /** Runs the benchmarks point by point, each in a fresh JVM, and prints a row as each ends. */
-public record Sweep(boolean quick, List<Plan> plans, List<String> routes) {
+public record Sweep(boolean quick, List<Plan> plans, List<String> routes, List<String> operations) {
     /** JMH itself calls {@code sun.misc.Unsafe}, and the JVM warns of that unless it was started with this. */
     public static final String QUIET_FLAG = "--sun-misc-unsafe-memory-access=allow";
 
@@ -28,7 +28,7 @@ public record Sweep(boolean quick, List<Plan> plans, List<String> routes) {
         csv.write(Row.CSV_HEADER + "\n");
         for (Plan plan : plans) {
             for (String route : routes) {
-                for (String operation : plan.operations(quick)) {
+                for (String operation : plan.operations(quick, operations)) {
                     for (int bytes : plan.sizes(quick)) {
                         Row row = measure(plan, route, operation, bytes);
                         out.println(row.toTable());
@@ -48,8 +48,9 @@ public record Sweep(boolean quick, List<Plan> plans, List<String> routes) {
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.MICROSECONDS)
                 .forks(1)
-                .warmupIterations(quick ? 2 : 4)
-                .warmupTime(TimeValue.milliseconds(quick ? 250 : 400))
+                // Two busy ranks leave the compiler no core on a small machine, and it then needs two seconds.
+                .warmupIterations(quick ? 4 : 5)
+                .warmupTime(TimeValue.milliseconds(500))
                 .measurementIterations(quick ? 3 : 5)
                 .measurementTime(TimeValue.milliseconds(quick ? 100 : 200))
                 .addProfiler(GCProfiler.class)

@@ -32,7 +32,8 @@ class BenchCommandTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--only pigeon", "--transport pigeon", "kernels pigeon", "growth pigeon"})
+    @ValueSource(
+            strings = {"--only pigeon", "--transport pigeon", "--operation pigeon", "kernels pigeon", "growth pigeon"})
     void anUnknownNameIsRefusedWithTheKnownOnes(String arguments) {
         var errors = new StringWriter();
         int status = Main.commandLine().setErr(new PrintWriter(errors)).execute(("bench " + arguments).split(" "));

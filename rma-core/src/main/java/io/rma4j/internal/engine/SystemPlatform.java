@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class SystemPlatform implements Platform {
     private static final long SPIN_NANOS = 20_000;
     private static final long YIELD_NANOS = 2_000_000;
-    private static final long LONGEST_SLEEP_NANOS = 2_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 4_000_000;
     private static final int SLEEP_SHARE = 32;
     private static final long STAND_BY_NANOS = 1_000_000;
     private static final long LONGEST_STAND_BY_NANOS = 4_000_000;
