@@ -64,12 +64,7 @@ final class BenchCommand implements Callable<Integer> {
                 .flatMap(plan -> plan.operations(false, List.of()).stream())
                 .distinct()
                 .toList();
-        for (String operation : operations) {
-            if (!known.contains(operation)) {
-                throw new IllegalArgumentException(
-                        "no operation is named " + operation + "; try " + String.join(", ", known));
-            }
-        }
+        var _ = Choices.among(known, operations, "operation");
         var sweep = new Sweep(quick, plans, Choices.routes(routes), operations);
         if (!ManagementFactory.getRuntimeMXBean().getInputArguments().contains(Sweep.QUIET_FLAG)) {
             return runAgainWithQuietFlag();

@@ -1,10 +1,6 @@
 package io.rma4j.internal.collective;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.internal.engine.Message;
-import io.rma4j.internal.memory.Buffer;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** The collective traffic between this rank and one other: credit each way, and pieces that came before their turn. */
@@ -16,45 +12,47 @@ final class Lane {
     static final long MESSAGE_COST = 64;
 
     private static final int WORDS = 4;
-    private static final int ENTRY_HEADER = (WORDS + 1) * Long.BYTES;
+    private static final int ENTRY_HEADER = WORDS + 1;
 
     long spent;
     long allowed = WINDOW;
     long promised;
     long granted = WINDOW;
 
-    private MemorySegment early = Buffer.NONE.memory();
-    private long head;
-    private long tail;
+    // Each piece is its words, its length and its data. The head and the tail count longs.
+    private long[] early = {};
+    private MemorySegment view = MemorySegment.ofArray(early);
+    private int head;
+    private int tail;
 
     boolean hasEarly() {
         return head < tail;
     }
 
     void keep(Message message) {
-        long size = entrySize(message.dataLength());
-        if (tail + size > early.byteSize()) {
+        int size = entrySize(message.dataLength());
+        if (tail + size > early.length) {
             makeRoom(size);
         }
         for (int i = 0; i < WORDS; i++) {
-            early.set(JAVA_LONG_UNALIGNED, tail + (long) i * Long.BYTES, message.word(i));
+            early[tail + i] = message.word(i);
         }
-        early.set(JAVA_LONG_UNALIGNED, tail + WORDS * Long.BYTES, message.dataLength());
-        MemorySegment.copy(message.frame(), message.dataAt(), early, tail + ENTRY_HEADER, message.dataLength());
+        early[tail + WORDS] = message.dataLength();
+        MemorySegment.copy(message.frame(), message.dataAt(), view, dataOf(tail), message.dataLength());
         tail += size;
     }
 
     /** Returns a word of the earliest piece. */
     long word(int index) {
-        return early.get(JAVA_LONG_UNALIGNED, head + (long) index * Long.BYTES);
+        return early[head + index];
     }
 
     MemorySegment memory() {
-        return early;
+        return view;
     }
 
     long dataAt() {
-        return head + ENTRY_HEADER;
+        return dataOf(head);
     }
 
     int dataLength() {
@@ -69,16 +67,20 @@ final class Lane {
         }
     }
 
-    private static long entrySize(int dataLength) {
-        return ENTRY_HEADER + ((dataLength + 7L) & -Long.BYTES);
+    private static long dataOf(int entry) {
+        return (long) (entry + ENTRY_HEADER) * Long.BYTES;
     }
 
-    private void makeRoom(long size) {
-        long needed = tail - head + size;
-        Message.require(needed <= 4 * WINDOW, "it runs ahead of its credit");
-        MemorySegment next =
-                2 * needed <= early.byteSize() ? early : Arena.ofAuto().allocate(2 * needed, Long.BYTES);
-        MemorySegment.copy(early, head, next, 0, tail - head);
+    private static int entrySize(int dataLength) {
+        return ENTRY_HEADER + Math.ceilDiv(dataLength, Long.BYTES);
+    }
+
+    private void makeRoom(int size) {
+        int needed = tail - head + size;
+        Message.require(needed <= 4 * WINDOW / Long.BYTES, "it runs ahead of its credit");
+        long[] next = 2 * needed <= early.length ? early : new long[2 * needed];
+        System.arraycopy(early, head, next, 0, tail - head);
+        view = next == early ? view : MemorySegment.ofArray(next);
         early = next;
         tail -= head;
         head = 0;

@@ -22,7 +22,11 @@ public final class Tally {
     private final Mailbox mailbox;
     private final Movement movement;
     private final Group everyone;
-    private final Scratch outgoing = new Scratch();
+
+    // A round's message, first the one sent and then the one received: a flag, and entries.
+    private long[] words = new long[4];
+    private MemorySegment view = MemorySegment.ofArray(words);
+
     private long[] entries = new long[4];
     private int length;
     private boolean anyCounted;
@@ -69,31 +73,39 @@ public final class Tally {
 
     private void passOn(int distance) {
         merge();
-        MemorySegment out = outgoing.take((1L + length) * Long.BYTES);
-        out.set(JAVA_LONG, 0, anyCounted ? 1 : 0);
+        reserve(1 + length);
+        words[0] = anyCounted ? 1 : 0;
         long step = (long) distance << COUNT_BITS;
         int passed = 0;
         int kept = 0;
         for (int i = 0; i < length; i++) {
             if ((entries[i] & step) != 0) {
-                out.setAtIndex(JAVA_LONG, ++passed, entries[i] - step);
+                words[++passed] = entries[i] - step;
             } else {
                 entries[kept++] = entries[i];
             }
         }
         length = kept;
-        mailbox.send(Movement.after(everyone, distance), out, (1L + passed) * Long.BYTES)
+        mailbox.send(Movement.after(everyone, distance), view, (1L + passed) * Long.BYTES)
                 .receiveUnsized(Movement.after(everyone, -distance), (1L + everyone.size()) * Long.BYTES)
                 .exchange();
-        long words = mailbox.receivedSize() / Long.BYTES;
-        require(words > 0, distance);
-        MemorySegment in = mailbox.unsizedData();
-        anyCounted |= in.get(JAVA_LONG, 0) != 0;
-        for (long i = 1; i < words; i++) {
-            long entry = in.getAtIndex(JAVA_LONG, i);
+        int count = (int) (mailbox.receivedSize() / Long.BYTES);
+        require(count > 0, distance);
+        reserve(count);
+        MemorySegment.copy(mailbox.unsizedData(), JAVA_LONG, 0, words, 0, count);
+        anyCounted |= words[0] != 0;
+        for (int i = 1; i < count; i++) {
+            long entry = words[i];
             long remaining = entry >>> COUNT_BITS;
             require(remaining < everyone.size() && (remaining & (2L * distance - 1)) == 0, distance);
             append(entry);
+        }
+    }
+
+    private void reserve(int count) {
+        if (count > words.length) {
+            words = new long[2 * count];
+            view = MemorySegment.ofArray(words);
         }
     }
 

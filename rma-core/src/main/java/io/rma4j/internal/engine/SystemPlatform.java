@@ -15,7 +15,7 @@ public final class SystemPlatform implements Platform {
     private static final long LONGEST_SLEEP_NANOS = 4_000_000;
     private static final int SLEEP_SHARE = 32;
     private static final long STAND_BY_NANOS = 1_000_000;
-    private static final long LONGEST_STAND_BY_NANOS = 4_000_000;
+    private static final long LONGEST_STAND_BY_NANOS = 8_000_000;
     private static final long TICK_NANOS = 50_000_000;
 
     /** How long the background thread stays awake after work, since requests come in bursts. */
@@ -34,6 +34,7 @@ public final class SystemPlatform implements Platform {
     private static final long NAPPING_NANOS = 20_000_000;
 
     private static final long NAP_NANOS = 10_000;
+    private static final int YIELDS_PER_MOVE = 128;
 
     private final boolean crowded;
     private final AtomicBoolean blockedInTransport = new AtomicBoolean();
@@ -41,6 +42,7 @@ public final class SystemPlatform implements Platform {
     /** Above zero while this rank seems to share its core, perhaps with the rank it waits for. Races are harmless. */
     private int sharing;
 
+    private int sharedYields;
     private long napUntil = System.nanoTime();
     private long lostSliceAt = napUntil - 2 * NAPPING_NANOS;
 
@@ -67,6 +69,9 @@ public final class SystemPlatform implements Platform {
             sleep(Math.min(limitNanos, idleNanos / SLEEP_SHARE), transport);
         } else if (nanoTime() - napUntil < 0) {
             sleep(NAP_NANOS, transport);
+        } else if (sharing == LONELY_YIELDS && !crowded && ++sharedYields % YIELDS_PER_MOVE == 0) {
+            // Linux leaves two threads that yield to each other on one core for seconds, but wakes one on an idle core.
+            LockSupport.parkNanos(NAP_NANOS);
         } else {
             yieldAndLearn();
         }

@@ -19,6 +19,8 @@ final class CompilerHints {
             "internal.engine.Dispatcher::on*",
             "internal.memory.Kernels::*",
             "internal.collective.Mailbox::exchange",
+            "internal.collective.Mailbox::land",
+            "internal.collective.Tally::sum",
             "transport.netty.Link::serve",
             "transport.netty.FrameWriter::flush",
             "transport.netty.IoLoop::select",
