@@ -2,6 +2,7 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.internal.engine.Message;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /** The collective traffic between this rank and one other: credit each way, and pieces that came before their turn. */
 final class Lane {
@@ -78,10 +79,11 @@ final class Lane {
     private void makeRoom(int size) {
         int needed = tail - head + size;
         Message.require(needed <= 4 * WINDOW / Long.BYTES, "it runs ahead of its credit");
-        long[] next = 2 * needed <= early.length ? early : new long[2 * needed];
-        System.arraycopy(early, head, next, 0, tail - head);
-        view = next == early ? view : MemorySegment.ofArray(next);
-        early = next;
+        if (2 * needed > early.length) {
+            early = Arrays.copyOf(early, 2 * needed);
+            view = MemorySegment.ofArray(early);
+        }
+        System.arraycopy(early, head, early, 0, tail - head);
         tail -= head;
         head = 0;
     }
