@@ -5,11 +5,8 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import io.rma4j.Op;
 import io.rma4j.Window;
-import io.rma4j.job.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -26,24 +23,11 @@ public final class WindowStress {
 
     private static final MemorySegment ONE = MemorySegment.ofArray(new long[] {1});
     private static final AtomicLong NEXT_TRIAL = new AtomicLong();
-    private static final List<Window> WINDOWS = openWindows();
+    private static final List<Window> WINDOWS = LockedWindows.open(2 * TRIALS);
     private static final Window OWNER = WINDOWS.get(0);
     private static final Window PEER = WINDOWS.get(1);
 
     private WindowStress() {}
-
-    private static List<Window> openWindows() {
-        List<CompletableFuture<Window>> windows = List.of(new CompletableFuture<>(), new CompletableFuture<>());
-        Thread.ofPlatform()
-                .daemon()
-                .start(() -> Job.inJvm(2).transport("shm").run(world -> {
-                    Window window = world.allocate(JAVA_LONG, 2 * TRIALS);
-                    window.lockAll();
-                    windows.get(world.rank()).complete(window);
-                    new CountDownLatch(1).await();
-                }));
-        return windows.stream().map(CompletableFuture::join).toList();
-    }
 
     private static long freshElements() {
         long index = NEXT_TRIAL.getAndIncrement() % TRIALS * 2;
