@@ -15,6 +15,7 @@ public final class Context {
     private final String noun;
     private final @Nullable Handler[] handlers = new Handler[MessageType.COUNT];
     private final Closing closing;
+    private Runnable whenUnsound = () -> {};
 
     /**
      * Makes a context, which gets records once it is {@linkplain Engine#bind bound}.
@@ -53,6 +54,11 @@ public final class Context {
 
     public void on(MessageType type, Handler handler) {
         handlers[type.code()] = handler;
+    }
+
+    /** Sets what to run, with the lock, as soon as the job fails or the engine stops. It must not wait or send. */
+    public void whenUnsound(Runnable action) {
+        whenUnsound = action;
     }
 
     public Peer peer(int rank) {
@@ -114,6 +120,10 @@ public final class Context {
     public String name(int rank) {
         int inWorld = group.member(rank);
         return "rank " + rank + (inWorld == rank ? "" : " (" + inWorld + " in the world)");
+    }
+
+    void becomeUnsound() {
+        whenUnsound.run();
     }
 
     String noun() {

@@ -273,7 +273,7 @@ public final class Engine {
                 return;
             }
             linger(orderly);
-            sound = false;
+            becomeUnsound();
             stopped = true;
             outbox.discard();
             finishObserved();
@@ -348,8 +348,13 @@ public final class Engine {
     void recordFailure(Failure why) {
         if (sound) {
             failure = why;
-            sound = false;
+            becomeUnsound();
         }
+    }
+
+    private void becomeUnsound() {
+        sound = false;
+        contexts.all().forEach(Context::becomeUnsound);
     }
 
     /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */

@@ -47,7 +47,7 @@ public final class Scalars {
 
     /** Returns whether the operation is defined for the element. */
     public static boolean supports(Element element, Op op) {
-        return element.isInteger() || !isBitwise(op);
+        return element == Element.LONG || !isBitwise(op) || element.isInteger();
     }
 
     public static boolean isBitwise(Op op) {

@@ -30,12 +30,25 @@ public final class Stripes {
         this.locks = locks;
     }
 
+    public MemorySegment memory() {
+        return locks;
+    }
+
     /** Tries to lock the stripe that guards an offset in the window. */
     public boolean tryLock(long offset) {
+        return tryLock(locks, offset);
+    }
+
+    /** For a caller that keeps the {@link #memory} at hand, to spare a load that all else waits for. */
+    public static boolean tryLock(MemorySegment locks, long offset) {
         return WORD.compareAndSet(locks, stripe(offset), 0, 1);
     }
 
     public void unlock(long offset) {
+        unlock(locks, offset);
+    }
+
+    public static void unlock(MemorySegment locks, long offset) {
         // Release: the next holder must see what this one wrote.
         WORD.setRelease(locks, stripe(offset), 0);
     }

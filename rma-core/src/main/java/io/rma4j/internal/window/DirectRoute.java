@@ -25,19 +25,27 @@ final class DirectRoute extends Route {
     private final Context context;
     private final MemorySegment memory;
     private final Stripes stripes;
+    private final MemorySegment locks;
     private final StripeWait stripeWait;
+    private final long length;
     private final long far;
     private volatile @Nullable Backlog backlog;
+
+    // What the checks found for the present epoch. No thread may operate while another ends it, so they are plain.
+    private long reach;
+    private boolean locked;
 
     // How many accumulates in a row were each on another page. It only guides a choice, so races are harmless.
     private int scattered;
     private long lastAccumulated;
 
-    DirectRoute(Context context, int rank, WindowMemory mapped, @Nullable Route earlier) {
+    DirectRoute(Context context, int rank, WindowMemory mapped, Element element, @Nullable Route earlier) {
         super(rank, mapped.data(mapped.seatOf(rank)).byteSize(), mapped, earlier);
         this.context = context;
-        this.memory = mapped.data(seat);
-        this.stripes = mapped.header(seat).stripes;
+        this.memory = mapped.data(mapped.seatOf(rank));
+        this.stripes = mapped.header(mapped.seatOf(rank)).stripes;
+        this.locks = stripes.memory();
+        this.length = bytes >> element.shift();
         this.stripeWait = new StripeWait(context, rank, stripes);
         // A simulated rank has no cache to miss, and no thread to apply a backlog by and by.
         this.far = bytes > CACHED_BYTES && context.engine().platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
@@ -45,6 +53,35 @@ final class DirectRoute extends Route {
 
     MemorySegment memory() {
         return memory;
+    }
+
+    /** Returns true only if the route is open, and the window has an element at this index. */
+    boolean reaches(long index) {
+        return Long.compareUnsigned(index, reach) < 0;
+    }
+
+    /** Returns true only if this rank holds the lock. */
+    boolean isOpenLocked() {
+        return locked;
+    }
+
+    @Override
+    void open() {
+        if (reach != length) {
+            reach = length;
+        }
+    }
+
+    @Override
+    void openLocked() {
+        reach = length;
+        locked = true;
+    }
+
+    @Override
+    void shut() {
+        reach = 0;
+        locked = false;
     }
 
     @Override
@@ -78,31 +115,42 @@ final class DirectRoute extends Route {
         }
     }
 
+    // The compiler checks a segment once for a load and a store, but only if one method makes both through one variable.
     @Override
     long getAndAccumulate(long offset, Element element, long bits, Op op) {
-        lock(offset);
+        MemorySegment held = lock(offset);
         try {
+            MemorySegment data = memory;
+            if (Scalars.isWide(element) && op != Op.NO_OP) {
+                long old = data.get(JAVA_LONG_UNALIGNED, offset);
+                data.set(JAVA_LONG_UNALIGNED, offset, Scalars.combine(element, op, old, bits));
+                return old;
+            }
             long old = load(offset, element);
             if (op != Op.NO_OP) {
                 store(offset, element, Scalars.combine(element, op, old, bits));
             }
             return old;
         } finally {
-            stripes.unlock(offset);
+            Stripes.unlock(held, offset);
         }
     }
 
     @Override
     long compareAndExchange(long offset, Element element, long expected, long bits) {
-        lock(offset);
+        MemorySegment held = lock(offset);
         try {
-            long old = load(offset, element);
-            if (old == expected) {
-                store(offset, element, bits);
+            MemorySegment data = memory;
+            boolean wide = Scalars.isWide(element);
+            long old = wide ? data.get(JAVA_LONG_UNALIGNED, offset) : Scalars.load(element, data, offset);
+            if (old == expected && wide) {
+                data.set(JAVA_LONG_UNALIGNED, offset, bits);
+            } else if (old == expected) {
+                Scalars.store(element, data, offset, bits);
             }
             return old;
         } finally {
-            stripes.unlock(offset);
+            Stripes.unlock(held, offset);
         }
     }
 
@@ -238,10 +286,12 @@ final class DirectRoute extends Route {
         return backlog;
     }
 
-    private void lock(long offset) {
+    private MemorySegment lock(long offset) {
         settle();
-        while (!stripes.tryLock(offset)) {
+        MemorySegment words = locks;
+        while (!Stripes.tryLock(words, offset)) {
             stripeWait.untilFree(offset);
         }
+        return words;
     }
 }

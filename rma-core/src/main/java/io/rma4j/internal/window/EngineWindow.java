@@ -9,6 +9,7 @@ import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.engine.Trace;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.Epochs.Mode;
 import java.lang.foreign.MemorySegment;
@@ -23,7 +24,10 @@ class EngineWindow extends WindowForms {
     private final Context context;
     private final Engine engine;
     private final Routes routes;
+    private final @Nullable DirectRoute[] usable;
     private final Element element;
+    private final int elementBytes;
+    private final int shift;
     private final ResourceOwner owner;
     private final MemorySegment local;
     private final boolean dynamic;
@@ -44,7 +48,10 @@ class EngineWindow extends WindowForms {
         this.context = routes.context();
         this.engine = context.engine();
         this.routes = routes;
+        this.usable = routes.usable();
         this.element = element;
+        this.elementBytes = element.bytes();
+        this.shift = element.shift();
         this.owner = owner;
         int seat = memory.seatOf(context.rank());
         this.dynamic = attachments != null;
@@ -88,39 +95,50 @@ class EngineWindow extends WindowForms {
 
     @Override
     public void putBits(int target, long index, Element type, long bits) {
-        Route route = routes.to(target);
-        long offset = checks.scalar(Access.PUT, route, index, type);
-        admit(route).put(offset, type, bits);
+        DirectRoute open = openTo(target, index, type);
+        if (open != null) {
+            open.put(index * Scalars.bytes(type), type, bits);
+        } else {
+            admit(Access.PUT, target, index, type, Op.REPLACE).put(index << shift, type, bits);
+        }
     }
 
     @Override
     public long getBits(int target, long index, Element type) {
-        Route route = routes.to(target);
-        long offset = checks.scalar(Access.GET, route, index, type);
-        return admit(route).get(offset, type);
+        DirectRoute open = openTo(target, index, type);
+        return open != null
+                ? open.get(index * Scalars.bytes(type), type)
+                : admit(Access.GET, target, index, type, Op.NO_OP).get(index << shift, type);
     }
 
     @Override
     public void accumulateBits(int target, long index, Element type, long bits, Op op) {
-        Route route = routes.to(target);
-        long offset = checks.scalar(Access.ACCUMULATE, route, index, type);
-        checks.operation(type, op);
-        admit(route).accumulate(offset, type, bits, op);
+        DirectRoute open = openTo(target, index, type);
+        if (open != null) {
+            checks.operation(type, op);
+            open.accumulate(index * Scalars.bytes(type), type, bits, op);
+        } else {
+            admit(Access.ACCUMULATE, target, index, type, op).accumulate(index << shift, type, bits, op);
+        }
     }
 
     @Override
     public long getAndAccumulateBits(int target, long index, Element type, long bits, Op op) {
-        Route route = routes.to(target);
-        long offset = checks.scalar(Access.GET_AND_ACCUMULATE, route, index, type);
-        checks.operation(type, op);
-        return admit(route).getAndAccumulate(offset, type, bits, op);
+        DirectRoute open = openTo(target, index, type);
+        if (open != null) {
+            checks.operation(type, op);
+            return open.getAndAccumulate(index * Scalars.bytes(type), type, bits, op);
+        }
+        return admit(Access.GET_AND_ACCUMULATE, target, index, type, op).getAndAccumulate(index << shift, type, bits, op);
     }
 
     @Override
     public long compareAndExchangeBits(int target, long index, Element type, long expected, long bits) {
-        Route route = routes.to(target);
-        long offset = checks.scalar(Access.GET_AND_ACCUMULATE, route, index, type);
-        return admit(route).compareAndExchange(offset, type, expected, bits);
+        DirectRoute open = openTo(target, index, type);
+        return open != null
+                ? open.compareAndExchange(index * Scalars.bytes(type), type, expected, bits)
+                : admit(Access.GET_AND_ACCUMULATE, target, index, type, Op.REPLACE)
+                        .compareAndExchange(index << shift, type, expected, bits);
     }
 
     @Override
@@ -191,6 +209,7 @@ class EngineWindow extends WindowForms {
         }
         Mode ended = epochs.beforeFence(noPrecede);
         finishWrites();
+        routes.shutAll();
         fence.synchronise();
         epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
         Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
@@ -249,15 +268,17 @@ class EngineWindow extends WindowForms {
 
     @Override
     public void lock(int target, LockMode mode) {
-        Trace.Call event = beginEpochCall();
-        locks.lock(routes.to(target), Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE);
+        Route route = routeIfOpen(target);
+        Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
+        locks.lock(route, Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE);
         Trace.end(event, engine.rank(), "lock", target);
     }
 
     @Override
     public void unlock(int target) {
-        Trace.Call event = beginEpochCall();
-        locks.unlock(routes.to(target));
+        Route route = routeIfOpen(target);
+        Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
+        locks.unlock(route);
         Trace.end(event, engine.rank(), "unlock", target);
     }
 
@@ -277,9 +298,18 @@ class EngineWindow extends WindowForms {
 
     @Override
     public void flush(int target) {
-        Route route = routes.to(target);
+        DirectRoute direct = usable(target);
+        if (direct != null && direct.isOpenLocked()) {
+            direct.flush();
+        } else {
+            checkAndFlush(routes.to(target));
+        }
+    }
+
+    private void checkAndFlush(Route route) {
         epochs.requireLocked(route, "flush");
         engine.checkSound();
+        route.openLocked();
         route.flush();
         route.reportRefusal();
     }
@@ -343,9 +373,36 @@ class EngineWindow extends WindowForms {
         }
     }
 
+    private @Nullable DirectRoute usable(int target) {
+        return target >= 0 && target < usable.length ? usable[target] : null;
+    }
+
+    private Route routeIfOpen(int target) {
+        DirectRoute direct = usable(target);
+        if (direct != null) {
+            return direct;
+        }
+        routes.checkOpen();
+        return routes.to(target);
+    }
+
+    /** Returns the route if a scalar operation is known to pass the checks of its rank, place, epoch and job. */
+    private @Nullable DirectRoute openTo(int target, long index, Element type) {
+        DirectRoute direct = usable(target);
+        return direct != null && direct.reaches(index) && Scalars.bytes(type) == elementBytes ? direct : null;
+    }
+
+    private Route admit(Access access, int target, long index, Element type, Op op) {
+        Route route = routes.to(target);
+        var _ = checks.scalar(access, route, index, type);
+        checks.operation(type, op);
+        return admit(route);
+    }
+
     private Route admit(Route route) {
         epochs.admit(route);
         engine.checkSound();
+        route.open();
         return route;
     }
 

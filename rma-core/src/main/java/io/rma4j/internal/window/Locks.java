@@ -39,9 +39,10 @@ final class Locks {
             route.grant.set(Grant.NONE);
             throw context.closedError();
         }
-        Header header = route.header;
-        long ticket = header == null ? 0 : header.lock.request(exclusive);
-        if (header != null && header.lock.isServed(ticket, exclusive)) {
+        TicketLock lock = route.lock;
+        long ticket = lock == null ? 0 : lock.request(exclusive);
+        if (lock != null && lock.isServed(ticket, exclusive)) {
+            route.openLocked();
             route.grant.set(exclusive ? Grant.EXCLUSIVE : Grant.SHARED);
         } else {
             lockSlowly(route, ticket, exclusive);
@@ -65,6 +66,7 @@ final class Locks {
             throw epochs.misplaced("unlock needs the lock of rank " + route.rank + ", taken by lock");
         }
         // The claim was also the full fence that completes direct writes.
+        route.shut();
         try {
             release(route, held == Grant.EXCLUSIVE);
         } finally {
@@ -78,7 +80,7 @@ final class Locks {
         // In ascending order: fair locks taken in different orders deadlock, even when shared.
         for (int rank = 0; rank < context.size(); rank++) {
             Route route = routes.to(rank);
-            awaitTurn(route, route.header == null ? 0 : route.header.lock.request(false), false);
+            awaitTurn(route, route.lock == null ? 0 : route.lock.request(false), false);
         }
         try {
             epochs.move(Mode.CHANGING, Mode.ALL, "lockAll");
@@ -93,6 +95,7 @@ final class Locks {
             throw epochs.misplaced("unlockAll needs an epoch that lockAll has opened");
         }
         epochs.move(Mode.ALL, Mode.CHANGING, "unlockAll");
+        routes.shutAll();
         routes.flushAll();
         releaseAll();
         epochs.move(Mode.CHANGING, Mode.NONE, "unlockAll");
@@ -128,9 +131,9 @@ final class Locks {
 
     /** Waits with the ticket if the lock is mapped here, and otherwise has the target take one. */
     private void awaitTurn(Route route, long ticket, boolean exclusive) {
-        if (route.header == null) {
+        if (route.lock == null) {
             acquireByMessage((HandlerRoute) route, exclusive);
-        } else if (!route.header.lock.isServed(ticket, exclusive)) {
+        } else if (!route.lock.isServed(ticket, exclusive)) {
             awaitTicket(route, ticket, exclusive);
         }
     }
@@ -158,16 +161,16 @@ final class Locks {
     }
 
     private void release(Route route, boolean exclusive) {
-        Header header = route.header;
-        if (header == null) {
+        TicketLock lock = route.lock;
+        if (lock == null) {
             releaseByMessage((HandlerRoute) route, exclusive);
             return;
         }
         if (route instanceof HandlerRoute) {
             route.flush();
         }
-        header.lock.release(exclusive);
-        if (route.rank == context.rank() && queue.hasWaiters()) {
+        lock.release(exclusive);
+        if (route.own && queue.hasWaiters()) {
             engine.locked(() -> {
                 var _ = engine.isSound() && queue.grant();
                 engine.push();
@@ -191,7 +194,7 @@ final class Locks {
 
     private boolean isServed(Route route) {
         checkNotReleased();
-        return route.header != null && route.header.lock.isServed(route.grant.ticket, route.grant.wantsExclusive);
+        return route.lock != null && route.lock.isServed(route.grant.ticket, route.grant.wantsExclusive);
     }
 
     private boolean isGranted(HandlerRoute route) {

@@ -144,6 +144,7 @@ final class PostStart {
     /** Ends the access that start gave. */
     void revoke() {
         for (int i = 0; i < targets.size(); i++) {
+            targets.get(i).shut();
             targets.get(i).grant.set(Grant.NONE);
         }
         targets.clear();

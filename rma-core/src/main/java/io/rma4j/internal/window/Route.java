@@ -16,11 +16,11 @@ abstract sealed class Route permits DirectRoute, HandlerRoute {
     /** The size of the rank's memory. */
     final long bytes;
 
-    /** The rank's header, if it is mapped here, which it may be though the data is not. */
-    final @Nullable Header header;
+    /** Whether it leads to this very rank. */
+    final boolean own;
 
-    /** The rank's seat, if its header is mapped here. */
-    final int seat;
+    /** The rank's lock, if it is mapped here, which it may be though the data is not. */
+    final @Nullable TicketLock lock;
 
     /** The route that was made before this one. */
     final @Nullable Route earlier;
@@ -31,8 +31,9 @@ abstract sealed class Route permits DirectRoute, HandlerRoute {
     Route(int rank, long bytes, WindowMemory memory, @Nullable Route earlier) {
         this.rank = rank;
         this.bytes = bytes;
-        this.seat = memory.seatOf(rank);
-        this.header = seat < 0 ? null : memory.header(seat);
+        int seat = memory.seatOf(rank);
+        this.own = rank == memory.rank();
+        this.lock = seat < 0 ? null : memory.header(seat).lock;
         this.earlier = earlier;
         this.counts = new PostStart.Counts(memory.counters(memory.rank(), rank), memory.counters(rank, memory.rank()));
     }
@@ -60,6 +61,15 @@ abstract sealed class Route permits DirectRoute, HandlerRoute {
 
     /** Waits until this rank's operations are done, here and at the target. */
     abstract void flush();
+
+    /** Notes that an epoch admits operations, until {@link #shut}. */
+    void open() {}
+
+    /** Notes that this rank holds the lock, until {@link #shut}. */
+    void openLocked() {}
+
+    /** Forgets what was noted of an epoch that is ending. */
+    void shut() {}
 
     /** Applies the direct operations that were put off. */
     void settle() {}

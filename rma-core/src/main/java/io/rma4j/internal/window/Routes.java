@@ -3,6 +3,8 @@ package io.rma4j.internal.window;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Message;
+import io.rma4j.internal.type.Element;
+import java.util.Arrays;
 import java.lang.invoke.VarHandle;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -12,15 +14,28 @@ final class Routes {
     private final Context context;
     private final WindowMemory memory;
     private final IntToLongFunction sizes;
+    private final Element element;
     private final @Nullable Route[] byRank;
+    private final @Nullable DirectRoute[] usable;
+    private boolean unusable;
     private volatile @Nullable Route latest;
     private volatile boolean closed;
 
-    Routes(Context context, WindowMemory memory, IntToLongFunction sizes) {
+    Routes(Context context, WindowMemory memory, Element element, IntToLongFunction sizes) {
         this.context = context;
         this.memory = memory;
         this.sizes = sizes;
+        this.element = element;
         this.byRank = new Route[context.size()];
+        // A rank that is alone on its host would keep a long table for one entry.
+        this.usable = new DirectRoute[memory.seats() > 1 || context.size() == 1 ? context.size() : 0];
+        context.whenUnsound(this::withdraw);
+    }
+
+    /** Returns the table of direct routes by rank. It may be short, and it empties when the window or job ends. */
+    @Nullable
+    DirectRoute[] usable() {
+        return usable;
     }
 
     Context context() {
@@ -59,6 +74,7 @@ final class Routes {
     /** Refuses further operations. It needs the lock. */
     void close() {
         closed = true;
+        withdraw();
     }
 
     void checkNotClosed() {
@@ -104,10 +120,21 @@ final class Routes {
         }
     }
 
+    void shutAll() {
+        for (Route route = latest; route != null; route = route.earlier) {
+            route.shut();
+        }
+    }
+
     void reportRefusal() {
         for (Route route = latest; route != null; route = route.earlier) {
             route.reportRefusal();
         }
+    }
+
+    private synchronized void withdraw() {
+        unusable = true;
+        Arrays.fill(usable, null);
     }
 
     private synchronized Route make(int rank) {
@@ -116,10 +143,13 @@ final class Routes {
         if (route == null) {
             int seat = memory.seatOf(rank);
             route = seat >= 0 && memory.isDataMapped(seat)
-                    ? new DirectRoute(context, rank, memory, latest)
+                    ? new DirectRoute(context, rank, memory, element, latest)
                     : new HandlerRoute(this, rank, sizes.applyAsLong(rank), memory, latest);
             latest = route;
             byRank[rank] = route;
+            if (route instanceof DirectRoute direct && rank < usable.length && !unusable) {
+                usable[rank] = direct;
+            }
         }
         return route;
     }

@@ -160,7 +160,7 @@ public final class WindowMaker {
     }
 
     private EngineWindow construct(Context context, IntToLongFunction sizes) {
-        Routes routes = new Routes(context, memory, sizes);
+        Routes routes = new Routes(context, memory, element, sizes);
         EngineWindow window = kind == DYNAMIC
                 ? new EngineDynamicWindow(routes, memory, element, owner, new Attachments(context.rank()))
                 : new EngineWindow(routes, memory, element, owner, null);
