@@ -33,10 +33,9 @@ public final class Strided {
                 MemorySegment.copy(from, fromOffset + i * fromStride, to, toOffset + i * toStride, length);
             }
         } else if (from.isNative() && to.isNative()) {
-            if (length == 8 && fromStride == 8) {
-                scatterWords(from, fromOffset, to, toOffset, toStride, blocks);
-            } else if (length == 8 && toStride == 8) {
-                gatherWords(from, fromOffset, fromStride, to, toOffset, blocks);
+            if (NativeWords.suits(fromStride, toStride, length, blocks)) {
+                NativeWords.copy(
+                        from, fromOffset, (int) fromStride, to, toOffset, (int) toStride, (int) length, (int) blocks);
             } else {
                 nativeToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
             }
@@ -46,19 +45,6 @@ public final class Strided {
             heapToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
         } else {
             heapToHeap(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
-        }
-    }
-
-    /** With a constant step, the compiler checks the packed side's bounds once instead of at each word. */
-    private static void scatterWords(MemorySegment from, long at, MemorySegment to, long toAt, long toStep, long n) {
-        for (long i = 0; i < n; i++, toAt += toStep) {
-            to.set(LONG, toAt, from.get(LONG, at + 8 * i));
-        }
-    }
-
-    private static void gatherWords(MemorySegment from, long at, long step, MemorySegment to, long toAt, long n) {
-        for (long i = 0; i < n; i++, at += step) {
-            to.set(LONG, toAt + 8 * i, from.get(LONG, at));
         }
     }
 
