@@ -1,8 +1,5 @@
 package io.rma4j.internal.collective;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
@@ -10,7 +7,6 @@ import io.rma4j.internal.engine.Hosts;
 import io.rma4j.internal.type.Element;
 import io.rma4j.transport.SharedMemory;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * to repay that. If the ranks do not all share memory, or one cannot map the block, all go on with messages.
  */
 final class CommonMemory {
-    private static final int MAX_NAME = 1024;
-
     private final Context context;
     private final Schedules schedules;
     private final int callsBefore;
@@ -57,18 +51,16 @@ final class CommonMemory {
     }
 
     private @Nullable MemorySegment make(SharedMemory shared) {
-        MemorySegment note = Arena.ofAuto().allocate(Integer.BYTES + MAX_NAME);
+        MemorySegment note = BlockNote.slot(BlockNote.MAX_NAME);
         MemorySegment memory = context.rank() == 0 ? attach(shared, note) : null;
         schedules.broadcast(0, note);
-        if (context.rank() != 0 && note.get(JAVA_INT_UNALIGNED, 0) > 0) {
+        if (context.rank() != 0 && BlockNote.read(note).length > 0) {
             memory = attach(shared, note);
         }
-        MemorySegment mapped = note.asSlice(0, Integer.BYTES);
-        mapped.set(JAVA_INT_UNALIGNED, 0, memory == null ? 0 : 1);
-        schedules.allReduce(Element.INT, Op.MIN, mapped, mapped);
+        boolean allMapped = schedules.allReduceOne(Element.INT, memory == null ? 0 : 1, Op.MIN) == 1;
         shared.unlink();
         context.checkOpen();
-        if (memory == null || mapped.get(JAVA_INT_UNALIGNED, 0) == 0) {
+        if (!allMapped) {
             return null;
         }
         context.closing().whenReleased(shared::close);
@@ -81,13 +73,10 @@ final class CommonMemory {
         engine.unlock();
         try {
             if (context.rank() != 0) {
-                int length = Math.min(note.get(JAVA_INT_UNALIGNED, 0), MAX_NAME);
-                return shared.map(note.asSlice(Integer.BYTES, length).toArray(JAVA_BYTE), bytes);
+                return shared.map(BlockNote.read(note), bytes);
             }
             MemorySegment memory = shared.allocate(bytes);
-            byte[] name = shared.name();
-            note.set(JAVA_INT_UNALIGNED, 0, name.length);
-            MemorySegment.copy(name, 0, note, JAVA_BYTE, Integer.BYTES, name.length);
+            BlockNote.write(note, shared.name());
             return memory;
         } catch (IOException noRoom) {
             return null;

@@ -1,6 +1,7 @@
 package io.rma4j.internal.collective;
 
 import io.rma4j.internal.engine.Message;
+import io.rma4j.internal.memory.Copies;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -39,7 +40,7 @@ final class Lane {
             early[tail + i] = message.word(i);
         }
         early[tail + WORDS] = message.dataLength();
-        MemorySegment.copy(message.frame(), message.dataAt(), view, dataOf(tail), message.dataLength());
+        Copies.bulk(message.frame(), message.dataAt(), view, dataOf(tail), message.dataLength());
         tail += size;
     }
 

@@ -9,6 +9,7 @@ import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Element;
@@ -46,6 +47,9 @@ final class Mailbox {
     private boolean sizeUnknown;
     private @Nullable Reduction reduction;
     private MemorySegment operand = NOTHING;
+
+    /** Whether the operand is the very memory that is received into, so that the data cannot land there first. */
+    private boolean holdsOperand;
 
     /** What a receive does to combine the data as it lands. */
     record Reduction(Element element, Op op) {}
@@ -87,6 +91,7 @@ final class Mailbox {
         received = 0;
         sizeUnknown = false;
         reduction = null;
+        holdsOperand = false;
         return this;
     }
 
@@ -95,6 +100,7 @@ final class Mailbox {
         receive(rank, into);
         reduction = how;
         operand = mine;
+        holdsOperand = mine.asOverlappingSlice(into).isPresent();
         return this;
     }
 
@@ -242,7 +248,7 @@ final class Mailbox {
         return true;
     }
 
-    /** Names the place of a piece that {@link #land} will only copy. */
+    /** Names the place of a piece that {@link #land} will copy before all else. */
     private @Nullable MemorySegment placeOf(Message message) {
         boolean expected = message.source() == from
                 && message.word(0) == lockstep.number()
@@ -250,7 +256,7 @@ final class Mailbox {
                 && message.word(2) == inSize
                 && message.word(3) == received
                 && message.dataLength() <= inSize - received;
-        return expected && reduction == null && !sizeUnknown && in.isAccessibleBy(Thread.currentThread())
+        return expected && !holdsOperand && !sizeUnknown && in.isAccessibleBy(Thread.currentThread())
                 ? in.asSlice(received, message.dataLength())
                 : null;
     }
@@ -280,11 +286,14 @@ final class Mailbox {
             return;
         }
         Message.require(position == received && length <= size - position, "a piece of a collective is out of place");
-        if (reduction == null) {
-            MemorySegment.copy(data, at + placed, in, position + placed, length - placed);
-        } else {
+        if (!holdsOperand) {
+            Copies.bulk(data, at + placed, in, position + placed, length - placed);
+        }
+        if (reduction != null) {
             Message.require(length % reduction.element().bytes() == 0, "a piece of a reduction splits an element");
-            Kernels.combine(reduction.element(), reduction.op(), operand, position, data, at, in, position, length);
+            MemorySegment values = holdsOperand ? data : operand;
+            Kernels.combine(
+                    reduction.element(), reduction.op(), in, position, values, holdsOperand ? at : position, length);
         }
         received += length;
         if (received == size) {

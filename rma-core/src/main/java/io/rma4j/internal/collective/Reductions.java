@@ -5,6 +5,7 @@ import static io.rma4j.internal.collective.Movement.after;
 import io.rma4j.Op;
 import io.rma4j.internal.collective.Mailbox.Reduction;
 import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
@@ -159,7 +160,13 @@ final class Reductions {
         long size = mine.byteSize();
         MemorySegment theirs = incoming.take(size);
         step.receive(rank, theirs, size).exchange();
-        Kernels.combine(element, op, theirsFirst ? theirs : mine, 0, theirsFirst ? mine : theirs, 0, result, 0, size);
+        if (theirsFirst) {
+            Kernels.combine(element, op, theirs, 0, mine, 0, size);
+            Copies.bulk(theirs, 0, result, 0, size);
+        } else {
+            Copies.bulk(mine, 0, result, 0, size);
+            Kernels.combine(element, op, result, 0, theirs, 0, size);
+        }
     }
 
     private static int memberAt(Group team, int place) {

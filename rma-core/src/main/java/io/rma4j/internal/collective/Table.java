@@ -2,6 +2,7 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
@@ -56,49 +57,51 @@ final class Table {
             for (int other = 0; other < size; other++) {
                 long from = Math.min(end, start + other * part);
                 if (other != rank) {
-                    MemorySegment.copy(source, from, memory, at(rank, other), Math.min(part, end - from));
+                    Copies.bulk(source, from, memory, at(rank, other), Math.min(part, end - from));
                 }
             }
             board.agree();
             long mine = Math.min(end, start + rank * part);
             long length = Math.min(part, end - mine);
-            reduce(element, op, source.asSlice(mine, length), result.asSlice(mine, length));
-            MemorySegment.copy(result, mine, memory, at(rank, rank), length);
+            long reduced = reduce(element, op, source, mine, length);
+            Copies.bulk(memory, reduced, result, mine, length);
+            if (reduced != resultOf(rank)) {
+                Copies.bulk(memory, reduced, memory, resultOf(rank), length);
+            }
             board.barrier();
             for (int other = 0; other < size; other++) {
                 long from = Math.min(end, start + other * part);
                 if (other != rank) {
-                    MemorySegment.copy(memory, at(other, other), result, from, Math.min(part, end - from));
+                    Copies.bulk(memory, resultOf(other), result, from, Math.min(part, end - from));
                 }
             }
         }
     }
 
-    /** Combines in the order of {@link Reductions#allReduce}. This rank's own row is its source, and then its result. */
-    private void reduce(Element element, Op op, MemorySegment source, MemorySegment result) {
+    /** Combines in the order of {@link Reductions#allReduce}, within the others' cells. Returns where the result is. */
+    private long reduce(Element element, Op op, MemorySegment source, long mine, long length) {
         int core = Integer.highestOneBit(size);
         int extra = size - core;
-        MemorySegment own = source;
         for (int row = 0; row < size; row++) {
             rows[row] = row;
         }
         for (int count = size, pairs = extra > 0 ? extra : core / 2; count > 1; count -= pairs, pairs = count / 2) {
             for (int pair = 0; pair < pairs; pair++) {
-                int left = rows[2 * pair];
-                int right = rows[2 * pair + 1];
-                if (left == rank || right == rank) {
-                    Kernels.combine(
-                            element, op, own, 0, memory, at(left + right - rank, rank), result, 0, own.byteSize());
-                    own = result;
-                    rows[pair] = rank;
-                } else {
-                    long into = at(left, rank);
-                    Kernels.combine(element, op, memory, into, memory, at(right, rank), memory, into, own.byteSize());
-                    rows[pair] = left;
-                }
+                int kept = rows[2 * pair] == rank ? rows[2 * pair + 1] : rows[2 * pair];
+                int added = rows[2 * pair] + rows[2 * pair + 1] - kept;
+                MemorySegment values = added == rank ? source : memory;
+                long into = at(kept, rank);
+                Kernels.combine(element, op, memory, into, values, added == rank ? mine : at(added, rank), length);
+                rows[pair] = kept;
             }
             System.arraycopy(rows, 2 * pairs, rows, pairs, count - 2 * pairs);
         }
+        return at(rows[0], rank);
+    }
+
+    /** A rank refills its row while others may still read results, so a result can stay there only if no third reads it. */
+    private long resultOf(int column) {
+        return at(size == 2 ? 1 - column : column, column);
     }
 
     private long at(int row, int column) {

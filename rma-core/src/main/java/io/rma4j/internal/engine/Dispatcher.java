@@ -1,5 +1,6 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.memory.Copies;
 import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -64,7 +65,7 @@ final class Dispatcher implements Receiver {
             int arrived = (int) (offset + received - message.dataAt());
             // Keeps an origin's writes in order for the threads that load from the place.
             VarHandle.releaseFence();
-            MemorySegment.copy(frame, message.dataAt() + peer.placed, place, peer.placed, arrived - peer.placed);
+            Copies.bulk(frame, message.dataAt() + peer.placed, place, peer.placed, arrived - peer.placed);
             // A socket cannot read into the heap, but copying each part early still overlaps with the sender.
             peer.placed = arrived + (place.isNative() ? rest.read(place.asSlice(arrived)) : 0);
             return place.isNative();

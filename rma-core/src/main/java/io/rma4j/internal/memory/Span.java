@@ -130,7 +130,7 @@ public final class Span {
     /** Copies the next bytes out, and passes them. */
     public void read(MemorySegment into, long offset, long bytes) {
         if (cursor == null) {
-            MemorySegment.copy(memory, base + position, into, offset, bytes);
+            Copies.bulk(memory, base + position, into, offset, bytes);
         } else {
             cursor.pack(memory, base, into, offset, bytes);
         }
@@ -140,7 +140,7 @@ public final class Span {
     /** Overwrites the next bytes, and passes them. */
     public void write(MemorySegment from, long offset, long bytes) {
         if (cursor == null) {
-            MemorySegment.copy(from, offset, memory, base + position, bytes);
+            Copies.bulk(from, offset, memory, base + position, bytes);
         } else {
             cursor.unpack(from, offset, memory, base, bytes);
         }

@@ -81,13 +81,12 @@ public final class Stripes {
                 for (long at = target.offset(); done < bytes && (at & -BLOCK) == block; at = target.offset()) {
                     long run = Math.min(Math.min(bytes - done, target.run()), block + BLOCK - at);
                     if (old != null) {
-                        MemorySegment.copy(memory, at, old, oldAt + done, run);
+                        Copies.bulk(memory, at, old, oldAt + done, run);
                     }
                     if (op == Op.REPLACE) {
-                        MemorySegment.copy(values, valuesAt + done, memory, at, run);
+                        Copies.bulk(values, valuesAt + done, memory, at, run);
                     } else if (op != Op.NO_OP) {
-                        Kernels.combine(
-                                target.element(element), op, memory, at, values, valuesAt + done, memory, at, run);
+                        Kernels.combine(target.element(element), op, memory, at, values, valuesAt + done, run);
                     }
                     target.advance(run);
                     done += run;

@@ -6,6 +6,7 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Copies;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -151,7 +152,7 @@ final class Inbox {
             data = message.frame().asSlice(message.dataAt(), length);
         } else {
             data = source.assembled == 0 ? MemorySegment.ofArray(new byte[(int) status.size()]) : source.assembly;
-            MemorySegment.copy(message.frame(), message.dataAt(), data, source.assembled, length);
+            Copies.bulk(message.frame(), message.dataAt(), data, source.assembled, length);
         }
         source.assembly = last ? Buffer.NONE.memory() : data;
         source.assembled = last ? 0 : source.assembled + length;

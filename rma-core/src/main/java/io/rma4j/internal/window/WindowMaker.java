@@ -1,11 +1,9 @@
 package io.rma4j.internal.window;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-
 import io.rma4j.DynamicWindow;
 import io.rma4j.Window;
 import io.rma4j.internal.collective.Agreement;
+import io.rma4j.internal.collective.BlockNote;
 import io.rma4j.internal.collective.Call;
 import io.rma4j.internal.collective.Collectives;
 import io.rma4j.internal.engine.Context;
@@ -27,7 +25,6 @@ public final class WindowMaker {
     private static final int ALLOCATED = 0;
     private static final int EXPOSED = 1;
     private static final int DYNAMIC = 2;
-    private static final int MAX_NAME = 1024;
     private static final int NO_HANDLE = -1;
 
     // The facts that ranks reduce to their least and greatest values.
@@ -181,17 +178,14 @@ public final class WindowMaker {
         return rank -> all[rank];
     }
 
-    /** Returns each rank's name after its length, in slots of one size. */
+    /** Returns a {@link BlockNote} for each rank. */
     private MemorySegment gatherNames() {
         if (greatest(NAME_LENGTH) <= 0) {
             return Buffer.NONE.memory();
         }
-        int slot = Integer.BYTES + (int) Math.min(greatest(NAME_LENGTH), MAX_NAME);
-        byte[] name = memory.name();
-        MemorySegment mine = MemorySegment.ofArray(new byte[slot]);
-        mine.set(JAVA_INT_UNALIGNED, 0, name.length);
-        MemorySegment.copy(name, 0, mine, JAVA_BYTE, Integer.BYTES, name.length);
-        MemorySegment all = MemorySegment.ofArray(new byte[slot * parent.size()]);
+        MemorySegment mine = BlockNote.slot(greatest(NAME_LENGTH));
+        BlockNote.write(mine, memory.name());
+        MemorySegment all = MemorySegment.ofArray(new byte[(int) mine.byteSize() * parent.size()]);
         collectives.allGather(Call.MAKE_WINDOW, mine, all, null);
         return all;
     }
@@ -201,9 +195,7 @@ public final class WindowMaker {
         for (int seat = 0; seat < memory.seats(); seat++) {
             int rank = memory.rankAt(seat);
             if (rank != parent.rank()) {
-                MemorySegment entry = names.asSlice(rank * slot, slot);
-                byte[] name = entry.asSlice(Integer.BYTES, entry.get(JAVA_INT_UNALIGNED, 0))
-                        .toArray(JAVA_BYTE);
+                byte[] name = BlockNote.read(names.asSlice(rank * slot, slot));
                 memory.map(seat, name, kind == ALLOCATED ? sizes.applyAsLong(rank) : -1);
             }
         }

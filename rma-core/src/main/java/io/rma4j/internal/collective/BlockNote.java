@@ -1,0 +1,29 @@
+package io.rma4j.internal.collective;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+
+/** A shared block's name after its length, in a slot whose size all ranks know. A slot of zeros holds the empty name. */
+public final class BlockNote {
+    static final int MAX_NAME = 1024;
+
+    private BlockNote() {}
+
+    /** Returns an empty slot for names up to this long, or up to the limit. */
+    public static MemorySegment slot(long longest) {
+        return MemorySegment.ofArray(new byte[Integer.BYTES + (int) Math.min(longest, MAX_NAME)]);
+    }
+
+    public static void write(MemorySegment slot, byte[] name) {
+        slot.set(JAVA_INT_UNALIGNED, 0, name.length);
+        MemorySegment.copy(name, 0, slot, JAVA_BYTE, Integer.BYTES, name.length);
+    }
+
+    /** The length comes from a peer. One that is false gives a name that no block has. */
+    public static byte[] read(MemorySegment slot) {
+        long length = Math.clamp(slot.get(JAVA_INT_UNALIGNED, 0), 0, slot.byteSize() - Integer.BYTES);
+        return slot.asSlice(Integer.BYTES, length).toArray(JAVA_BYTE);
+    }
+}
