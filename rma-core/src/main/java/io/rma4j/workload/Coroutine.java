@@ -1,6 +1,7 @@
 package io.rma4j.workload;
 
 import io.rma4j.RmaException;
+import io.rma4j.internal.engine.Threads;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -72,7 +73,7 @@ final class Coroutine {
         batch.clear();
         if (thread != null) {
             stop.enqueue();
-            join(thread);
+            Threads.join(thread);
         }
     }
 
@@ -116,35 +117,6 @@ final class Coroutine {
     }
 
     private Reference<?> awaitTurn() {
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    return skeletonsTurn.remove();
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            keep(interrupted);
-        }
-    }
-
-    private static void join(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        keep(interrupted);
-    }
-
-    private static void keep(boolean interrupted) {
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        return Threads.uninterrupted(Long.MAX_VALUE, _ -> skeletonsTurn.remove());
     }
 }

@@ -126,21 +126,7 @@ public final class ThreadJob<T extends @Nullable Object> {
 
     private boolean awaitDecision(@Nullable Duration limit) {
         long nanos = limit == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(limit);
-        long start = System.nanoTime();
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    return decided.await(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
+        return Threads.uninterrupted(nanos, left -> decided.await(left, TimeUnit.NANOSECONDS));
     }
 
     private String whereabouts() {
