@@ -16,6 +16,7 @@ import static io.rma4j.bench.behaviour.Need.OWN_JOB;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.rma4j.Communicator;
 import io.rma4j.Op;
@@ -93,7 +94,10 @@ class ClosingTest {
         rig.run(2, (world, window) -> {
             int target = next(world);
             window.lockAll();
+            window.putLong(target, 0, 1);
+            window.flush(target);
             window.close();
+            assertThatIllegalStateException().isThrownBy(() -> window.flush(target));
             Operations.assertAllThrow(IllegalStateException.class, Operations.all(window, target, 0));
             Operations.assertAllThrow(
                     IllegalStateException.class,

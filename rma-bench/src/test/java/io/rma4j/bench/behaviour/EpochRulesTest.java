@@ -46,6 +46,58 @@ class EpochRulesTest {
     }
 
     @Case(ranks = {1, 2})
+    void anEpochThatWasUsedLeavesNoAccessBehind(Rig rig) {
+        rig.run(2, (world, window) -> {
+            int target = next(world);
+            window.fence();
+            use(window, target);
+            window.fence();
+            use(window, target);
+            assertRefused(() -> window.flush(target), window::lockAll);
+            window.fence(NO_SUCCEED);
+            assertNoAccess(window, target);
+
+            for (boolean all : List.of(false, true)) {
+                if (all) {
+                    window.lockAll();
+                } else {
+                    window.lock(target, SHARED);
+                }
+                use(window, target);
+                window.flush(target);
+                if (all) {
+                    window.unlockAll();
+                } else {
+                    window.unlock(target);
+                }
+                assertNoAccess(window, target);
+                assertRefused(() -> window.flush(target));
+            }
+
+            world.barrier();
+            window.post(previous(world));
+            window.start(target);
+            use(window, target);
+            assertRefused(() -> window.flush(target));
+            window.complete();
+            assertNoAccess(window, target);
+            window.await();
+            assertUsable(world, window);
+        });
+    }
+
+    /** Operates on a window of two longs, and shows that its bounds hold after the first operation too. */
+    private static void use(Window window, int target) {
+        window.putLong(target, 1, 0);
+        window.putLong(target, 1, 0);
+        for (long index : new long[] {-1, 2, 1L << 61, Long.MIN_VALUE}) {
+            assertThatIndexOutOfBoundsException()
+                    .isThrownBy(() -> window.putLong(target, index, 1))
+                    .withMessageContaining("its window has 2");
+        }
+    }
+
+    @Case(ranks = {1, 2})
     void anEpochThatIsNotOpenCannotBeClosed(Rig rig) {
         rig.run(2, (world, window) -> {
             int target = next(world);

@@ -16,4 +16,8 @@ public record Condition(LongPredicate holds, LongFunction<String> description, L
     public Condition(LongPredicate holds, LongFunction<String> description) {
         this(holds, description, _ -> {});
     }
+
+    boolean isMet(long argument) {
+        return holds.test(argument);
+    }
 }

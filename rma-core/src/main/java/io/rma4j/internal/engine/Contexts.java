@@ -49,6 +49,15 @@ final class Contexts {
         return context != null && context.handle() == handle ? context : null;
     }
 
+    /** It allocates nothing, as the failure may be a lack of memory. */
+    void becomeUnsound() {
+        for (Context context : slots) {
+            if (context != null) {
+                context.becomeUnsound();
+            }
+        }
+    }
+
     List<Context> all() {
         List<Context> all = new ArrayList<>();
         for (Context context : slots) {

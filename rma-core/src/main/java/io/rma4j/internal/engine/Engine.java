@@ -291,7 +291,7 @@ public final class Engine {
         int spins = platform.spins();
         boolean moved = false;
         try {
-            for (int turn = 0; !condition.holds().test(argument); turn++) {
+            for (int turn = 0; !condition.isMet(argument); turn++) {
                 if (unlessClosed != null) {
                     unlessClosed.checkOpen();
                 }
@@ -353,8 +353,9 @@ public final class Engine {
     }
 
     private void becomeUnsound() {
+        // In this order, or a thread that has been told of the failure could still take a path that skips the check.
+        contexts.becomeUnsound();
         sound = false;
-        contexts.all().forEach(Context::becomeUnsound);
     }
 
     /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */

@@ -115,7 +115,8 @@ final class DirectRoute extends Route {
         }
     }
 
-    // The compiler checks a segment once for a load and a store, but only if one method makes both through one variable.
+    // The compiler checks a segment once for a load and a store, but only if one method makes both through one
+    // variable.
     @Override
     long getAndAccumulate(long offset, Element element, long bits, Op op) {
         MemorySegment held = lock(offset);

@@ -129,7 +129,8 @@ class EngineWindow extends WindowForms {
             checks.operation(type, op);
             return open.getAndAccumulate(index * Scalars.bytes(type), type, bits, op);
         }
-        return admit(Access.GET_AND_ACCUMULATE, target, index, type, op).getAndAccumulate(index << shift, type, bits, op);
+        return admit(Access.GET_AND_ACCUMULATE, target, index, type, op)
+                .getAndAccumulate(index << shift, type, bits, op);
     }
 
     @Override

@@ -4,8 +4,8 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.type.Element;
-import java.util.Arrays;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -73,8 +73,8 @@ final class Routes {
 
     /** Refuses further operations. It needs the lock. */
     void close() {
-        closed = true;
         withdraw();
+        closed = true;
     }
 
     void checkNotClosed() {
