@@ -21,8 +21,6 @@ final class RankCommand implements AutoCloseable {
             Set.of(Setting.ROOT.key(), Setting.RANK.key(), Setting.SIZE.key(), Setting.BOOTSTRAP.key());
 
     private static final Pattern INHERITED_PLACEMENT = Pattern.compile("PMIX?_.*|RMA_(ROOT|RANK|SIZE|BOOTSTRAP)");
-    private static final Pattern CHOOSES_COLLECTOR =
-            Pattern.compile("-XX:[+-]Use\\w+GC\\b|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
 
     private final Plan plan;
     private final List<String> command = new ArrayList<>();
@@ -53,7 +51,7 @@ final class RankCommand implements AutoCloseable {
         String classPath = ClassPaths.forRanks(Stream.concat(program.classPath().stream(), plan.classPath().stream())
                 .toList());
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        addOurFlags();
+        command.addAll(JvmFlags.forRanks(plan.ranks(), flags));
         command.addAll(flags);
         settings.forEach((key, value) -> command.add("-D" + key + "=" + value));
         command.addAll(List.of(
@@ -70,22 +68,6 @@ final class RankCommand implements AutoCloseable {
                     List.of(compiled.toString(), Objects.requireNonNullElse(program.mainClass(), classes.mainClass())));
         }
         command.addAll(plan.arguments());
-    }
-
-    private void addOurFlags() {
-        // The JVM's own warnings would otherwise be mixed into the program's standard output.
-        command.addAll(List.of("-Xlog:all=off:stdout", "-Xlog:all=warning:stderr"));
-        command.addAll(CompilerHints.flags());
-        // A rank with one core at most gains nothing from a concurrent collector, and pays for its threads and tables.
-        if (2L * plan.ranks() > Runtime.getRuntime().availableProcessors() && !userChoosesCollector()) {
-            command.add("-XX:+UseSerialGC");
-        }
-    }
-
-    private boolean userChoosesCollector() {
-        Stream<String> inherited = Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
-                .map(name -> System.getenv().getOrDefault(name, ""));
-        return Stream.concat(plan.jvmFlags().stream(), inherited).anyMatch(CHOOSES_COLLECTOR.asPredicate());
     }
 
     ProcessBuilder forRank(int rank, Map<String, String> variables) {

@@ -68,7 +68,7 @@ final class FrameReader {
             buffer = pool.take(READ_BYTES);
         } else if (awaited + LOOK_AHEAD > buffer.capacity()) {
             Buffer larger = pool.take(awaited + LOOK_AHEAD);
-            MemorySegment.copy(buffer.memory(), start, larger.memory(), 0, end - start);
+            larger.copyIn(buffer.memory(), start, 0, end - start);
             end -= start;
             start = 0;
             pool.give(buffer);
@@ -79,7 +79,7 @@ final class FrameReader {
 
     private boolean read(ReadableByteChannel channel, Buffer held, Receiver receiver) throws IOException {
         if (start > 0) {
-            MemorySegment.copy(held.memory(), start, held.memory(), 0, end - start);
+            held.copyIn(held.memory(), start, 0, end - start);
             end -= start;
             start = 0;
         }

@@ -49,13 +49,13 @@ final class FrameWriter {
         try {
             int bodyAt = end + Frames.HEADER + headLength;
             Frames.putHeader(buffer.memory(), end, headLength + bodyLength);
-            MemorySegment.copy(head, 0, buffer.memory(), (long) end + Frames.HEADER, headLength);
+            buffer.copyIn(head, 0, end + Frames.HEADER, headLength);
             if (channel != null && bodyLength >= GATHER_FROM && body.isNative()) {
                 gather(channel, buffer, bodyAt, body.asSlice(bodyOffset, bodyLength));
                 return true;
             }
             if (bodyLength > 0) {
-                MemorySegment.copy(body, bodyOffset, buffer.memory(), bodyAt, bodyLength);
+                buffer.copyIn(body, bodyOffset, bodyAt, bodyLength);
             }
             end += size;
             if (first) {
@@ -81,7 +81,7 @@ final class FrameWriter {
         int left = (int) body.byteSize() - bodySent;
         if (left > 0) {
             try {
-                MemorySegment.copy(body, bodySent, buffer.memory(), bodyAt, left);
+                buffer.copyIn(body, bodySent, bodyAt, left);
             } catch (IllegalStateException e) {
                 throw new TornFrameException(e);
             }

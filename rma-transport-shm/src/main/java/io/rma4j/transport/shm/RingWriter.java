@@ -1,5 +1,6 @@
 package io.rma4j.transport.shm;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.agrona.concurrent.ringbuffer.RecordDescriptor.HEADER_LENGTH;
 
 import java.lang.foreign.MemorySegment;
@@ -50,9 +51,9 @@ final class RingWriter {
             return false;
         }
         try {
-            MemorySegment.copy(head, 0, memory, index, headLength);
+            copyIn(head, 0, index, headLength);
             if (bodyLength > 0) {
-                MemorySegment.copy(body, bodyOffset, memory, (long) index + headLength, bodyLength);
+                copyIn(body, bodyOffset, index + headLength, bodyLength);
             }
         } catch (RuntimeException | Error e) {
             // An open claim would hide every later frame, the news of this failure among them.
@@ -61,7 +62,7 @@ final class RingWriter {
         }
         ring.commit(index);
         if (length <= SMALL_FRAME) {
-            claimedAhead = ring.tryClaim(1, SMALL_FRAME);
+            claimedAhead = tryClaim(1, SMALL_FRAME);
         }
         return true;
     }
@@ -76,6 +77,16 @@ final class RingWriter {
             }
             ring.abort(index);
         }
-        return ring.tryClaim(length + 1, paddedLength(length));
+        return tryClaim(length + 1, paddedLength(length));
+    }
+
+    /** One call site, so that Agrona's code is compiled once. */
+    private int tryClaim(int type, int length) {
+        return ring.tryClaim(type, length);
+    }
+
+    /** The form with layouts lacks the other's loops for short copies, and so compiles in a third of the time. */
+    private void copyIn(MemorySegment from, long offset, int index, int length) {
+        MemorySegment.copy(from, JAVA_BYTE, offset, memory, JAVA_BYTE, index, length);
     }
 }
