@@ -1,6 +1,7 @@
 package io.rma4j.internal.file;
 
 import io.rma4j.internal.file.Collective.Reports;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
@@ -20,20 +21,24 @@ final class Census {
     private final long fileSize;
     private final long limit;
     /** The ranks that have data to move, by their first offset. */
-    private final List<Integer> active;
+    private final List<Integer> active = new ArrayList<>();
 
     private Census(Reports reports, Direction direction) {
         this.reports = reports;
         this.direction = direction;
-        // A rank that came early may have looked before another's last write.
-        fileSize =
-                reports.ranks().mapToLong(r -> reports.get(r, FILE_SIZE)).max().orElseThrow();
+        long largest = 0;
+        for (int rank = 0; rank < reports.ranks(); rank++) {
+            // A rank that came early may have looked before another's last write.
+            largest = Math.max(largest, reports.get(rank, FILE_SIZE));
+        }
+        fileSize = largest;
         limit = direction == Direction.READ ? fileSize : View.MAX_OFFSET;
-        active = reports.ranks()
-                .filter(rank -> reports.get(rank, BYTES) > 0 && reports.get(rank, LOW) < limit)
-                .boxed()
-                .sorted(Comparator.comparingLong(rank -> reports.get(rank, LOW)))
-                .toList();
+        for (int rank = 0; rank < reports.ranks(); rank++) {
+            if (reports.get(rank, BYTES) > 0 && reports.get(rank, LOW) < limit) {
+                active.add(rank);
+            }
+        }
+        active.sort(Comparator.comparingLong(rank -> reports.get(rank, LOW)));
     }
 
     /** Collective. A rank whose view overlaps itself asks for nothing here, and reads by itself. */
@@ -88,8 +93,16 @@ final class Census {
                 && hints.sieving(direction) != Hint.NEVER
                 && hints.get(Hint.SIEVE_THRESHOLD) == 0
                 && hints.get(Hint.AGGREGATORS) == 0
-                && active.stream()
-                        .allMatch(r -> reports.get(r, BYTES) >= (reports.get(r, HIGH) - reports.get(r, LOW)) / DENSE);
+                && areAllDense();
+    }
+
+    private boolean areAllDense() {
+        for (int rank : active) {
+            if (reports.get(rank, BYTES) < (reports.get(rank, HIGH) - reports.get(rank, LOW)) / DENSE) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean interleaves() {

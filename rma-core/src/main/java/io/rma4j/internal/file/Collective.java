@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,15 +64,18 @@ final class Collective {
             return fields[rank * FIELDS + value];
         }
 
-        IntStream ranks() {
-            return IntStream.range(0, fields.length / FIELDS);
+        int ranks() {
+            return fields.length / FIELDS;
         }
 
         /** Returns the first rank whose value is not rank 0's, or -1. */
         int firstToDiffer(int value) {
-            return ranks().filter(rank -> get(rank, value) != get(0, value))
-                    .findFirst()
-                    .orElse(-1);
+            for (int rank = 1; rank < ranks(); rank++) {
+                if (get(rank, value) != get(0, value)) {
+                    return rank;
+                }
+            }
+            return -1;
         }
     }
 

@@ -7,6 +7,7 @@ import io.rma4j.Communicator;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.file.Collective.Reports;
+import java.util.stream.IntStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,8 +119,8 @@ public final class Opening {
         long asked = hints.get(Hint.AGGREGATORS);
         long count = asked > 0
                 ? asked
-                : hosts.ranks().filter(r -> hosts.get(r, RANK_ON_HOST) == 0).count();
-        return hosts.ranks()
+                : IntStream.range(0, hosts.ranks()).filter(r -> hosts.get(r, RANK_ON_HOST) == 0).count();
+        return IntStream.range(0, hosts.ranks())
                 .boxed()
                 .sorted(Comparator.comparingLong(rank -> hosts.get(rank, RANK_ON_HOST)))
                 .limit(count)

@@ -1,5 +1,6 @@
 package io.rma4j.internal.type;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -17,6 +18,9 @@ public final class Strided {
     private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED;
     private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED;
 
+    /** From here on the copy without layouts is no faster, and it takes far longer to compile. */
+    private static final int LONG_BLOCK = 64;
+
     private Strided() {}
 
     public static void copy(
@@ -28,10 +32,10 @@ public final class Strided {
             long toStride,
             long length,
             long blocks) {
-        if (length != 8 && length != 4 && length != 16) {
-            for (long i = 0; i < blocks; i++) {
-                MemorySegment.copy(from, fromOffset + i * fromStride, to, toOffset + i * toStride, length);
-            }
+        if (length >= LONG_BLOCK) {
+            longBlocks(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
+        } else if (length != 8 && length != 4 && length != 16) {
+            shortBlocks(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
         } else if (from.isNative() && to.isNative()) {
             if (NativeWords.suits(fromStride, toStride, length, blocks)) {
                 NativeWords.copy(
@@ -45,6 +49,20 @@ public final class Strided {
             heapToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
         } else {
             heapToHeap(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
+        }
+    }
+
+    private static void longBlocks(
+            MemorySegment from, long at, long step, MemorySegment to, long toAt, long toStep, long length, long n) {
+        for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+            MemorySegment.copy(from, JAVA_BYTE, at, to, JAVA_BYTE, toAt, length);
+        }
+    }
+
+    private static void shortBlocks(
+            MemorySegment from, long at, long step, MemorySegment to, long toAt, long toStep, long length, long n) {
+        for (long i = 0; i < n; i++, at += step, toAt += toStep) {
+            MemorySegment.copy(from, at, to, toAt, length);
         }
     }
 
