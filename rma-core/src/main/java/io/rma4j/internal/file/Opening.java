@@ -7,7 +7,6 @@ import io.rma4j.Communicator;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.file.Collective.Reports;
-import java.util.stream.IntStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a file on all ranks or none, and chooses its aggregators. */
@@ -119,7 +119,9 @@ public final class Opening {
         long asked = hints.get(Hint.AGGREGATORS);
         long count = asked > 0
                 ? asked
-                : IntStream.range(0, hosts.ranks()).filter(r -> hosts.get(r, RANK_ON_HOST) == 0).count();
+                : IntStream.range(0, hosts.ranks())
+                        .filter(r -> hosts.get(r, RANK_ON_HOST) == 0)
+                        .count();
         return IntStream.range(0, hosts.ranks())
                 .boxed()
                 .sorted(Comparator.comparingLong(rank -> hosts.get(rank, RANK_ON_HOST)))
