@@ -3,7 +3,6 @@ package io.rma4j.internal.file;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.stream.Stream;
 
 /**
  * An aggregator's half of the request builder: merges its clients' pieces by file offset into rounds.
@@ -47,8 +46,10 @@ final class RoundBuilder {
 
     /** Returns the next round, which is empty once all are done. */
     Round next() {
-        Round round = new Round(
-                new Pieces(), Stream.generate(Pieces::new).limit(clients).toList());
+        Round round = new Round(new Pieces(), new ArrayList<>(clients));
+        for (int client = 0; client < clients; client++) {
+            round.buffers().add(new Pieces());
+        }
         long blockEnd = heap.isEmpty() || !oneBlockPerRound
                 ? Long.MAX_VALUE
                 : heap.element().cursor.blockEnd();

@@ -111,7 +111,16 @@ final class TwoPhase implements AutoCloseable {
             if (aggregator != null) {
                 call.attempt(aggregator::finishPreviousRound);
             }
-        } while (aggregators.stream().anyMatch(rank -> heard[2 * rank] != FINISHED));
+        } while (!haveFinished(heard));
+    }
+
+    private boolean haveFinished(long[] heard) {
+        for (int rank : aggregators) {
+            if (heard[2 * rank] != FINISHED) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Each client starts at another aggregator, so that they do not all queue at the first. */

@@ -19,7 +19,7 @@ public final class Strided {
     private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED;
 
     /** From here on the copy without layouts is no faster, and it takes far longer to compile. */
-    private static final int LONG_BLOCK = 64;
+    static final int LONG_BLOCK = 64;
 
     private Strided() {}
 
@@ -32,17 +32,16 @@ public final class Strided {
             long toStride,
             long length,
             long blocks) {
-        if (length >= LONG_BLOCK) {
+        boolean bothNative = from.isNative() && to.isNative();
+        if (bothNative && NativeBlocks.suits(fromStride, toStride, length, blocks)) {
+            NativeBlocks.copy(
+                    from, fromOffset, (int) fromStride, to, toOffset, (int) toStride, (int) length, (int) blocks);
+        } else if (length >= LONG_BLOCK) {
             longBlocks(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
         } else if (length != 8 && length != 4 && length != 16) {
             shortBlocks(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
-        } else if (from.isNative() && to.isNative()) {
-            if (NativeWords.suits(fromStride, toStride, length, blocks)) {
-                NativeWords.copy(
-                        from, fromOffset, (int) fromStride, to, toOffset, (int) toStride, (int) length, (int) blocks);
-            } else {
-                nativeToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
-            }
+        } else if (bothNative) {
+            nativeToNative(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
         } else if (from.isNative()) {
             nativeToHeap(from, fromOffset, fromStride, to, toOffset, toStride, length, blocks);
         } else if (to.isNative()) {

@@ -15,7 +15,7 @@ class StridedTest {
     private static final int[] COUNTS = {1, 31, 32, 256, 257, 4095, 4096, 5003};
 
     @ParameterizedTest
-    @ValueSource(ints = {4, 8, 16, 24})
+    @ValueSource(ints = {4, 8, 16, 24, 64, 67})
     void everyLoopCopiesTheBlocksAndNothingElse(int length) {
         Random random = new Random(length);
         for (int count : COUNTS) {

@@ -7,10 +7,10 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 
 /**
- * Copies many evenly spaced words of 4 or 8 bytes within native memory. The loops run on direct buffers, which are of one
+ * Copies many evenly spaced words or long blocks within native memory. The loops run on direct buffers, which are of one
  * class whether or not the memory is mapped, and which take the compiler a fraction of the time that segments do.
  */
-final class NativeWords {
+final class NativeBlocks {
     /** For fewer, making the buffers costs more than they save. */
     private static final int LEAST = 32;
 
@@ -23,13 +23,13 @@ final class NativeWords {
     private static final int MANY = 4096;
     private static final int STAGE_BYTES = 16 << 10;
 
-    private NativeWords() {}
+    private NativeBlocks() {}
 
-    static boolean suits(long fromStride, long toStride, long length, long words) {
-        return length <= Long.BYTES
-                && words >= LEAST
-                && Math.min(fromStride, toStride) > 0
-                && Math.max(fromStride, toStride) <= (Integer.MAX_VALUE / 2) / words;
+    static boolean suits(long fromStride, long toStride, long length, long blocks) {
+        return (length == Integer.BYTES || length == Long.BYTES || length >= Strided.LONG_BLOCK)
+                && blocks >= LEAST
+                && Math.min(fromStride, toStride) >= length
+                && Math.max(fromStride, toStride) <= Integer.MAX_VALUE / blocks;
     }
 
     static void copy(
@@ -48,8 +48,10 @@ final class NativeWords {
             int end = Math.min(n, done + TURN) * step;
             if (length == Long.BYTES) {
                 copyLongs(source, done * step, end, step, target, done * toStep, toStep);
-            } else {
+            } else if (length == Integer.BYTES) {
                 copyInts(source, done * step, end, step, target, done * toStep, toStep);
+            } else {
+                copyBlocks(source, done * step, end, step, target, done * toStep, toStep, length);
             }
         }
     }
@@ -67,6 +69,13 @@ final class NativeWords {
     private static void copyInts(ByteBuffer from, int at, int end, int step, ByteBuffer to, int toAt, int toStep) {
         for (; at < end; at += step, toAt += toStep) {
             to.putInt(toAt, from.getInt(at));
+        }
+    }
+
+    private static void copyBlocks(
+            ByteBuffer from, int at, int end, int step, ByteBuffer to, int toAt, int toStep, int length) {
+        for (; at < end; at += step, toAt += toStep) {
+            to.put(toAt, from, at, length);
         }
     }
 
