@@ -18,6 +18,11 @@
       <distribution>repo</distribution>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <name>The rma4j project</name>
+    </developer>
+  </developers>
 
   <modules>
     <module>rma-core</module>
@@ -211,7 +216,8 @@
         </plugins>
       </build>
     </profile>
-    <!-- To publish, signed: mvn -Prelease deploy -DaltDeploymentRepository=ID::URL -->
+    <!-- Maven Central also needs the url and scm of the project's public home. To publish, signed:
+         mvn -Prelease deploy -DaltDeploymentRepository=ID::URL -->
     <profile>
       <id>release</id>
       <build>
