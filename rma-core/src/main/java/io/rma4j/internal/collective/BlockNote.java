@@ -21,9 +21,8 @@ public final class BlockNote {
         MemorySegment.copy(name, 0, slot, JAVA_BYTE, Integer.BYTES, name.length);
     }
 
-    /** The length comes from a peer. One that is false gives a name that no block has. */
+    /** The length comes from a peer. One that does not fit the slot throws. */
     public static byte[] read(MemorySegment slot) {
-        long length = Math.clamp(slot.get(JAVA_INT_UNALIGNED, 0), 0, slot.byteSize() - Integer.BYTES);
-        return slot.asSlice(Integer.BYTES, length).toArray(JAVA_BYTE);
+        return slot.asSlice(Integer.BYTES, slot.get(JAVA_INT_UNALIGNED, 0)).toArray(JAVA_BYTE);
     }
 }

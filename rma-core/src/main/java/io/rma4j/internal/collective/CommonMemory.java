@@ -60,7 +60,7 @@ final class CommonMemory {
         boolean allMapped = schedules.allReduceOne(Element.INT, memory == null ? 0 : 1, Op.MIN) == 1;
         shared.unlink();
         context.checkOpen();
-        if (!allMapped) {
+        if (memory == null || !allMapped) {
             return null;
         }
         context.closing().whenReleased(shared::close);
