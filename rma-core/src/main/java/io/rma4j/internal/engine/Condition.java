@@ -17,6 +17,7 @@ public record Condition(LongPredicate holds, LongFunction<String> description, L
         this(holds, description, _ -> {});
     }
 
+    /** A method of its own, so that a compiler hint can keep each kind of test out of the waiting loop. */
     boolean isMet(long argument) {
         return holds.test(argument);
     }

@@ -29,7 +29,7 @@ final class BufferPool {
             return bytes.capacity();
         }
 
-        /** The form with layouts lacks the other's loops for short copies, and so compiles in a third of the time. */
+        /** The form with layouts lacks the other's loops for short copies, and so compiles sooner. */
         void copyIn(MemorySegment from, long offset, int index, int length) {
             MemorySegment.copy(from, JAVA_BYTE, offset, memory, JAVA_BYTE, index, length);
         }

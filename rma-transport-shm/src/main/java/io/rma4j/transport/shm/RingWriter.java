@@ -85,7 +85,7 @@ final class RingWriter {
         return ring.tryClaim(type, length);
     }
 
-    /** The form with layouts lacks the other's loops for short copies, and so compiles in a third of the time. */
+    /** The form with layouts lacks the other's loops for short copies, and so compiles sooner. */
     private void copyIn(MemorySegment from, long offset, int index, int length) {
         MemorySegment.copy(from, JAVA_BYTE, offset, memory, JAVA_BYTE, index, length);
     }
