@@ -3,7 +3,7 @@ package io.rma4j.internal.collective;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
-import io.rma4j.internal.engine.Hosts;
+import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.type.Element;
 import io.rma4j.transport.SharedMemory;
 import java.io.IOException;

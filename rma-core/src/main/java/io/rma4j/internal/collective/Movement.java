@@ -1,6 +1,6 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.memory.Buffer;
 import java.lang.foreign.MemorySegment;
 

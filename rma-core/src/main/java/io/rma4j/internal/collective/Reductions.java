@@ -4,7 +4,7 @@ import static io.rma4j.internal.collective.Movement.after;
 
 import io.rma4j.Op;
 import io.rma4j.internal.collective.Mailbox.Reduction;
-import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.type.Element;

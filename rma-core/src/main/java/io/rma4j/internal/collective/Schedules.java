@@ -2,7 +2,7 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;

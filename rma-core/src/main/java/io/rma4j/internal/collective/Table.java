@@ -50,7 +50,7 @@ final class Table {
 
     void allReduce(Element element, Op op, MemorySegment source, MemorySegment result) {
         for (long start = 0; start < source.byteSize(); start += cell * size) {
-            context.engine().breathe();
+            context.engine().pollAndYield();
             context.checkOpen();
             long end = Math.min(source.byteSize(), start + cell * size);
             long part = Math.ceilDiv(end - start, (long) size * Long.BYTES) * Long.BYTES;

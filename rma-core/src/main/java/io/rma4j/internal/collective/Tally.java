@@ -3,7 +3,7 @@ package io.rma4j.internal.collective;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.topology.Group;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 

@@ -1,8 +1,8 @@
 package io.rma4j.internal.collective;
 
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Group;
-import io.rma4j.internal.engine.Hosts;
+import io.rma4j.internal.topology.Group;
+import io.rma4j.internal.topology.Hosts;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 

@@ -64,7 +64,7 @@ public final class Closing {
     /** Closes this rank's end, having finished {@code entered} collectives. */
     public void close(long entered) {
         closed = true;
-        if (context.engine().isSound()) {
+        if (context.engine().isRunning()) {
             lower(entered, context.rank(), -1);
             watchers.stream().forEach(rank -> context.request(rank, MessageType.GONE, 0, 0, 0));
             closePart();

@@ -82,7 +82,7 @@ public abstract class Completion extends Request {
     public final boolean isDone() {
         if (!finished) {
             var _ = observe(null);
-            engine.nudge();
+            engine.pollOnce();
         }
         return finished;
     }
@@ -128,8 +128,8 @@ public abstract class Completion extends Request {
     private @Nullable CompletableFuture<Void> observe(@Nullable CompletableFuture<Void> candidate) {
         engine.lock();
         try {
-            if (!finished && !engine.isSound()) {
-                finish(engine.unsoundError());
+            if (!finished && !engine.isRunning()) {
+                finish(engine.endedError());
             }
             if (finished) {
                 return null;

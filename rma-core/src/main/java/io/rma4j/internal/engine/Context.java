@@ -1,5 +1,6 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.topology.Group;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ public final class Context {
     private final String noun;
     private final @Nullable Handler[] handlers = new Handler[MessageType.COUNT];
     private final Closing closing;
-    private Runnable whenUnsound = () -> {};
+    private Runnable whenEnded = () -> {};
 
     /**
      * Makes a context, which gets records once it is {@linkplain Engine#bind bound}.
@@ -57,8 +58,8 @@ public final class Context {
     }
 
     /** Sets what to run, with the lock, as soon as the job fails or the engine stops. It must not wait or send. */
-    public void whenUnsound(Runnable action) {
-        whenUnsound = action;
+    public void whenEnded(Runnable action) {
+        whenEnded = action;
     }
 
     public Peer peer(int rank) {
@@ -84,12 +85,12 @@ public final class Context {
         peer(rank).reply(type, handleAt(rank), a, b, c);
     }
 
-    /** Throws unless the context is open here and the job is sound. It needs no lock. */
+    /** Throws unless the context is open here and the job is running. It needs no lock. */
     public void checkOpen() {
         if (closing.isClosed()) {
             throw closedError();
         }
-        engine.checkSound();
+        engine.checkRunning();
     }
 
     /** Throws unless {@code rank} is one of the group's. It needs no lock. */
@@ -113,7 +114,7 @@ public final class Context {
     public RuntimeException malformed(int sender, String problem) {
         engine.recordFailure(Failure.malformed(group.member(sender), engine.rank(), problem, null));
         engine.announceFailure();
-        return engine.unsoundError();
+        return engine.endedError();
     }
 
     /** Names a rank for a message, with its number in the world where that differs. */
@@ -122,8 +123,8 @@ public final class Context {
         return "rank " + rank + (inWorld == rank ? "" : " (" + inWorld + " in the world)");
     }
 
-    void becomeUnsound() {
-        whenUnsound.run();
+    void markEnded() {
+        whenEnded.run();
     }
 
     String noun() {

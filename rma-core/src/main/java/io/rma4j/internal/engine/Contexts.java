@@ -50,10 +50,10 @@ final class Contexts {
     }
 
     /** It allocates nothing, as the failure may be a lack of memory. */
-    void becomeUnsound() {
+    void markEnded() {
         for (Context context : slots) {
             if (context != null) {
-                context.becomeUnsound();
+                context.markEnded();
             }
         }
     }

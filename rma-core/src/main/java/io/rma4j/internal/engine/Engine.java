@@ -1,5 +1,8 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.topology.Links;
+import io.rma4j.internal.topology.Hosts;
+import io.rma4j.internal.topology.Group;
 import io.rma4j.RankFailedException;
 import io.rma4j.Settings;
 import io.rma4j.internal.config.Setting;
@@ -31,11 +34,11 @@ public final class Engine {
     private final FailureDetector detector;
     private final Dispatcher dispatcher;
     private final Waits waits;
-    private final List<BooleanSupplier> chores = new ArrayList<>(0);
+    private final List<BooleanSupplier> pollers = new ArrayList<>(0);
     private final Set<Completion> observed = new LinkedHashSet<>(0);
     private final List<BooleanSupplier> lastTries = new ArrayList<>(0);
     private volatile @Nullable Failure failure;
-    private volatile boolean sound = true;
+    private volatile boolean running = true;
     private volatile boolean tickDue;
     private volatile boolean hasBlamed;
     private boolean failureAnnounced;
@@ -124,12 +127,12 @@ public final class Engine {
     }
 
     /** Adds work for every poll, which returns whether it moved anything, until it is removed. */
-    public void addChore(BooleanSupplier chore) {
-        chores.add(chore);
+    public void addPoller(BooleanSupplier poller) {
+        pollers.add(poller);
     }
 
-    public void removeChore(BooleanSupplier chore) {
-        chores.remove(chore);
+    public void removePoller(BooleanSupplier poller) {
+        pollers.remove(poller);
     }
 
     /** Adds a last try at freeing something that was still in use when its time came. */
@@ -138,14 +141,14 @@ public final class Engine {
     }
 
     /** Returns whether the job has not failed and the engine has not stopped. It needs no lock. */
-    public boolean isSound() {
-        return sound;
+    public boolean isRunning() {
+        return running;
     }
 
-    /** Throws unless {@link #isSound}. It needs no lock. */
-    public void checkSound() {
-        if (!sound) {
-            throw unsoundError();
+    /** Throws unless {@link #isRunning}. It needs no lock. */
+    public void checkRunning() {
+        if (!running) {
+            throw endedError();
         }
     }
 
@@ -163,7 +166,7 @@ public final class Engine {
     }
 
     /** Serves other ranks and threads, for a caller whose long work under the lock may never have to wait. */
-    public void breathe() {
+    public void pollAndYield() {
         callerPolls++;
         var _ = poll();
         if (lock.isWanted()) {
@@ -179,7 +182,7 @@ public final class Engine {
     /** Sends what can be sent now, without looking for input. */
     public void push() {
         try {
-            if (sound && outbox.pump()) {
+            if (running && outbox.pump()) {
                 platform.wake();
             }
         } catch (RuntimeException | Error e) {
@@ -189,7 +192,7 @@ public final class Engine {
     }
 
     /** Polls once, without the lock, on behalf of a caller that may be spinning on the result. */
-    public void nudge() {
+    public void pollOnce() {
         boolean moved = false;
         if (lock.tryLock()) {
             try {
@@ -243,7 +246,7 @@ public final class Engine {
     public RuntimeException failedWrite(Throwable fault) {
         recordFault(fault);
         announceFailure();
-        return unsoundError();
+        return endedError();
     }
 
     /** Returns an exception that blames a rank of this job. It needs no lock. */
@@ -273,7 +276,7 @@ public final class Engine {
                 return;
             }
             linger(orderly);
-            becomeUnsound();
+            markEnded();
             stopped = true;
             outbox.discard();
             finishObserved();
@@ -295,7 +298,7 @@ public final class Engine {
                 if (unlessClosed != null) {
                     unlessClosed.checkOpen();
                 }
-                checkSound();
+                checkRunning();
                 if (turn >= spins || (turn > 0 && lock.isWanted())) {
                     wait = wait != null ? wait : waits.begin(condition, argument);
                     waits.rest(wait, condition, moved);
@@ -308,7 +311,7 @@ public final class Engine {
             }
         } catch (IllegalStateException e) {
             // A condition may read memory that another thread has released on leaving a failed job.
-            throw stopped ? unsoundError() : e;
+            throw stopped ? endedError() : e;
         } finally {
             if (wait != null) {
                 waits.end(wait);
@@ -339,23 +342,23 @@ public final class Engine {
         return failure != null;
     }
 
-    RuntimeException unsoundError() {
+    RuntimeException endedError() {
         Failure why = failure;
         return why != null ? why.toException() : new IllegalStateException("rank " + rank + ": the world is closed");
     }
 
     /** Notes a failure. The current poll acts on it when it ends, as queues may be in use until then. */
     void recordFailure(Failure why) {
-        if (sound) {
+        if (running) {
             failure = why;
-            becomeUnsound();
+            markEnded();
         }
     }
 
-    private void becomeUnsound() {
+    private void markEnded() {
         // In this order, or a thread that has been told of the failure could still take a path that skips the check.
-        contexts.becomeUnsound();
-        sound = false;
+        contexts.markEnded();
+        running = false;
     }
 
     /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */
@@ -375,19 +378,19 @@ public final class Engine {
             moved = outbox.hasUnsent() && outbox.pump();
             moved |= links.poll(dispatcher);
             moved |= dispatcher.takeAdvanced();
-            for (int i = chores.size() - 1; i >= 0; i--) {
-                moved |= chores.get(i).getAsBoolean();
+            for (int i = pollers.size() - 1; i >= 0; i--) {
+                moved |= pollers.get(i).getAsBoolean();
             }
             if (tickDue) {
                 tick();
             }
-            if (moved && outbox.hasUnsent() && sound) {
+            if (moved && outbox.hasUnsent() && running) {
                 outbox.pump();
             }
         } catch (RuntimeException | Error e) {
             recordFault(e);
         }
-        moved |= !sound && announceFailure();
+        moved |= !running && announceFailure();
         if (moved) {
             platform.wake();
         }
@@ -397,7 +400,7 @@ public final class Engine {
     private void tick() {
         tickDue = false;
         links.tick();
-        if (sound) {
+        if (running) {
             detector.tick();
         }
     }
@@ -409,7 +412,7 @@ public final class Engine {
         }
         failureAnnounced = true;
         outbox.discard();
-        chores.clear();
+        pollers.clear();
         detector.announce(why);
         finishObserved();
         poll();
@@ -418,7 +421,7 @@ public final class Engine {
     }
 
     private void finishObserved() {
-        List.copyOf(observed).forEach(request -> request.finish(unsoundError()));
+        List.copyOf(observed).forEach(request -> request.finish(endedError()));
     }
 
     /** Pushes out the last records. After an orderly end only the ranks below this one in the tree need any. */
@@ -428,7 +431,7 @@ public final class Engine {
         while (true) {
             boolean moved = poll();
             long waited = platform.nanoTime() - start;
-            boolean needed = (orderly && sound) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
+            boolean needed = (orderly && running) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
             if (!needed) {
                 return;
             }

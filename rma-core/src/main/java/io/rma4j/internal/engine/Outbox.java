@@ -1,5 +1,6 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.topology.Links;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

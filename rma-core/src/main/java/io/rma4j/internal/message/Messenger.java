@@ -101,7 +101,7 @@ public final class Messenger {
         checkEnvelope(source, tag);
         Supplier<Optional<Status>> look = () -> Optional.ofNullable(inbox.peek(source, tag));
         return locked(look).or(() -> {
-            engine.nudge();
+            engine.pollOnce();
             return locked(look);
         });
     }

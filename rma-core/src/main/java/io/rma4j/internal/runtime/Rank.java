@@ -9,9 +9,9 @@ import io.rma4j.internal.config.Config;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Failure;
-import io.rma4j.internal.engine.Group;
-import io.rma4j.internal.engine.Hosts;
-import io.rma4j.internal.engine.Links;
+import io.rma4j.internal.topology.Group;
+import io.rma4j.internal.topology.Hosts;
+import io.rma4j.internal.topology.Links;
 import io.rma4j.internal.engine.Platform;
 import io.rma4j.transport.Transport;
 import java.io.IOException;
@@ -67,7 +67,7 @@ public final class Rank {
         leave();
         if (!leftInOrder) {
             // Another thread closed the world, or the body caught what closing it threw.
-            engine.checkSound();
+            engine.checkRunning();
         }
         return result;
     }

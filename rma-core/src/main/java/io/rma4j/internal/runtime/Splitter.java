@@ -5,7 +5,7 @@ import io.rma4j.internal.collective.Call;
 import io.rma4j.internal.collective.Collectives;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
-import io.rma4j.internal.engine.Group;
+import io.rma4j.internal.topology.Group;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -3,7 +3,7 @@ package io.rma4j.internal.sim;
 import io.rma4j.Communicator;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
-import io.rma4j.internal.engine.Hosts;
+import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.runtime.Rank;
 import io.rma4j.internal.sim.Supervisor.End;
 import io.rma4j.internal.sim.race.Checker;

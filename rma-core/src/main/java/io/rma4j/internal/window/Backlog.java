@@ -38,11 +38,11 @@ final class Backlog {
         this.stripes = stripes;
         this.stripeWait = stripeWait;
         this.lock = new SpinLock(engine.platform());
-        BooleanSupplier chore = this::tryApply;
+        BooleanSupplier poller = this::tryApply;
         engine.locked(() -> {
             context.checkOpen();
-            engine.addChore(chore);
-            context.closing().whenReleased(() -> engine.removeChore(chore));
+            engine.addPoller(poller);
+            context.closing().whenReleased(() -> engine.removePoller(poller));
         });
     }
 

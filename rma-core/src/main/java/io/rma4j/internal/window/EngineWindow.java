@@ -7,7 +7,7 @@ import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
-import io.rma4j.internal.engine.Trace;
+import io.rma4j.internal.trace.Trace;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
@@ -309,7 +309,7 @@ class EngineWindow extends WindowForms {
 
     private void checkAndFlush(Route route) {
         epochs.requireLocked(route, "flush");
-        engine.checkSound();
+        engine.checkRunning();
         route.openLocked();
         route.flush();
         route.reportRefusal();
@@ -329,7 +329,7 @@ class EngineWindow extends WindowForms {
         routes.settleAll();
         if (!allDirect) {
             // A program that spins on local() is waiting for a handler.
-            engine.nudge();
+            engine.pollOnce();
         }
         VarHandle.fullFence();
     }
@@ -351,7 +351,7 @@ class EngineWindow extends WindowForms {
             return;
         }
         try {
-            if (engine.isSound()) {
+            if (engine.isRunning()) {
                 routes.flushAll();
                 locks.dropAll(last);
             }
@@ -402,7 +402,7 @@ class EngineWindow extends WindowForms {
 
     private Route admit(Route route) {
         epochs.admit(route);
-        engine.checkSound();
+        engine.checkRunning();
         route.open();
         return route;
     }

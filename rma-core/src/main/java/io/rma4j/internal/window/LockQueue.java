@@ -18,7 +18,7 @@ final class LockQueue {
     private final Routes routes;
     private final TicketLock lock;
     private final ArrayDeque<HandlerRoute> waiting = new ArrayDeque<>(0);
-    private final BooleanSupplier chore = this::grant;
+    private final BooleanSupplier poller = this::grant;
     private volatile boolean polled;
 
     LockQueue(Routes routes, TicketLock lock) {
@@ -31,7 +31,7 @@ final class LockQueue {
         context.on(MessageType.UNLOCK, this::onUnlock);
         context.closing().whenReleased(() -> {
             waiting.clear();
-            engine.removeChore(chore);
+            engine.removePoller(poller);
         });
     }
 
@@ -51,10 +51,10 @@ final class LockQueue {
         }
         if (polled && waiting.isEmpty()) {
             polled = false;
-            engine.removeChore(chore);
+            engine.removePoller(poller);
         } else if (!polled && !waiting.isEmpty()) {
             polled = true;
-            engine.addChore(chore);
+            engine.addPoller(poller);
         }
         return granted;
     }

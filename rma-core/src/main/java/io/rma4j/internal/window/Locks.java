@@ -109,7 +109,7 @@ final class Locks {
         }
         for (Route route = routes.latest(); route != null; route = route.earlier) {
             Grant grant = route.grant;
-            engine.idleUntil(() -> grant.state() != Grant.CHANGING || !engine.isSound());
+            engine.idleUntil(() -> grant.state() != Grant.CHANGING || !engine.isRunning());
             drop(route);
         }
     }
@@ -172,7 +172,7 @@ final class Locks {
         lock.release(exclusive);
         if (route.own && queue.hasWaiters()) {
             engine.locked(() -> {
-                var _ = engine.isSound() && queue.grant();
+                var _ = engine.isRunning() && queue.grant();
                 engine.push();
             });
         }

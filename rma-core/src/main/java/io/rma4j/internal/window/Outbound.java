@@ -7,7 +7,7 @@ import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing.Step;
 import io.rma4j.internal.engine.Peer;
-import io.rma4j.internal.engine.Trace;
+import io.rma4j.internal.trace.Trace;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +113,7 @@ final class Outbound {
             awaitRoom(finishedBelow, unfinished.next() - Unfinished.LIMIT + 1);
         }
         // Nothing may be queued once a failure has emptied the queues.
-        engine.checkSound();
+        engine.checkRunning();
         Peer to = peer();
         Operation operation = new Operation(this, plan, unfinished.next());
         unfinished.add(operation);

@@ -29,7 +29,7 @@ final class Routes {
         this.byRank = new Route[context.size()];
         // A rank that is alone on its host would keep a long table for one entry.
         this.usable = new DirectRoute[memory.seats() > 1 || context.size() == 1 ? context.size() : 0];
-        context.whenUnsound(this::withdraw);
+        context.whenEnded(this::withdraw);
     }
 
     /** Returns the table of direct routes by rank. It may be short, and it empties when the window or job ends. */
@@ -86,7 +86,7 @@ final class Routes {
     /** Throws if the window is closed, or the job has failed. */
     void checkOpen() {
         checkNotClosed();
-        context.engine().checkSound();
+        context.engine().checkRunning();
     }
 
     /** Flushes every route, with all round trips under way at once. */

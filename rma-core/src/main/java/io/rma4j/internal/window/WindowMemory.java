@@ -2,7 +2,7 @@ package io.rma4j.internal.window;
 
 import io.rma4j.RmaException;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Hosts;
+import io.rma4j.internal.topology.Hosts;
 import io.rma4j.transport.SharedMemory;
 import java.io.IOException;
 import java.lang.foreign.Arena;

@@ -1,5 +1,6 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.topology.Hosts;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
@@ -42,7 +43,7 @@ public final class RecordFuzzer {
             for (int polls = 0; polls < 64; polls++) {
                 var _ = rank.engine().serve();
             }
-            rank.engine().checkSound();
+            rank.engine().checkRunning();
         } catch (RankFailedException e) {
             // News of a failure may name anyone, and has no cause.
             if (e.rank() != 1 && e.getCause() != null) {
@@ -78,7 +79,7 @@ public final class RecordFuzzer {
         return MemorySegment.ofArray(memory).asSlice(2L * number * PART * Long.BYTES, PART * Long.BYTES);
     }
 
-    /** A record with a sound header, so that most inputs reach a handler. */
+    /** A record with a valid header, so that most inputs reach a handler. */
     private static byte[] record(FuzzedDataProvider input) {
         MessageType type = input.pickValue(MessageType.values());
         int handle = input.consumeInt(0, CONTEXTS - 1);

@@ -59,7 +59,7 @@ public final class RingReaderFuzzer implements Receiver {
             reader.poll(this);
         }
         if (!damaged && (reader.isDamaged() || !unread.isEmpty())) {
-            throw new AssertionError("a sound ring kept the frames " + unread);
+            throw new AssertionError("a valid ring kept the frames " + unread);
         }
     }
 

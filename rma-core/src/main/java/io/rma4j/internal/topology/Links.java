@@ -1,4 +1,4 @@
-package io.rma4j.internal.engine;
+package io.rma4j.internal.topology;
 
 import io.rma4j.transport.Receiver;
 import io.rma4j.transport.SharedMemory;
@@ -27,37 +27,37 @@ public final class Links {
         return near.sharedMemory();
     }
 
-    int rank() {
+    public int rank() {
         return rank;
     }
 
-    Hosts hosts() {
+    public Hosts hosts() {
         return hosts;
     }
 
-    Transport to(int peer) {
+    public Transport to(int peer) {
         return peer == rank ? loopback : hosts.of(peer) == hosts.of(rank) ? near : far;
     }
 
     /** Returns the transport to block on. The other is polled when the timeout ends. */
-    Transport blocking() {
+    public Transport blocking() {
         return far;
     }
 
-    boolean poll(Receiver receiver) {
+    public boolean poll(Receiver receiver) {
         boolean moved = loopback.poll(receiver);
         moved |= near.poll(receiver);
         return (isMixed() && far.poll(receiver)) || moved;
     }
 
-    void tick() {
+    public void tick() {
         near.tick();
         if (isMixed()) {
             far.tick();
         }
     }
 
-    void close(boolean orderly) {
+    public void close(boolean orderly) {
         try {
             near.close(orderly);
         } finally {

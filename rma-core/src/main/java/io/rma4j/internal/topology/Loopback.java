@@ -1,4 +1,4 @@
-package io.rma4j.internal.engine;
+package io.rma4j.internal.topology;
 
 import io.rma4j.transport.Receiver;
 import io.rma4j.transport.Transport;

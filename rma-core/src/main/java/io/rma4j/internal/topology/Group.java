@@ -1,4 +1,4 @@
-package io.rma4j.internal.engine;
+package io.rma4j.internal.topology;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -65,11 +65,11 @@ public final class Group {
     }
 
     /** Returns this rank's parent in a binary tree of the group, or -1 at the root. */
-    int parent() {
+    public int parent() {
         return rank == 0 ? -1 : (rank - 1) / 2;
     }
 
-    int[] children() {
+    public int[] children() {
         return IntStream.of(2 * rank + 1, 2 * rank + 2).filter(i -> i < size).toArray();
     }
 

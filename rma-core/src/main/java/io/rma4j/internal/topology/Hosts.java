@@ -1,4 +1,4 @@
-package io.rma4j.internal.engine;
+package io.rma4j.internal.topology;
 
 import java.util.HashMap;
 import java.util.List;
