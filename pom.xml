@@ -40,6 +40,8 @@
     <jazzer.version>0.30.0</jazzer.version>
     <!-- Tests tagged "large" need gigabytes or minutes; -DexcludedGroups=none -Dgroups=large runs them. -->
     <excludedGroups>large</excludedGroups>
+    <!-- Many tests wait for other threads and processes. -->
+    <forkCount>2</forkCount>
     <surefire.timeout>1200</surefire.timeout>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
   </properties>
@@ -127,6 +129,14 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -15,8 +15,6 @@
   <properties>
     <!-- This module is a program, and has no API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <!-- Many of its tests wait for other processes. -->
-    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
@@ -74,6 +72,13 @@
       <version>0.16</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.rma4j</groupId>
+      <artifactId>rma-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -88,6 +93,16 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- This runs the behaviour suite, from the test jar of rma-core. -->
+          <dependenciesToScan>io.rma4j:rma-core:test-jar:tests</dependenciesToScan>
+          <systemPropertyVariables>
+            <rma4j.transports>auto</rma4j.transports>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

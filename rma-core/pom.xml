@@ -19,4 +19,28 @@
       <version>${slf4j.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The test jar holds what every transport runs: the contract of the seam, and the behaviour suite. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- The other modules resolve this jar even in a build that skips the tests. -->
+              <skip>false</skip>
+              <includes>
+                <include>io/rma4j/behaviour/**</include>
+                <include>io/rma4j/transport/contract/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

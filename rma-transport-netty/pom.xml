@@ -23,25 +23,26 @@
       <artifactId>netty-transport</artifactId>
       <version>4.2.21.Final</version>
     </dependency>
+    <dependency>
+      <groupId>io.rma4j</groupId>
+      <artifactId>rma-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <!-- Every transport runs the same tests of the seam's contract. -->
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <useModulePath>false</useModulePath>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/test/java</root>
-                <root>${project.basedir}/../rma-core/src/test/java/io/rma4j/transport/contract</root>
-              </compileSourceRoots>
-            </configuration>
-          </execution>
-        </executions>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- This runs the behaviour suite, from the test jar of rma-core. -->
+          <dependenciesToScan>io.rma4j:rma-core:test-jar:tests</dependenciesToScan>
+          <systemPropertyVariables>
+            <rma4j.transports>tcp</rma4j.transports>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -1,7 +1,7 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.topology.Group;
 import java.lang.foreign.MemorySegment;
 
 /** The schedules that move data unchanged, among a team: a group of the communicator's ranks. */

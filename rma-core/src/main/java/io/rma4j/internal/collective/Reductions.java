@@ -4,9 +4,9 @@ import static io.rma4j.internal.collective.Movement.after;
 
 import io.rma4j.Op;
 import io.rma4j.internal.collective.Mailbox.Reduction;
-import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
+import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 

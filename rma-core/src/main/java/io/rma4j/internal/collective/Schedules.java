@@ -2,9 +2,9 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,11 +1,11 @@
 package io.rma4j.internal.engine;
 
-import io.rma4j.internal.topology.Links;
-import io.rma4j.internal.topology.Hosts;
-import io.rma4j.internal.topology.Group;
 import io.rma4j.RankFailedException;
 import io.rma4j.Settings;
 import io.rma4j.internal.config.Setting;
+import io.rma4j.internal.topology.Group;
+import io.rma4j.internal.topology.Hosts;
+import io.rma4j.internal.topology.Links;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -431,7 +431,8 @@ public final class Engine {
         while (true) {
             boolean moved = poll();
             long waited = platform.nanoTime() - start;
-            boolean needed = (orderly && running) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
+            boolean needed =
+                    (orderly && running) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
             if (!needed) {
                 return;
             }

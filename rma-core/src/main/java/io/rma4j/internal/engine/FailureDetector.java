@@ -1,7 +1,7 @@
 package io.rma4j.internal.engine;
 
-import io.rma4j.internal.topology.Links;
 import io.rma4j.internal.topology.Hosts;
+import io.rma4j.internal.topology.Links;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

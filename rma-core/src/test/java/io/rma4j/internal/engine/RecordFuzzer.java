@@ -1,6 +1,5 @@
 package io.rma4j.internal.engine;
 
-import io.rma4j.internal.topology.Hosts;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
@@ -12,6 +11,7 @@ import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.internal.config.Config;
 import io.rma4j.internal.runtime.Rank;
+import io.rma4j.internal.topology.Hosts;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
