@@ -18,7 +18,7 @@ public final class Caller {
     private final String server;
     private final InetSocketAddress address;
     private final boolean mayStartLater;
-    private final Handshake handshake;
+    private final PmiHandshake handshake;
     private final String place;
     private final Duration timeout;
 
@@ -29,10 +29,10 @@ public final class Caller {
             String secret,
             String place,
             Duration timeout) {
-        this.server = server + " at " + Link.describe(address);
+        this.server = server + " at " + PmiConnection.describe(address);
         this.address = address;
         this.mayStartLater = mayStartLater;
-        this.handshake = new Handshake(secret);
+        this.handshake = new PmiHandshake(secret);
         this.place = place;
         this.timeout = timeout;
     }
@@ -55,8 +55,8 @@ public final class Caller {
     /** Tells our launcher that this process is about to fail only because another rank did. */
     public static void reportBystander() throws IOException {
         Caller caller = ofLauncher(new Environment(System.getenv()), SLACK);
-        try (Socket socket = Link.connect(caller.address, SLACK)) {
-            Link link = Link.over(socket);
+        try (Socket socket = PmiConnection.connect(caller.address, SLACK)) {
+            PmiConnection link = PmiConnection.over(socket);
             caller.handshake.asCaller(link);
             link.writeLine("cmd=bystander " + caller.place);
             link.readLine().expect("noted");
@@ -77,7 +77,7 @@ public final class Caller {
             try {
                 return attempt(
                         Duration.ofNanos(Math.clamp(end - System.nanoTime(), SLACK.toNanos(), ATTEMPT.toNanos())));
-            } catch (Handshake.Refused e) {
+            } catch (PmiHandshake.Refused e) {
                 throw new IOException("cannot join " + server + ": " + e.getMessage(), e);
             } catch (IOException e) {
                 if (e instanceof ConnectException && !mayStartLater) {
@@ -95,9 +95,9 @@ public final class Caller {
     }
 
     private KeyValueStore attempt(Duration limit) throws IOException {
-        Socket socket = Link.connect(address, limit);
+        Socket socket = PmiConnection.connect(address, limit);
         try {
-            Link link = Link.over(socket);
+            PmiConnection link = PmiConnection.over(socket);
             handshake.asCaller(link);
             KeyValueStore store = takeSeat(link);
             socket.setSoTimeout(0);
@@ -109,16 +109,16 @@ public final class Caller {
     }
 
     /** Past the handshake this is the right server, and it may have counted this rank: a failure is final. */
-    private KeyValueStore takeSeat(Link link) throws Handshake.Refused {
+    private KeyValueStore takeSeat(PmiConnection link) throws PmiHandshake.Refused {
         try {
-            link.writeLine("cmd=initack " + place + " timeout=" + Link.millis(timeout));
+            link.writeLine("cmd=initack " + place + " timeout=" + PmiConnection.millis(timeout));
             PmiMessage answer = link.readLine();
             if (!answer.succeeded()) {
                 throw new IOException(answer.prose("msg"));
             }
             return Pmi1Client.acknowledged(link, new Pmi1Client.Peer(server, true));
         } catch (IOException e) {
-            throw new Handshake.Refused(String.valueOf(e.getMessage()));
+            throw new PmiHandshake.Refused(String.valueOf(e.getMessage()));
         }
     }
 }

@@ -29,7 +29,7 @@ record Environment(Map<String, String> variables) {
     }
 
     InetSocketAddress address(String name) throws IOException {
-        return Link.parseAddress(text(name, ""))
+        return PmiConnection.parseAddress(text(name, ""))
                 .orElseThrow(() -> new IOException("the launcher should have set " + name
                         + " to host:port, but it is \"" + text(name, "") + "\""));
     }

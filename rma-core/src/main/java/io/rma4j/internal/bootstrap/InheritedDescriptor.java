@@ -29,11 +29,11 @@ import java.nio.file.Path;
 final class InheritedDescriptor {
     private InheritedDescriptor() {}
 
-    static Link open(int number) throws IOException {
+    static PmiConnection open(int number) throws IOException {
         requireSocket(number);
         try {
             FileDescriptor descriptor = wrap(number);
-            return new Link(new FileInputStream(descriptor), new FileOutputStream(descriptor), () -> {});
+            return new PmiConnection(new FileInputStream(descriptor), new FileOutputStream(descriptor), () -> {});
         } catch (ReflectiveOperationException | RuntimeException _) {
             return openNatively(number);
         }
@@ -62,7 +62,7 @@ final class InheritedDescriptor {
     }
 
     /** For a JDK without that class. It warns unless native access is enabled. */
-    static Link openNatively(int number) {
+    static PmiConnection openNatively(int number) {
         MethodHandle read = bind("read");
         MethodHandle write = bind("write");
         InputStream in = new InputStream() {
@@ -98,7 +98,7 @@ final class InheritedDescriptor {
                 }
             }
         };
-        return new Link(in, out, () -> {});
+        return new PmiConnection(in, out, () -> {});
     }
 
     @SuppressWarnings("restricted")

@@ -16,7 +16,7 @@ final class Pmi1Client implements KeyValueStore {
     /** Which server is at the other end. */
     record Peer(String name, boolean isOurs) {}
 
-    private final Link link;
+    private final PmiConnection link;
     private final Peer peer;
     private final int rank;
     private final int size;
@@ -24,7 +24,7 @@ final class Pmi1Client implements KeyValueStore {
     private final int keyLimit;
     private final int valueLimit;
 
-    private Pmi1Client(Link link, Peer peer, int rank, int size) throws IOException {
+    private Pmi1Client(PmiConnection link, Peer peer, int rank, int size) throws IOException {
         if (size < 1 || size > Setting.MAX_RANKS || rank >= size) {
             throw new ProtocolException(peer.name() + " calls this process rank " + rank + " of " + size);
         }
@@ -45,7 +45,7 @@ final class Pmi1Client implements KeyValueStore {
 
     /** Joins by the descriptor or the port that another project's launcher offers. */
     static Pmi1Client open(Environment environment, Duration timeout) throws IOException {
-        Link link = Link.toLauncher(environment, timeout);
+        PmiConnection link = PmiConnection.toLauncher(environment, timeout);
         Peer peer = new Peer("the launcher", false);
         try {
             if (environment.has("PMI_FD")) {
@@ -61,7 +61,7 @@ final class Pmi1Client implements KeyValueStore {
     }
 
     /** Continues on a port, after the server's {@code initack}. */
-    static Pmi1Client acknowledged(Link link, Peer peer) throws IOException {
+    static Pmi1Client acknowledged(PmiConnection link, Peer peer) throws IOException {
         int rank = -1;
         int size = 0;
         for (int line = 0; line < 3; line++) {

@@ -6,12 +6,12 @@ import java.time.Duration;
 
 /** Speaks PMI-2, to Hydra or to Slurm. */
 final class Pmi2Client implements KeyValueStore {
-    private final Link link;
+    private final PmiConnection link;
     private final int rank;
     private final int size;
     private final String job;
 
-    Pmi2Client(Link link, String jobHint, int rankHint) throws IOException {
+    Pmi2Client(PmiConnection link, String jobHint, int rankHint) throws IOException {
         this.link = link;
         link.writeLine("cmd=init pmi_version=2 pmi_subversion=0");
         link.readLine().expect("response_to_init");
@@ -23,7 +23,7 @@ final class Pmi2Client implements KeyValueStore {
 
     static Pmi2Client open(Environment environment, Duration timeout) throws IOException {
         int rank = environment.number(environment.has("PMI_FD") ? "PMI_RANK" : "PMI_ID");
-        Link link = Link.toLauncher(environment, timeout);
+        PmiConnection link = PmiConnection.toLauncher(environment, timeout);
         try {
             return new Pmi2Client(link, environment.text("PMI_JOBID", "0"), rank);
         } catch (IOException e) {

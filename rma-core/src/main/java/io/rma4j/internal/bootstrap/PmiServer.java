@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
- * Serves PMI-1 on a port, to callers that have passed the {@link Handshake}. A launcher's ranks may run several jobs in
- * turn; each has an {@link Exchange} of its own.
+ * Serves PMI-1 on a port, to callers that have passed the {@link PmiHandshake}. A launcher's ranks may run several jobs in
+ * turn; each has an {@link JobStore} of its own.
  */
 public final class PmiServer implements AutoCloseable {
     /** The variable in which our launcher gives its ranks the secret. */
@@ -44,12 +44,12 @@ public final class PmiServer implements AutoCloseable {
     private final String secret;
     private final boolean oneJob;
     private final Listener listener;
-    private final Doorman doorman;
+    private final Authenticator doorman;
 
     private final int[] joins;
     private final BitSet present = new BitSet();
     private final BitSet joined = new BitSet();
-    private final Map<Integer, Exchange> jobs = new HashMap<>();
+    private final Map<Integer, JobStore> jobs = new HashMap<>();
     private int firstExited = -1;
 
     private PmiServer(InetSocketAddress address, String secret, int size, boolean oneJob, Listener listener)
@@ -59,7 +59,7 @@ public final class PmiServer implements AutoCloseable {
         this.oneJob = oneJob;
         this.listener = listener;
         joins = new int[size];
-        doorman = new Doorman(address, secret, this::serve);
+        doorman = new Authenticator(address, secret, this::serve);
         doorman.start();
     }
 
@@ -79,7 +79,7 @@ public final class PmiServer implements AutoCloseable {
     /** Returns the variables that lead {@code rank} here. */
     public Map<String, String> environment(int rank) {
         InetSocketAddress address = doorman.address();
-        String port = Link.describe(
+        String port = PmiConnection.describe(
                 InetSocketAddress.createUnresolved(address.getAddress().getHostAddress(), address.getPort()));
         return Map.of(
                 "PMI_PORT",
@@ -111,13 +111,13 @@ public final class PmiServer implements AutoCloseable {
         doorman.close();
     }
 
-    private void serve(Socket socket, Link link) throws IOException {
+    private void serve(Socket socket, PmiConnection link) throws IOException {
         PmiMessage opening = link.readLine();
         int rank = opening.number("pmiid", 0, Integer.MAX_VALUE);
         int theirSize = opening.has("size") ? opening.number("size", 1, Integer.MAX_VALUE) : size;
         if (theirSize != size || rank >= size) {
             link.writeLine("cmd=initack "
-                    + Exchange.refusal("its job has " + size + " ranks (rma.size), but this is rank " + rank + " of "
+                    + JobStore.refusal("its job has " + size + " ranks (rma.size), but this is rank " + rank + " of "
                             + theirSize));
         } else if (opening.command().equals("bystander")) {
             listener.bystander(rank);
@@ -127,13 +127,13 @@ public final class PmiServer implements AutoCloseable {
         }
     }
 
-    private void serveRank(Socket socket, Link link, int rank, int timeoutMillis) throws IOException {
+    private void serveRank(Socket socket, PmiConnection link, int rank, int timeoutMillis) throws IOException {
         int job = takeSeat(rank);
         if (job < 0) {
-            link.writeLine("cmd=initack " + Exchange.refusal("it already has a rank " + rank));
+            link.writeLine("cmd=initack " + JobStore.refusal("it already has a rank " + rank));
             return;
         }
-        Exchange exchange = exchange(job);
+        JobStore exchange = exchange(job);
         boolean finished = false;
         try {
             link.writeLine("cmd=initack\ncmd=set size=" + size + "\ncmd=set rank=" + rank + "\ncmd=set debug=0");
@@ -155,14 +155,14 @@ public final class PmiServer implements AutoCloseable {
         }
     }
 
-    static void answer(PmiMessage request, int rank, Exchange exchange, Link link, Listener listener)
+    static void answer(PmiMessage request, int rank, JobStore exchange, PmiConnection link, Listener listener)
             throws IOException {
         switch (request.command()) {
             case "init" ->
                 link.writeLine("cmd=response_to_init pmi_version=1 pmi_subversion=1 "
                         + (request.text("pmi_version").equals("1")
                                 ? "rc=0"
-                                : Exchange.refusal("only PMI-1 is served")));
+                                : JobStore.refusal("only PMI-1 is served")));
             case "get_maxes" ->
                 link.writeLine("cmd=maxes rc=0 kvsname_max=256 keylen_max=256 vallen_max=" + (MAX_VALUE + 1));
             case "get_my_kvsname" -> link.writeLine("cmd=my_kvsname rc=0 kvsname=rma4j");
@@ -175,7 +175,7 @@ public final class PmiServer implements AutoCloseable {
                         request.number("exitcode", Integer.MIN_VALUE, Integer.MAX_VALUE),
                         request.prose("message"));
             case "finalize" -> link.writeLine("cmd=finalize_ack rc=0");
-            default -> link.writeLine("cmd=error " + Exchange.refusal("unknown command " + request.command()));
+            default -> link.writeLine("cmd=error " + JobStore.refusal("unknown command " + request.command()));
         }
     }
 
@@ -192,8 +192,8 @@ public final class PmiServer implements AutoCloseable {
         return joins[rank]++;
     }
 
-    private synchronized Exchange exchange(int job) {
-        Exchange exchange = jobs.computeIfAbsent(job, _ -> new Exchange(size));
+    private synchronized JobStore exchange(int job) {
+        JobStore exchange = jobs.computeIfAbsent(job, _ -> new JobStore(size));
         if (firstExited >= 0) {
             exchange.leave(firstExited, "exited");
         }

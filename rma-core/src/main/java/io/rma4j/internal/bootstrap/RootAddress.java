@@ -34,7 +34,7 @@ final class RootAddress {
             throw new IllegalArgumentException("a job without a launcher also needs " + String.join(" and ", missing));
         }
         String text = settings.text(Setting.ROOT.key()).orElseThrow();
-        InetSocketAddress root = Link.parseAddress(text)
+        InetSocketAddress root = PmiConnection.parseAddress(text)
                 .orElseThrow(() -> new IllegalArgumentException("setting rma.root is \"" + text
                         + "\", but needs host:port or [IPv6]:port, with a port from 1 to 65535"));
         int rank = settings.number(Setting.RANK.key()).orElseThrow().intValue();
@@ -58,7 +58,8 @@ final class RootAddress {
         try {
             server = PmiServer.forOneJob(listening, secret, size);
         } catch (IOException e) {
-            throw new IOException("cannot listen at " + Link.describe(root) + " (rma.root): " + e.getMessage(), e);
+            throw new IOException(
+                    "cannot listen at " + PmiConnection.describe(root) + " (rma.root): " + e.getMessage(), e);
         }
         try {
             InetSocketAddress self =

@@ -100,7 +100,7 @@ public final class Startup {
 
     private List<byte[]> introduce() {
         providers.checkName(choice);
-        Machine machine = Machine.of(rank, config);
+        RankLocation machine = RankLocation.of(rank, config);
         byte[] random = new byte[rank == 0 ? SECRET_BYTES : 0];
         if (rank == 0) {
             new SecureRandom().nextBytes(random);

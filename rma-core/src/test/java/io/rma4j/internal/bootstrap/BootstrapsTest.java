@@ -87,7 +87,8 @@ class BootstrapsTest {
 
     @Test
     void anIpv6RootIsWrittenInBrackets() {
-        assertThat(Link.parseAddress("[::1]:29500").map(Link::describe)).contains("[::1]:29500");
-        assertThat(Link.parseAddress("::1:29500")).isEmpty();
+        assertThat(PmiConnection.parseAddress("[::1]:29500").map(PmiConnection::describe))
+                .contains("[::1]:29500");
+        assertThat(PmiConnection.parseAddress("::1:29500")).isEmpty();
     }
 }

@@ -49,11 +49,12 @@ public final class PmiFuzzer {
                 case 2 -> gather(new Pmi2Client(link(PMI2, input), "0", 0));
                 case 3 -> serve(link(REQUESTS, input));
                 case 4 -> {
-                    new Handshake("secret").asServer(link("cmd=hello version=1 nonce=a\ncmd=proof proof=0\n", input));
+                    new PmiHandshake("secret")
+                            .asServer(link("cmd=hello version=1 nonce=a\ncmd=proof proof=0\n", input));
                     throw new AssertionError("a caller was admitted without the secret");
                 }
                 default -> {
-                    new Handshake("secret").asCaller(link("cmd=challenge nonce=b\ncmd=proof proof=0\n", input));
+                    new PmiHandshake("secret").asCaller(link("cmd=challenge nonce=b\ncmd=proof proof=0\n", input));
                     throw new AssertionError("a server was trusted without the secret");
                 }
             }
@@ -62,18 +63,19 @@ public final class PmiFuzzer {
         }
     }
 
-    private static Link link(String good, FuzzedDataProvider input) {
+    private static PmiConnection link(String good, FuzzedDataProvider input) {
         String text = good.substring(0, input.consumeInt(0, good.length()))
                 + new String(input.consumeRemainingAsBytes(), ISO_8859_1);
-        return new Link(new ByteArrayInputStream(text.getBytes(ISO_8859_1)), OutputStream.nullOutputStream(), () -> {});
+        return new PmiConnection(
+                new ByteArrayInputStream(text.getBytes(ISO_8859_1)), OutputStream.nullOutputStream(), () -> {});
     }
 
     private static void gather(KeyValueStore store) throws IOException {
         new KeyValueBootstrap(store, Duration.ofMinutes(1), () -> {}).allGather(new byte[3]);
     }
 
-    private static void serve(Link link) throws IOException {
-        Exchange exchange = new Exchange(1);
+    private static void serve(PmiConnection link) throws IOException {
+        JobStore exchange = new JobStore(1);
         while (true) {
             PmiServer.answer(link.readLine(), 0, exchange, link, new PmiServer.Listener() {});
         }

@@ -34,7 +34,7 @@ class RootAddressTest {
 
     @AfterEach
     void noThreadIsLeft() {
-        strangers.forEach(Link::closeQuietly);
+        strangers.forEach(PmiConnection::closeQuietly);
         assertThat(Thread.getAllStackTraces().keySet())
                 .noneMatch(thread -> thread.getName().matches("rma-(pmi|bootstrap).*"));
     }
@@ -94,9 +94,9 @@ class RootAddressTest {
         Bootstrap root = join(0, 2);
         assertDroppedUnanswered(stranger(), "GET / HTTP/1.1\r\n\r\n".getBytes(US_ASCII));
         assertDroppedUnanswered(stranger(), "cmd=initack pmiid=1 timeout=1\n".getBytes(US_ASCII));
-        assertDroppedUnanswered(stranger(), new byte[Link.MAX_MESSAGE + 1]);
+        assertDroppedUnanswered(stranger(), new byte[PmiConnection.MAX_MESSAGE + 1]);
         Socket oldest = stranger();
-        for (int silent = 0; silent < Doorman.MAX_UNPROVEN; silent++) {
+        for (int silent = 0; silent < Authenticator.MAX_UNPROVEN; silent++) {
             stranger();
         }
         oldest.setSoTimeout(5000);
@@ -126,7 +126,7 @@ class RootAddressTest {
     void aRootThatOnlyEchoesTheProofIsNotTrusted() throws Exception {
         try (ServerSocket impostor = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             Future<Bootstrap> joining = Ranks.start(() -> join(1, 2));
-            try (Link link = Link.over(impostor.accept())) {
+            try (PmiConnection link = PmiConnection.over(impostor.accept())) {
                 link.writeLine("cmd=challenge nonce=" + link.readLine().text("nonce"));
                 link.writeLine("cmd=proof proof=" + link.readLine().text("proof"));
                 assertThatThrownBy(joining::get).hasMessageContaining("another secret");

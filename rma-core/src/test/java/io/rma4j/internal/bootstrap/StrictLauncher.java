@@ -31,7 +31,7 @@ final class StrictLauncher implements AutoCloseable {
 
     private Void serveOne() throws IOException {
         try (Socket socket = listener.accept()) {
-            Link link = Link.over(socket);
+            PmiConnection link = PmiConnection.over(socket);
             while (true) {
                 link.writeLine(answer(link.readLine()));
             }

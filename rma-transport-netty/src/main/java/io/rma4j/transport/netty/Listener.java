@@ -26,11 +26,11 @@ final class Listener {
     private final Identity self;
     private final IoLoop loop;
     private final Deadlines deadlines;
-    private final Consumer<Greeting> onPeer;
+    private final Consumer<PendingConnection> onPeer;
     private final List<IoLoop.Watch> ports = new ArrayList<>();
-    private final SequencedSet<Greeting> strangers = new LinkedHashSet<>();
+    private final SequencedSet<PendingConnection> strangers = new LinkedHashSet<>();
 
-    Listener(Identity self, IoLoop loop, Deadlines deadlines, Consumer<Greeting> onPeer) {
+    Listener(Identity self, IoLoop loop, Deadlines deadlines, Consumer<PendingConnection> onPeer) {
         this.self = self;
         this.loop = loop;
         this.deadlines = deadlines;
@@ -59,7 +59,7 @@ final class Listener {
                 if (channel == null) {
                     return;
                 }
-                Greeting greeting = new Greeting(channel, self, loop, deadlines.now(), this::advance);
+                PendingConnection greeting = new PendingConnection(channel, self, loop, deadlines.now(), this::advance);
                 strangers.add(greeting);
                 advance(greeting);
                 if (strangers.size() > MAX_STRANGERS) {
@@ -75,7 +75,7 @@ final class Listener {
         }
     }
 
-    private void advance(Greeting greeting) {
+    private void advance(PendingConnection greeting) {
         try {
             greeting.advance();
         } catch (IOException e) {

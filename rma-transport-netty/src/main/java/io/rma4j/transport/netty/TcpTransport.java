@@ -36,12 +36,12 @@ final class TcpTransport implements Transport {
     private final Listener listener;
     private final byte[] address;
     private final boolean carriesAll;
-    private final @Nullable Link[] links;
+    private final @Nullable TcpPeer[] links;
     private final Arena arena = Arena.ofShared();
     private final BufferPool pool = new BufferPool(arena);
-    private final Pacer pacer = new Pacer();
-    private final ArrayDeque<Link> work = new ArrayDeque<>();
-    private final Map<Integer, Rendezvous> meetings = new HashMap<>();
+    private final PollPolicy pacer = new PollPolicy();
+    private final ArrayDeque<TcpPeer> work = new ArrayDeque<>();
+    private final Map<Integer, Connector> meetings = new HashMap<>();
     private final List<List<InetSocketAddress>> endpoints = new ArrayList<>();
 
     private boolean connected;
@@ -50,7 +50,7 @@ final class TcpTransport implements Transport {
     TcpTransport(TransportContext context) throws IOException {
         self = new Identity(context);
         deadlines = new Deadlines(context.settings());
-        links = new Link[context.size()];
+        links = new TcpPeer[context.size()];
         carriesAll = IntStream.range(0, context.size()).filter(context::carries).count() == context.size() - 1;
         loop = new IoLoop();
         listener = new Listener(self, loop, deadlines, this::onCall);
@@ -108,7 +108,7 @@ final class TcpTransport implements Transport {
             throw new IllegalArgumentException(
                     "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
         }
-        Link link = wanted(peer);
+        TcpPeer link = wanted(peer);
         pacer.used(link);
         return link.offer(head, headLength, body, bodyOffset, bodyLength);
     }
@@ -119,34 +119,34 @@ final class TcpTransport implements Transport {
     }
 
     /** Returns a peer's link, having started to connect it if need be. */
-    private Link wanted(int peer) {
-        Link link = link(peer);
+    private TcpPeer wanted(int peer) {
+        TcpPeer link = link(peer);
         if (link.needsConnection()) {
             meeting(peer).call();
         }
         return link;
     }
 
-    private Link link(int peer) {
-        Link link = links[peer];
+    private TcpPeer link(int peer) {
+        TcpPeer link = links[peer];
         return link != null ? link : newLink(peer);
     }
 
-    private Link newLink(int peer) {
+    private TcpPeer newLink(int peer) {
         if (!self.isPeer(peer)) {
             throw new IllegalArgumentException("rank " + self.rank() + " does not reach rank " + peer + " by TCP");
         }
-        Link link = new Link(peer, pool, work);
+        TcpPeer link = new TcpPeer(peer, pool, work);
         links[peer] = link;
         return link;
     }
 
-    private Rendezvous meeting(int peer) {
+    private Connector meeting(int peer) {
         return meetings.computeIfAbsent(
-                peer, _ -> new Rendezvous(peer, link(peer), endpoints.get(peer), self, loop, deadlines));
+                peer, _ -> new Connector(peer, link(peer), endpoints.get(peer), self, loop, deadlines));
     }
 
-    private void onCall(Greeting greeting) {
+    private void onCall(PendingConnection greeting) {
         if (link(greeting.peer()).needsConnection()) {
             meeting(greeting.peer()).adopt(greeting);
         } else {
@@ -160,17 +160,17 @@ final class TcpTransport implements Transport {
         if (pacer.shouldSelect(System.nanoTime()) || loop.isDue()) {
             loop.select();
         } else {
-            Link favourite = pacer.favourite();
+            TcpPeer favourite = pacer.favourite();
             moved = favourite != null && noted(favourite, favourite.serve(receiver));
         }
         for (int waiting = work.size(); waiting > 0; waiting--) {
-            Link link = work.remove();
+            TcpPeer link = work.remove();
             moved |= noted(link, link.serveQueued(receiver));
         }
         return moved;
     }
 
-    private boolean noted(Link link, boolean moved) {
+    private boolean noted(TcpPeer link, boolean moved) {
         if (moved) {
             pacer.used(link);
         }
@@ -187,7 +187,7 @@ final class TcpTransport implements Transport {
         long now = deadlines.now();
         listener.expire(now);
         if (!meetings.isEmpty()) {
-            meetings.values().removeIf(Rendezvous::isOver);
+            meetings.values().removeIf(Connector::isOver);
             meetings.values().forEach(meeting -> meeting.expire(now));
         }
         if (!work.isEmpty()) {
@@ -248,7 +248,7 @@ final class TcpTransport implements Transport {
     }
 
     private boolean isOwed(int peer, boolean orderly) {
-        Link link = links[peer];
+        TcpPeer link = links[peer];
         if (link == null || link.hasEnded()) {
             return false;
         }

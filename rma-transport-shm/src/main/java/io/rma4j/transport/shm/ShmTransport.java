@@ -32,19 +32,19 @@ final class ShmTransport implements Transport {
     private final Store store;
     private final ShmAddress address;
     private final List<ShmAddress> peerAddresses = new ArrayList<>();
-    private final PulseSockets sockets = new PulseSockets();
-    private final @Nullable Peer[] byRank;
+    private final LivenessSockets sockets = new LivenessSockets();
+    private final @Nullable ShmPeer[] byRank;
 
     private MappedBlocks blocks;
-    private Inbox inbox;
-    private Peer[] peers = {};
+    private ReceiveBlock inbox;
+    private ShmPeer[] peers = {};
     private boolean linked;
     private boolean closed;
 
     ShmTransport(TransportContext context, int credentials) throws IOException {
         rank = context.rank();
         peerRanks = IntStream.range(0, context.size()).filter(context::carries).toArray();
-        byRank = new Peer[context.size()];
+        byRank = new ShmPeer[context.size()];
         ringBytes = context.settings()
                 .number("rma.shm.ring")
                 .map(Math::toIntExact)
@@ -63,10 +63,10 @@ final class ShmTransport implements Transport {
         return Math.clamp(Long.highestOneBit(share), LEAST_DEFAULT_RING, MOST_DEFAULT_RING);
     }
 
-    private Inbox allocateInbox(MappedBlocks memory) throws IOException {
+    private ReceiveBlock allocateInbox(MappedBlocks memory) throws IOException {
         try {
-            Inbox made =
-                    new Inbox(memory.allocate(Inbox.bytes(peerRanks.length, ringBytes)), peerRanks.length, ringBytes);
+            ReceiveBlock made = new ReceiveBlock(
+                    memory.allocate(ReceiveBlock.bytes(peerRanks.length, ringBytes)), peerRanks.length, ringBytes);
             made.assign(peerRanks);
             return made;
         } catch (IOException | RuntimeException e) {
@@ -142,7 +142,7 @@ final class ShmTransport implements Transport {
     }
 
     private void attachAll() throws IOException {
-        Peer[] attached = new Peer[peerRanks.length];
+        ShmPeer[] attached = new ShmPeer[peerRanks.length];
         for (int i = 0; i < attached.length; i++) {
             try {
                 attached[i] = attach(peerRanks[i], peerAddresses.get(i));
@@ -154,21 +154,21 @@ final class ShmTransport implements Transport {
         peers = attached;
     }
 
-    private Peer attach(int peer, ShmAddress theirs) throws IOException {
+    private ShmPeer attach(int peer, ShmAddress theirs) throws IOException {
         BlockName name = linked ? theirs.inbox().withDescriptor(BlockName.LINKED) : theirs.inbox();
-        Inbox remote =
-                new Inbox(blocks.map(name, Inbox.bytes(theirs.senders(), ringBytes)), theirs.senders(), ringBytes);
-        Pulse pulse = linked ? sockets.connect(store.socket(name)) : descriptorPulse(name);
+        ReceiveBlock remote = new ReceiveBlock(
+                blocks.map(name, ReceiveBlock.bytes(theirs.senders(), ringBytes)), theirs.senders(), ringBytes);
+        LivenessCheck pulse = linked ? sockets.connect(store.socket(name)) : descriptorPulse(name);
         if (linked && remote.visit()) {
             Store.delete(store.file(name));
             Store.delete(store.socket(name));
         }
         RingReader reader = new RingReader(peer, inbox.ringFrom(peer), maxFrame());
-        return new Peer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, pulse);
+        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, pulse);
     }
 
     /** A rank holds its inbox's descriptor until it closes; the file's unique name rules out a reused process id. */
-    private static Pulse descriptorPulse(BlockName name) {
+    private static LivenessCheck descriptorPulse(BlockName name) {
         Path descriptor = ProcFiles.path(name.pid(), name.descriptor());
         String fileName = name.fileName();
         return () -> ProcFiles.leadsTo(descriptor, fileName);
@@ -190,8 +190,8 @@ final class ShmTransport implements Transport {
         return peer(peer).offer(head, headLength, body, bodyOffset, bodyLength);
     }
 
-    private Peer peer(int peer) {
-        Peer found = byRank[peer];
+    private ShmPeer peer(int peer) {
+        ShmPeer found = byRank[peer];
         if (found == null) {
             throw new IllegalArgumentException("rank " + peer + " does not share memory with rank " + rank);
         }
@@ -201,7 +201,7 @@ final class ShmTransport implements Transport {
     @Override
     public boolean poll(Receiver receiver) {
         boolean moved = false;
-        for (Peer peer : peers) {
+        for (ShmPeer peer : peers) {
             moved |= peer.poll(receiver);
         }
         return moved;
@@ -214,7 +214,7 @@ final class ShmTransport implements Transport {
 
     @Override
     public void tick() {
-        for (Peer peer : peers) {
+        for (ShmPeer peer : peers) {
             peer.checkAlive();
         }
     }
@@ -230,7 +230,7 @@ final class ShmTransport implements Transport {
             return;
         }
         closed = true;
-        peers = new Peer[0];
+        peers = new ShmPeer[0];
         if (blocks.isOpen()) {
             inbox.markEnded(orderly);
         }

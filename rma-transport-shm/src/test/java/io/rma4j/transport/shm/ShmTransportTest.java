@@ -87,7 +87,8 @@ class ShmTransportTest extends TransportContract {
     void ringMemoryPerRankStaysModestAsRanksMultiply() {
         assertThat(ShmTransport.defaultRing(1)).isEqualTo(1 << 20);
         for (int peers = 1; peers < 128; peers++) {
-            assertThat(Inbox.bytes(peers, ShmTransport.defaultRing(peers))).isLessThan(4200 << 10);
+            assertThat(ReceiveBlock.bytes(peers, ShmTransport.defaultRing(peers)))
+                    .isLessThan(4200 << 10);
         }
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Gets one link its connection, from our calls to the peer's addresses or from the peer's calls to us. The link is lost
  * only when every one of ours has failed and none of the peer's is under way.
  */
-final class Rendezvous {
+final class Connector {
     /** An address that does not connect in this time shares the rest of its time with the next. */
     private static final long HEAD_START_NANOS = 500_000_000;
 
@@ -21,16 +21,21 @@ final class Rendezvous {
     private static final int CALLS_PER_ADDRESS = 5;
 
     private final int peer;
-    private final Link link;
+    private final TcpPeer link;
     private final Identity self;
     private final IoLoop loop;
     private final Deadlines deadlines;
     private final List<InetSocketAddress> endpoints;
     private final List<Attempt> attempts = new ArrayList<>();
-    private final List<Greeting> incoming = new ArrayList<>();
+    private final List<PendingConnection> incoming = new ArrayList<>();
 
-    Rendezvous(
-            int peer, Link link, List<InetSocketAddress> endpoints, Identity self, IoLoop loop, Deadlines deadlines) {
+    Connector(
+            int peer,
+            TcpPeer link,
+            List<InetSocketAddress> endpoints,
+            Identity self,
+            IoLoop loop,
+            Deadlines deadlines) {
         this.peer = peer;
         this.link = link;
         this.endpoints = endpoints;
@@ -53,7 +58,7 @@ final class Rendezvous {
     }
 
     /** Takes over a call whose hello carried the peer's signature. */
-    void adopt(Greeting greeting) {
+    void adopt(PendingConnection greeting) {
         if (incoming.size() == Endpoints.MAX) {
             incoming.removeFirst().close();
         }
@@ -61,7 +66,7 @@ final class Rendezvous {
         greeting.handOver(() -> advanceIncoming(greeting));
     }
 
-    private void advanceIncoming(Greeting greeting) {
+    private void advanceIncoming(PendingConnection greeting) {
         try {
             advance(greeting);
         } catch (IOException e) {
@@ -71,11 +76,11 @@ final class Rendezvous {
         }
     }
 
-    private void advance(Greeting greeting) throws IOException {
+    private void advance(PendingConnection greeting) throws IOException {
         greeting.advance();
         if (greeting.stage() == Handshake.Stage.DONE) {
             link.attach(greeting.finish());
-            incoming.stream().filter(other -> !other.equals(greeting)).forEach(Greeting::close);
+            incoming.stream().filter(other -> !other.equals(greeting)).forEach(PendingConnection::close);
             incoming.clear();
             attempts.stream().filter(other -> !greeting.equals(other.greeting)).forEach(Attempt::hangUp);
         }
@@ -114,7 +119,7 @@ final class Rendezvous {
     private final class Attempt {
         private final InetSocketAddress endpoint;
 
-        private @Nullable Greeting greeting;
+        private @Nullable PendingConnection greeting;
         private String failure = "";
         private int calls;
 
@@ -126,7 +131,7 @@ final class Rendezvous {
             calls++;
             try {
                 SocketChannel channel = SocketChannel.open(Endpoints.family(endpoint.getAddress()));
-                greeting = new Greeting(channel, self, loop, deadlines.now(), this::onReady);
+                greeting = new PendingConnection(channel, self, loop, deadlines.now(), this::onReady);
                 greeting.call(peer, endpoint);
             } catch (IOException e) {
                 onFailure(e);
@@ -135,7 +140,7 @@ final class Rendezvous {
             }
         }
 
-        private void onReady(Greeting ready) {
+        private void onReady(PendingConnection ready) {
             try {
                 advance(ready);
             } catch (IOException e) {
@@ -146,7 +151,7 @@ final class Rendezvous {
 
         private void onFailure(IOException cause) {
             boolean dropped = greeting != null && greeting.wasConnected() && !(cause instanceof ProtocolException);
-            fail(Greeting.describe(cause));
+            fail(PendingConnection.describe(cause));
             if (dropped && calls < CALLS_PER_ADDRESS) {
                 call();
             }

@@ -18,7 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A connection that carries PMI's text. One thread at a time reads; any thread may write or close. */
-final class Link implements Closeable {
+final class PmiConnection implements Closeable {
     /** The longest line or message, in bytes. */
     static final int MAX_MESSAGE = 16 << 10;
 
@@ -31,19 +31,19 @@ final class Link implements Closeable {
     /** A field, so that a read that times out loses nothing. */
     private final StringBuilder line = new StringBuilder();
 
-    Link(InputStream in, OutputStream out, Closeable resource) {
+    PmiConnection(InputStream in, OutputStream out, Closeable resource) {
         this.in = new BufferedInputStream(in);
         this.out = out;
         this.resource = resource;
     }
 
-    static Link over(Socket socket) throws IOException {
+    static PmiConnection over(Socket socket) throws IOException {
         socket.setTcpNoDelay(true);
-        return new Link(socket.getInputStream(), socket.getOutputStream(), socket);
+        return new PmiConnection(socket.getInputStream(), socket.getOutputStream(), socket);
     }
 
     /** Opens the link that a PMI launcher offers. No read on a port waits longer than {@code timeout}. */
-    static Link toLauncher(Environment environment, Duration timeout) throws IOException {
+    static PmiConnection toLauncher(Environment environment, Duration timeout) throws IOException {
         if (environment.has("PMI_FD")) {
             return InheritedDescriptor.open(environment.number("PMI_FD"));
         }

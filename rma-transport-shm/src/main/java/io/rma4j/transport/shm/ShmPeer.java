@@ -5,18 +5,18 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** The two rings between this rank and one other, and what is known of that rank's life. */
-final class Peer {
+final class ShmPeer {
     private final int rank;
     private final RingReader reader;
     private final RingWriter writer;
-    private final Inbox inbox;
-    private final Pulse pulse;
+    private final ReceiveBlock inbox;
+    private final LivenessCheck pulse;
 
     private boolean monitored;
     private boolean reported;
     private @Nullable String loss;
 
-    Peer(int rank, RingReader reader, RingWriter writer, Inbox inbox, Pulse pulse) {
+    ShmPeer(int rank, RingReader reader, RingWriter writer, ReceiveBlock inbox, LivenessCheck pulse) {
         this.rank = rank;
         this.reader = reader;
         this.writer = writer;

@@ -14,8 +14,8 @@ import java.util.concurrent.Callable;
  * @param kernel equal for ranks that compete for the same cores
  * @param network equal for ranks that see the same loopback interface
  */
-record Machine(String host, String kernel, String network) {
-    static Machine of(int rank, Settings settings) {
+record RankLocation(String host, String kernel, String network) {
+    static RankLocation of(int rank, Settings settings) {
         String boot = fact(() ->
                 Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip());
         String name = fact(
@@ -31,7 +31,7 @@ record Machine(String host, String kernel, String network) {
                 .map(names -> names.split(",", -1))
                 .map(names -> names[rank % names.length].strip())
                 .orElse(found);
-        return new Machine(
+        return new RankLocation(
                 host, kernel, kernel + " " + fact(() -> Files.readSymbolicLink(Path.of("/proc/self/ns/net"))));
     }
 

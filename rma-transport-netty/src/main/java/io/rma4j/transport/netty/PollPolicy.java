@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Decides which system call a poll makes. While all traffic is with one peer, reading its socket directly saves the
  * selector's call; while there is none, most polls make no call, so as not to slow a rank's other transport.
  */
-final class Pacer {
+final class PollPolicy {
     private static final int STEADY_STREAK = 8;
     private static final long STEADY_INTERVAL_NANOS = 40_000;
     private static final long LONGEST_INTERVAL_NANOS = 1_000_000;
@@ -17,7 +17,7 @@ final class Pacer {
     private static final long QUIET_AFTER_NANOS = 500_000;
     private static final long QUIET_INTERVAL_NANOS = 4_000;
 
-    private @Nullable Link last;
+    private @Nullable TcpPeer last;
     private int streak;
     private boolean usedSincePoll;
     private boolean quiet;
@@ -26,7 +26,7 @@ final class Pacer {
     private long steadySince = usedAt;
 
     /** Notes that a frame went to or came from {@code link}. */
-    void used(Link link) {
+    void used(TcpPeer link) {
         usedSincePoll = true;
         if (!link.equals(last)) {
             last = link;
@@ -58,7 +58,7 @@ final class Pacer {
 
     /** Returns the link, if any, to read in a poll that does not select. */
     @Nullable
-    Link favourite() {
+    TcpPeer favourite() {
         return quiet ? null : last;
     }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
 /** Accepts connections, and passes on those that prove the secret. Strangers are dropped, and cost a bounded amount. */
-final class Doorman {
+final class Authenticator {
     /** The most connections that may be proving themselves at once. One more displaces the oldest. */
     static final int MAX_UNPROVEN = 128;
 
@@ -23,11 +23,11 @@ final class Doorman {
 
     /** Serves a proven connection, on that connection's own thread, until it ends. */
     interface Host {
-        void serve(Socket socket, Link link) throws IOException;
+        void serve(Socket socket, PmiConnection link) throws IOException;
     }
 
     private final ServerSocket listener;
-    private final Handshake handshake;
+    private final PmiHandshake handshake;
     private final Host host;
     private final Thread acceptor;
     private final Map<Thread, Socket> guests = new ConcurrentHashMap<>();
@@ -35,8 +35,8 @@ final class Doorman {
     /** Each connection's deadline, oldest first. */
     private final LinkedHashMap<Socket, Long> unproven = new LinkedHashMap<>();
 
-    Doorman(InetSocketAddress address, String secret, Host host) throws IOException {
-        this.handshake = new Handshake(secret);
+    Authenticator(InetSocketAddress address, String secret, Host host) throws IOException {
+        this.handshake = new PmiHandshake(secret);
         this.host = host;
         listener = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
         acceptor = Thread.ofPlatform().name("rma-pmi-accept").daemon().unstarted(this::acceptAll);
@@ -52,14 +52,14 @@ final class Doorman {
 
     /** Stops listening, and keeps the connections that have proved themselves. */
     void closeDoor() {
-        Link.closeQuietly(listener);
+        PmiConnection.closeQuietly(listener);
     }
 
     /** Ends every connection and thread. */
     void close() {
         closeDoor();
         Deadline.join(acceptor, PROOF_LIMIT);
-        guests.values().forEach(Link::closeQuietly);
+        guests.values().forEach(PmiConnection::closeQuietly);
         List.copyOf(guests.keySet()).forEach(thread -> Deadline.join(thread, PROOF_LIMIT));
     }
 
@@ -95,7 +95,7 @@ final class Doorman {
 
     private void attend(Socket socket) {
         try (socket) {
-            Link link = Link.over(socket);
+            PmiConnection link = PmiConnection.over(socket);
             try {
                 handshake.asServer(link);
             } finally {
@@ -115,7 +115,7 @@ final class Doorman {
                     && (listener.isClosed()
                             || unproven.size() > MAX_UNPROVEN
                             || unproven.firstEntry().getValue() - System.nanoTime() < 0)) {
-                Link.closeQuietly(unproven.pollFirstEntry().getKey());
+                PmiConnection.closeQuietly(unproven.pollFirstEntry().getKey());
             }
         }
     }

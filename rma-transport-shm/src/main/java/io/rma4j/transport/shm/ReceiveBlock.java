@@ -12,7 +12,7 @@ import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
  * The block in which one rank receives: its state, a count of the peers that have mapped it, the senders' ranks, and a
  * ring for each sender.
  */
-final class Inbox {
+final class ReceiveBlock {
     private static final VarHandle INT = JAVA_INT.varHandle();
 
     private static final long STATE = 0;
@@ -26,7 +26,7 @@ final class Inbox {
     private final int senders;
     private final int ringBytes;
 
-    Inbox(MemorySegment memory, int senders, int ringBytes) {
+    ReceiveBlock(MemorySegment memory, int senders, int ringBytes) {
         this.memory = memory;
         this.senders = senders;
         this.ringBytes = ringBytes;

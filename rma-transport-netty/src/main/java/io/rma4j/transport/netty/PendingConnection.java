@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /** A socket, called or accepted, whose handshake has not finished. */
-final class Greeting {
+final class PendingConnection {
     private final SocketChannel channel;
     private final IoLoop.Watch watch;
     private final Handshake handshake;
@@ -21,7 +21,7 @@ final class Greeting {
     private boolean connected;
 
     /** Takes over {@code channel}, and gives itself to {@code onReady} whenever it should {@link #advance}. */
-    Greeting(SocketChannel channel, Identity self, IoLoop loop, long now, Consumer<Greeting> onReady)
+    PendingConnection(SocketChannel channel, Identity self, IoLoop loop, long now, Consumer<PendingConnection> onReady)
             throws IOException {
         this.channel = channel;
         this.handshake = new Handshake(self, channel);
@@ -68,9 +68,9 @@ final class Greeting {
         return now - since;
     }
 
-    Link.Connection finish() throws IOException {
+    TcpPeer.Connection finish() throws IOException {
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        return new Link.Connection(channel, watch);
+        return new TcpPeer.Connection(channel, watch);
     }
 
     void close() {

@@ -9,11 +9,11 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** The frames to and from one peer: held while there is no connection, carried by it, and dropped after its end. */
-final class Link {
+final class TcpPeer {
     private final int peer;
     private final FrameReader reader;
     private final FrameWriter writer;
-    private final Queue<Link> work;
+    private final Queue<TcpPeer> work;
 
     private @Nullable Connection connection;
     private @Nullable String unreportedLoss;
@@ -26,7 +26,7 @@ final class Link {
     record Connection(SocketChannel channel, IoLoop.Watch watch) {}
 
     /** Makes a link that adds itself to {@code work} whenever it needs {@link #serveQueued}. */
-    Link(int peer, BufferPool pool, Queue<Link> work) {
+    TcpPeer(int peer, BufferPool pool, Queue<TcpPeer> work) {
         this.peer = peer;
         this.reader = new FrameReader(peer, pool);
         this.writer = new FrameWriter(pool);
@@ -98,7 +98,7 @@ final class Link {
         try {
             moved |= reader.poll(channel, receiver);
         } catch (IOException e) {
-            lose(Greeting.describe(e));
+            lose(PendingConnection.describe(e));
             return true;
         }
         if (reader.saidGoodbye()) {

@@ -22,7 +22,7 @@ import javax.crypto.spec.SecretKeySpec;
  *
  * The caller goes first, so a stranger gets nothing against which to test guesses. Any thread may use it.
  */
-final class Handshake {
+final class PmiHandshake {
     /** The other side answered properly, but does not belong to this job. Trying again would not help. */
     static final class Refused extends IOException {
         private static final long serialVersionUID = 1;
@@ -37,7 +37,7 @@ final class Handshake {
     private final SecureRandom random = new SecureRandom();
     private final Mac mac;
 
-    Handshake(String secret) {
+    PmiHandshake(String secret) {
         try {
             mac = Mac.getInstance("HmacSHA256");
             mac.init(new SecretKeySpec(secret.getBytes(UTF_8), mac.getAlgorithm()));
@@ -46,7 +46,7 @@ final class Handshake {
         }
     }
 
-    void asCaller(Link link) throws IOException {
+    void asCaller(PmiConnection link) throws IOException {
         String mine = nonce();
         link.writeLine(HELLO + mine);
         String nonces = mine + " " + link.readLine().expect("challenge").text("nonce");
@@ -57,7 +57,7 @@ final class Handshake {
         }
     }
 
-    void asServer(Link link) throws IOException {
+    void asServer(PmiConnection link) throws IOException {
         PmiMessage hello = link.readLine().expect("hello");
         hello.number("version", 1, 1);
         String mine = nonce();

@@ -10,20 +10,20 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The key-value store and the barrier of one job, as {@link PmiServer} keeps them. Any thread may call it. */
-final class Exchange {
+final class JobStore {
     /** The most characters that the store holds, in keys and values. */
     private static final long CAPACITY = 256 << 20;
 
     private final int size;
     private final Map<String, String> values = new HashMap<>();
-    private final Map<Integer, Link> waiting = new HashMap<>();
+    private final Map<Integer, PmiConnection> waiting = new HashMap<>();
     private final BitSet left = new BitSet();
     private long stored;
 
     /** The end of every barrier's answer, once one can never be complete. The first cause stands. */
     private @Nullable String failure;
 
-    Exchange(int size) {
+    JobStore(int size) {
         this.size = size;
     }
 
@@ -46,7 +46,7 @@ final class Exchange {
     }
 
     /** Answers on {@code link} later, so that the rank's thread can go on reading, and notice its death. */
-    synchronized void enterBarrier(int rank, Link link) {
+    synchronized void enterBarrier(int rank, PmiConnection link) {
         waiting.put(rank, link);
         if (failure != null) {
             answerAll(failure);
@@ -88,7 +88,7 @@ final class Exchange {
     }
 
     private void answerAll(String answer) {
-        for (Link link : waiting.values()) {
+        for (PmiConnection link : waiting.values()) {
             try {
                 link.writeLine("cmd=barrier_out " + answer);
             } catch (IOException _) {

@@ -15,7 +15,7 @@ import java.util.List;
  * Pulses for ranks that cannot see one another's processes. Each listens on a Unix-domain socket and never accepts: the
  * kernel breaks the waiting connections when the listener's process ends.
  */
-final class PulseSockets {
+final class LivenessSockets {
     private final List<Channel> channels = new ArrayList<>();
     private final ByteBuffer scratch = ByteBuffer.allocate(1);
 
@@ -25,7 +25,7 @@ final class PulseSockets {
         listener.bind(UnixDomainSocketAddress.of(path), peers + 1);
     }
 
-    Pulse connect(Path path) throws IOException {
+    LivenessCheck connect(Path path) throws IOException {
         SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
         channels.add(channel);
         // An interrupt closes only blocking channels.
