@@ -22,7 +22,7 @@ public final class Agreement {
      * Ends the making of a context, and is the barrier after which records may be sent to it. It returns if no rank has
      * a problem. Otherwise a rank throws its own, or one like the lowest failing rank's.
      */
-    public static void conclude(Collectives collectives, Call call, @Nullable RuntimeException problem) {
+    public static void conclude(CollectiveCalls collectives, CollectiveKind call, @Nullable RuntimeException problem) {
         Context context = collectives.context();
         int size = context.size();
         int failed;
@@ -42,7 +42,7 @@ public final class Agreement {
 
     /** Returns what to throw, once all ranks know that {@code failed} has a problem. */
     public static RuntimeException share(
-            Collectives collectives, Call call, int failed, @Nullable RuntimeException problem) {
+            CollectiveCalls collectives, CollectiveKind call, int failed, @Nullable RuntimeException problem) {
         byte[] note = new byte[1 + MAX_TEXT];
         if (problem != null) {
             byte[] text = String.valueOf(problem.getMessage()).getBytes(StandardCharsets.UTF_8);

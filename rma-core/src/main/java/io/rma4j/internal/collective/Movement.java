@@ -8,10 +8,10 @@ import java.lang.foreign.MemorySegment;
 final class Movement {
     private static final MemorySegment NOTHING = Buffer.NONE.memory();
 
-    private final Mailbox mailbox;
+    private final StepExecutor executor;
 
-    Movement(Mailbox mailbox) {
-        this.mailbox = mailbox;
+    Movement(StepExecutor executor) {
+        this.executor = executor;
     }
 
     /** Returns the team's rank that is {@code distance} after this one, cyclically. */
@@ -22,7 +22,7 @@ final class Movement {
     /** Dissemination. */
     void barrier(Group team) {
         for (int distance = 1; distance < team.size(); distance *= 2) {
-            mailbox.send(team.member(after(team, distance)), NOTHING)
+            executor.send(team.member(after(team, distance)), NOTHING)
                     .receive(team.member(after(team, -distance)), NOTHING)
                     .exchange();
         }
@@ -33,11 +33,11 @@ final class Movement {
         int place = Math.floorMod(team.rank() - root, team.size());
         int reach = place == 0 ? 2 * Integer.highestOneBit(team.size()) : Integer.lowestOneBit(place);
         if (place != 0) {
-            mailbox.receive(team.member(after(team, -reach)), data).exchange();
+            executor.receive(team.member(after(team, -reach)), data).exchange();
         }
         for (int distance = reach / 2; distance > 0; distance /= 2) {
             if (place + distance < team.size()) {
-                mailbox.send(team.member(after(team, distance)), data).exchange();
+                executor.send(team.member(after(team, distance)), data).exchange();
             }
         }
     }
@@ -46,14 +46,14 @@ final class Movement {
         parts.slice(all, team.rank()).copyFrom(mine);
         for (int distance = 1; distance < team.size(); distance++) {
             int other = after(team, distance);
-            mailbox.receive(team.member(other), parts.slice(all, other)).exchange();
+            executor.receive(team.member(other), parts.slice(all, other)).exchange();
         }
     }
 
     void scatterFromRoot(Group team, MemorySegment all, Parts parts, MemorySegment mine) {
         for (int distance = 1; distance < team.size(); distance++) {
             int other = after(team, distance);
-            mailbox.send(team.member(other), parts.slice(all, other)).exchange();
+            executor.send(team.member(other), parts.slice(all, other)).exchange();
         }
         mine.copyFrom(parts.slice(all, team.rank()));
     }
@@ -70,16 +70,16 @@ final class Movement {
             int theirs = after(team, distance);
             int to = team.member(after(team, -distance));
             int from = team.member(theirs);
-            mailbox.send(to, parts.slice(all, mine, Math.min(size, mine + count)))
+            executor.send(to, parts.slice(all, mine, Math.min(size, mine + count)))
                     .receive(from, parts.slice(all, theirs, Math.min(size, theirs + count)))
                     .exchange();
             if (mine + count > size) {
-                mailbox.send(to, parts.slice(all, 0, mine + count - size));
+                executor.send(to, parts.slice(all, 0, mine + count - size));
             }
             if (theirs + count > size) {
-                mailbox.receive(from, parts.slice(all, 0, theirs + count - size));
+                executor.receive(from, parts.slice(all, 0, theirs + count - size));
             }
-            mailbox.exchange();
+            executor.exchange();
         }
     }
 
@@ -89,7 +89,7 @@ final class Movement {
         for (int distance = 1; distance < team.size(); distance++) {
             int to = after(team, distance);
             int from = after(team, -distance);
-            mailbox.send(team.member(to), sent.slice(source, to))
+            executor.send(team.member(to), sent.slice(source, to))
                     .receive(team.member(from), received.slice(result, from))
                     .exchange();
         }

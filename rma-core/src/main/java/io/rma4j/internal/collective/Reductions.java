@@ -3,7 +3,7 @@ package io.rma4j.internal.collective;
 import static io.rma4j.internal.collective.Movement.after;
 
 import io.rma4j.Op;
-import io.rma4j.internal.collective.Mailbox.Reduction;
+import io.rma4j.internal.collective.StepExecutor.Reduction;
 import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.topology.Group;
@@ -18,11 +18,11 @@ final class Reductions {
     /** Up to this size latency matters more than the bytes moved. */
     private static final long SMALL = 2048;
 
-    private final Mailbox mailbox;
-    private final Scratch incoming = new Scratch();
+    private final StepExecutor executor;
+    private final WorkBuffer incoming = new WorkBuffer();
 
-    Reductions(Mailbox mailbox) {
-        this.mailbox = mailbox;
+    Reductions(StepExecutor executor) {
+        this.executor = executor;
     }
 
     /** A binomial tree. Every rank may overwrite {@code work}, and the root's then holds the result. */
@@ -31,11 +31,11 @@ final class Reductions {
         MemorySegment partial = source;
         for (int distance = 1; distance < team.size(); distance *= 2) {
             if ((place & distance) != 0) {
-                mailbox.send(team.member(after(team, -distance)), partial).exchange();
+                executor.send(team.member(after(team, -distance)), partial).exchange();
                 return;
             }
             if (place + distance < team.size()) {
-                mailbox.receiveCombined(team.member(after(team, distance)), new Reduction(element, op), partial, work)
+                executor.receiveCombined(team.member(after(team, distance)), new Reduction(element, op), partial, work)
                         .exchange();
                 partial = work;
             }
@@ -51,13 +51,13 @@ final class Reductions {
         int core = Integer.highestOneBit(team.size());
         boolean paired = rank < 2 * (team.size() - core);
         if (paired && rank % 2 == 0) {
-            mailbox.send(team.member(rank + 1), source).exchange();
-            mailbox.receive(team.member(rank + 1), result).exchange();
+            executor.send(team.member(rank + 1), source).exchange();
+            executor.receive(team.member(rank + 1), result).exchange();
             return;
         }
         MemorySegment partial = source;
         if (paired) {
-            combineAfter(mailbox, team.member(rank - 1), true, element, op, source, result);
+            combineAfter(executor, team.member(rank - 1), true, element, op, source, result);
             partial = result;
         }
         int place = paired ? rank / 2 : rank - (team.size() - core);
@@ -70,7 +70,7 @@ final class Reductions {
             halveThenDouble(team, place, new Reduction(element, op), partial, result);
         }
         if (paired) {
-            mailbox.send(team.member(rank - 1), result).exchange();
+            executor.send(team.member(rank - 1), result).exchange();
         }
     }
 
@@ -79,12 +79,12 @@ final class Reductions {
         result.copyFrom(source);
         for (int distance = 1; distance < team.size(); distance *= 2) {
             if (team.rank() + distance < team.size()) {
-                mailbox.send(team.member(team.rank() + distance), result);
+                executor.send(team.member(team.rank() + distance), result);
             }
             if (team.rank() >= distance) {
-                combineAfter(mailbox, team.member(team.rank() - distance), true, element, op, result, result);
+                combineAfter(executor, team.member(team.rank() - distance), true, element, op, result, result);
             } else {
-                mailbox.exchange();
+                executor.exchange();
             }
         }
     }
@@ -94,7 +94,7 @@ final class Reductions {
         work.copyFrom(parts.slice(source, team.rank()));
         for (int distance = 1; distance < team.size(); distance++) {
             int to = after(team, distance);
-            mailbox.send(team.member(to), parts.slice(source, to))
+            executor.send(team.member(to), parts.slice(source, to))
                     .receiveCombined(team.member(after(team, -distance)), how, work, work)
                     .exchange();
         }
@@ -109,7 +109,7 @@ final class Reductions {
         MemorySegment partial = source;
         for (int bit = 1; bit < Integer.highestOneBit(team.size()); bit *= 2) {
             int partner = memberAt(team, place ^ bit);
-            combineAfter(mailbox.send(partner, partial), partner, (place & bit) != 0, element, op, partial, result);
+            combineAfter(executor.send(partner, partial), partner, (place & bit) != 0, element, op, partial, result);
             partial = result;
         }
     }
@@ -125,7 +125,7 @@ final class Reductions {
             int given = (place & bit) == 0 ? first + count : first;
             first = (place & bit) == 0 ? first : first + count;
             int partner = memberAt(team, place ^ bit);
-            mailbox.send(partner, blocks(partial, how, core, given, count))
+            executor.send(partner, blocks(partial, how, core, given, count))
                     .receiveCombined(
                             partner,
                             how,
@@ -137,7 +137,7 @@ final class Reductions {
         for (int bit = core / 2; bit > 0; bit /= 2) {
             int theirs = (place & bit) == 0 ? first + count : first - count;
             int partner = memberAt(team, place ^ bit);
-            mailbox.send(partner, blocks(result, how, core, first, count))
+            executor.send(partner, blocks(result, how, core, first, count))
                     .receive(partner, blocks(result, how, core, theirs, count))
                     .exchange();
             first = Math.min(first, theirs);
@@ -150,7 +150,7 @@ final class Reductions {
      * The lower rank's data goes on the left, so that both partners compute the same bits.
      */
     private void combineAfter(
-            Mailbox step,
+            StepExecutor step,
             int rank,
             boolean theirsFirst,
             Element element,

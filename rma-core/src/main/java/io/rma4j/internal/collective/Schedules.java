@@ -17,26 +17,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class Schedules {
     private final Context context;
-    private final Mailbox mailbox;
+    private final StepExecutor executor;
     private final Movement movement;
     private final Reductions reductions;
-    private final Scratch work;
+    private final WorkBuffer work;
     private final Group everyone;
-    private final @Nullable Topology levels;
+    private final @Nullable HostLevels levels;
 
     /** Room for one element, by its {@link Element#shift}. */
     private final MemorySegment[] scalars = new MemorySegment[4];
 
-    Schedules(Context context, Mailbox mailbox, Movement movement, Reductions reductions, Scratch work) {
+    Schedules(Context context, StepExecutor executor, Movement movement, Reductions reductions, WorkBuffer work) {
         this.context = context;
-        this.mailbox = mailbox;
+        this.executor = executor;
         this.movement = movement;
         this.reductions = reductions;
         this.work = work;
         MemorySegment scalar = Arena.ofAuto().allocate(Long.BYTES, Long.BYTES);
         Arrays.setAll(scalars, shift -> scalar.asSlice(0, 1L << shift));
         this.everyone = Group.all(context.rank(), context.size());
-        Topology topology = Topology.mayHaveLevels(context.engine().hosts()) ? new Topology(context) : null;
+        HostLevels topology = HostLevels.mayHaveLevels(context.engine().hosts()) ? new HostLevels(context) : null;
         this.levels = topology != null && topology.hasLevels() ? topology : null;
     }
 
@@ -81,9 +81,9 @@ final class Schedules {
         }
         int rootHere = levels.local().rankOf(root);
         if (rootHere > 0 && levels.isLeader()) {
-            mailbox.send(root, partial).exchange();
+            executor.send(root, partial).exchange();
         } else if (rootHere > 0 && context.rank() == root) {
-            mailbox.receive(levels.local().member(0), result).exchange();
+            executor.receive(levels.local().member(0), result).exchange();
         }
     }
 
@@ -116,13 +116,13 @@ final class Schedules {
         if (levels.isLeader()) {
             allGatherAsLeader(levels, all, parts);
         } else {
-            mailbox.send(levels.local().member(0), parts.slice(all, context.rank()))
+            executor.send(levels.local().member(0), parts.slice(all, context.rank()))
                     .exchange();
         }
         movement.broadcast(levels.local(), 0, all);
     }
 
-    private void allGatherAsLeader(Topology topology, MemorySegment all, Parts parts) {
+    private void allGatherAsLeader(HostLevels topology, MemorySegment all, Parts parts) {
         Group leaders = topology.leaders();
         long[] sizes = new long[leaders.size()];
         for (int rank = 0; rank < context.size(); rank++) {
@@ -135,7 +135,7 @@ final class Schedules {
         for (int i = 1; i < topology.local().size(); i++) {
             int rank = topology.local().member(i);
             at += parts.size(topology.local().member(i - 1));
-            mailbox.receive(rank, packed.asSlice(at, parts.size(rank))).exchange();
+            executor.receive(rank, packed.asSlice(at, parts.size(rank))).exchange();
         }
         movement.allGather(leaders, packed, byHost);
         long[] unpacked = new long[leaders.size()];

@@ -23,7 +23,7 @@ public enum MessageType {
     ACCEPT(1),
     WITHDRAW(1),
     PAYLOAD(4),
-    // Mailbox and Lockstep
+    // StepExecutor and CallSequence
     COLLECTIVE(4),
     COLLECTIVE_CREDIT(1),
     PROBE(2),

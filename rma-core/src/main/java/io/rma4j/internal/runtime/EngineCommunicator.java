@@ -2,37 +2,33 @@ package io.rma4j.internal.runtime;
 
 import io.rma4j.Communicator;
 import io.rma4j.DynamicWindow;
-import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.Status;
 import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
-import io.rma4j.internal.collective.Call;
-import io.rma4j.internal.collective.Collectives;
+import io.rma4j.internal.collective.CollectiveCommunicator;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.message.Messenger;
-import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.WindowMaker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Optional;
 
 /** A communicator: one context, with its collectives and its messages. */
-final class EngineCommunicator implements Communicator, ResourceOwner {
+final class EngineCommunicator extends CollectiveCommunicator implements ResourceOwner {
     private final Rank life;
     private final Context context;
     private final boolean isWorld;
-    private final Collectives collectives;
     private final Messenger messenger;
 
     /** Makes a communicator, which takes records from now on. */
     EngineCommunicator(Rank life, Context context, boolean isWorld) {
+        super(context);
         this.life = life;
         this.context = context;
         this.isWorld = isWorld;
-        this.collectives = new Collectives(context);
         this.messenger = new Messenger(context);
         context.engine().locked(() -> context.engine().bind(context));
     }
@@ -70,106 +66,6 @@ final class EngineCommunicator implements Communicator, ResourceOwner {
     @Override
     public DynamicWindow dynamicWindow(ValueLayout element) {
         return WindowMaker.dynamic(collectives, this, element);
-    }
-
-    @Override
-    public void barrier() {
-        collectives.barrier();
-    }
-
-    @Override
-    public void broadcast(int root, MemorySegment data) {
-        collectives.broadcast(Call.BROADCAST, root, data);
-    }
-
-    @Override
-    public long allReduceLong(long value, Op op) {
-        return collectives.allReduce(Element.LONG, value, op);
-    }
-
-    @Override
-    public int allReduceInt(int value, Op op) {
-        return (int) collectives.allReduce(Element.INT, value, op);
-    }
-
-    @Override
-    public double allReduceDouble(double value, Op op) {
-        return Double.longBitsToDouble(collectives.allReduce(Element.DOUBLE, Double.doubleToRawLongBits(value), op));
-    }
-
-    @Override
-    public float allReduceFloat(float value, Op op) {
-        return Float.intBitsToFloat((int) collectives.allReduce(Element.FLOAT, Float.floatToRawIntBits(value), op));
-    }
-
-    @Override
-    public void allReduce(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.allReduce(element, source, result, op);
-    }
-
-    @Override
-    public void reduce(int root, ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.reduce(root, element, source, result, op);
-    }
-
-    @Override
-    public void scan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.scan(Call.SCAN, element, source, result, op);
-    }
-
-    @Override
-    public void exclusiveScan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.scan(Call.EXCLUSIVE_SCAN, element, source, result, op);
-    }
-
-    @Override
-    public void reduceScatter(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.reduceScatter(element, source, null, result, op);
-    }
-
-    @Override
-    public void reduceScatter(ValueLayout element, MemorySegment source, long[] sizes, MemorySegment result, Op op) {
-        collectives.reduceScatter(element, source, sizes, result, op);
-    }
-
-    @Override
-    public void gather(int root, MemorySegment mine, MemorySegment all) {
-        collectives.gather(root, mine, all, null);
-    }
-
-    @Override
-    public void gather(int root, MemorySegment mine, MemorySegment all, long[] sizes) {
-        collectives.gather(root, mine, all, sizes);
-    }
-
-    @Override
-    public void scatter(int root, MemorySegment all, MemorySegment mine) {
-        collectives.scatter(root, all, null, mine);
-    }
-
-    @Override
-    public void scatter(int root, MemorySegment all, long[] sizes, MemorySegment mine) {
-        collectives.scatter(root, all, sizes, mine);
-    }
-
-    @Override
-    public void allGather(MemorySegment mine, MemorySegment all) {
-        collectives.allGather(Call.ALL_GATHER, mine, all, null);
-    }
-
-    @Override
-    public void allGather(MemorySegment mine, MemorySegment all, long[] sizes) {
-        collectives.allGather(Call.ALL_GATHER, mine, all, sizes);
-    }
-
-    @Override
-    public void allToAll(MemorySegment source, MemorySegment result) {
-        collectives.allToAll(source, null, result, null);
-    }
-
-    @Override
-    public void allToAll(MemorySegment source, long[] sourceSizes, MemorySegment result, long[] resultSizes) {
-        collectives.allToAll(source, sourceSizes, result, resultSizes);
     }
 
     @Override
@@ -256,7 +152,7 @@ final class EngineCommunicator implements Communicator, ResourceOwner {
     void closeLocked() {
         if (!context.closing().isClosed()) {
             messenger.close();
-            context.closing().close(collectives.lockstep().finished());
+            context.closing().close(collectives.sequence().finished());
         }
     }
 

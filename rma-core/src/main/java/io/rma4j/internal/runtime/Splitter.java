@@ -1,8 +1,8 @@
 package io.rma4j.internal.runtime;
 
 import io.rma4j.internal.collective.Agreement;
-import io.rma4j.internal.collective.Call;
-import io.rma4j.internal.collective.Collectives;
+import io.rma4j.internal.collective.CollectiveCalls;
+import io.rma4j.internal.collective.CollectiveKind;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.topology.Group;
@@ -21,7 +21,7 @@ final class Splitter {
 
     private Splitter() {}
 
-    static EngineCommunicator split(Rank rank, Collectives collectives, int colour, int key) {
+    static EngineCommunicator split(Rank rank, CollectiveCalls collectives, int colour, int key) {
         Context parent = collectives.context();
         Engine engine = parent.engine();
         parent.checkOpen();
@@ -36,17 +36,17 @@ final class Splitter {
         try {
             int[] all = new int[FIELDS * parent.size()];
             collectives.allGather(
-                    Call.SPLIT,
+                    CollectiveKind.SPLIT,
                     MemorySegment.ofArray(new int[] {colour, key, handle}),
                     MemorySegment.ofArray(all),
                     null);
             for (int other = 0; other < parent.size(); other++) {
                 if (all[FIELDS * other + HANDLE] == NO_HANDLE) {
-                    throw Agreement.share(collectives, Call.SPLIT, other, problem);
+                    throw Agreement.share(collectives, CollectiveKind.SPLIT, other, problem);
                 }
             }
             EngineCommunicator child = new EngineCommunicator(rank, context(parent, all, colour), false);
-            Agreement.conclude(collectives, Call.SPLIT, null);
+            Agreement.conclude(collectives, CollectiveKind.SPLIT, null);
             rank.resources().adopt(child);
             return child;
         } catch (RuntimeException e) {

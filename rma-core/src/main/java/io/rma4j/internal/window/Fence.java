@@ -1,8 +1,8 @@
 package io.rma4j.internal.window;
 
-import io.rma4j.internal.collective.Call;
-import io.rma4j.internal.collective.Lockstep;
-import io.rma4j.internal.collective.Tally;
+import io.rma4j.internal.collective.CallSequence;
+import io.rma4j.internal.collective.CollectiveKind;
+import io.rma4j.internal.collective.SparseSum;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Fence {
     private final Context context;
     private final Routes routes;
-    private final Lockstep lockstep;
-    private final Tally tally;
+    private final CallSequence sequence;
+    private final SparseSum counts;
     private final @Nullable Header board;
     private final Condition allArrived;
     private final Condition allHandled;
@@ -25,22 +25,22 @@ final class Fence {
     Fence(Target target, WindowMemory memory) {
         this.context = target.context;
         this.routes = target.routes;
-        this.lockstep = new Lockstep(context);
-        this.tally = new Tally(context, lockstep);
+        this.sequence = new CallSequence(context);
+        this.counts = new SparseSum(context, sequence);
         this.board = routes.areAllDirect() ? memory.header(0) : null;
-        this.allArrived = new Condition(this::haveArrived, _ -> context.name(arrived) + " in " + lockstep);
+        this.allArrived = new Condition(this::haveArrived, _ -> context.name(arrived) + " in " + sequence);
         this.allHandled = new Condition(
-                count -> Tally.hasReached(target.handled(), count),
-                count -> count - target.handled() + " more writes to arrive in " + lockstep);
+                count -> SparseSum.hasReached(target.handled(), count),
+                count -> count - target.handled() + " more writes to arrive in " + sequence);
     }
 
     /** Returns how many fences this rank has been through. It needs the lock. */
     long finished() {
-        return lockstep.finished();
+        return sequence.finished();
     }
 
     void synchronise() {
-        lockstep.enter(Call.FENCE.signature());
+        sequence.enter(CollectiveKind.FENCE.signature());
         try {
             if (board != null) {
                 meet(board);
@@ -48,14 +48,14 @@ final class Fence {
                 count();
             }
         } finally {
-            lockstep.leave();
+            sequence.leave();
         }
     }
 
     private void meet(Header board) {
         arrived = 0;
-        board.setFences(context.rank(), lockstep.number());
-        context.await(allArrived, lockstep.number());
+        board.setFences(context.rank(), sequence.number());
+        context.await(allArrived, sequence.number());
     }
 
     private boolean haveArrived(long number) {
@@ -63,7 +63,7 @@ final class Fence {
             arrived++;
         }
         if (arrived < context.size()) {
-            lockstep.check();
+            sequence.check();
         }
         return arrived == context.size();
     }
@@ -74,16 +74,16 @@ final class Fence {
                 handled.outbound.awaitLocalCompletion();
                 long writes = handled.outbound.takeUntallied();
                 if (writes > 0) {
-                    tally.add(route.rank, writes);
+                    counts.add(route.rank, writes);
                 }
             }
         }
-        expected += tally.sum();
+        expected += counts.sum();
         context.await(allHandled, expected);
         // A write of the next epoch must not pass, or be counted for, a third rank's write of this one. Between two
         // ranks, the order of records sees to that.
-        if (context.size() > 2 && tally.anyCounted()) {
-            tally.barrier();
+        if (context.size() > 2 && counts.anyCounted()) {
+            counts.barrier();
         }
         for (Route route = routes.latest(); route != null; route = route.earlier) {
             if (route instanceof HandlerRoute handled) {

@@ -4,8 +4,8 @@ import io.rma4j.DynamicWindow;
 import io.rma4j.Window;
 import io.rma4j.internal.collective.Agreement;
 import io.rma4j.internal.collective.BlockNote;
-import io.rma4j.internal.collective.Call;
-import io.rma4j.internal.collective.Collectives;
+import io.rma4j.internal.collective.CollectiveCalls;
+import io.rma4j.internal.collective.CollectiveKind;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
@@ -34,7 +34,7 @@ public final class WindowMaker {
     private static final int HANDLE = 3;
     private static final int NAME_LENGTH = 4;
 
-    private final Collectives collectives;
+    private final CollectiveCalls collectives;
     private final Context parent;
     private final Engine engine;
     private final ResourceOwner owner;
@@ -45,7 +45,7 @@ public final class WindowMaker {
     private int handle = NO_HANDLE;
     private long[] least = {};
 
-    private WindowMaker(Collectives collectives, ResourceOwner owner, int kind) {
+    private WindowMaker(CollectiveCalls collectives, ResourceOwner owner, int kind) {
         this.collectives = collectives;
         this.parent = collectives.context();
         this.engine = parent.engine();
@@ -55,17 +55,18 @@ public final class WindowMaker {
         this.memory = new WindowMemory(parent);
     }
 
-    public static Window allocate(Collectives collectives, ResourceOwner owner, ValueLayout layout, long length) {
+    public static Window allocate(CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout, long length) {
         WindowMaker maker = new WindowMaker(collectives, owner, ALLOCATED);
         return maker.make(layout, () -> maker.allocate(length));
     }
 
-    public static Window expose(Collectives collectives, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
+    public static Window expose(
+            CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
         WindowMaker maker = new WindowMaker(collectives, owner, EXPOSED);
         return maker.make(layout, () -> maker.expose(own));
     }
 
-    public static DynamicWindow dynamic(Collectives collectives, ResourceOwner owner, ValueLayout layout) {
+    public static DynamicWindow dynamic(CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout) {
         WindowMaker maker = new WindowMaker(collectives, owner, DYNAMIC);
         return (DynamicWindow) maker.make(layout, () -> {
             maker.bytes = Checks.MAX_BYTES;
@@ -133,9 +134,9 @@ public final class WindowMaker {
             least[2 * i] = facts[i];
             least[2 * i + 1] = -facts[i];
         }
-        collectives.minimise(Call.MAKE_WINDOW, least);
+        collectives.minimise(CollectiveKind.MAKE_WINDOW, least);
         if (least[2 * FAILED_RANK] < parent.size()) {
-            throw Agreement.share(collectives, Call.MAKE_WINDOW, (int) least[2 * FAILED_RANK], problem);
+            throw Agreement.share(collectives, CollectiveKind.MAKE_WINDOW, (int) least[2 * FAILED_RANK], problem);
         }
         if (least[2 * FORM] != greatest(FORM)) {
             throw new IllegalArgumentException(
@@ -151,7 +152,7 @@ public final class WindowMaker {
         Context context = new Context(engine, parent.group(), rank -> (int) handles.applyAsLong(rank), "window");
         RuntimeException problem = attempt(() -> mapPeers(names, sizes));
         EngineWindow window = problem == null ? construct(context, sizes) : null;
-        Agreement.conclude(collectives, Call.MAKE_WINDOW, problem);
+        Agreement.conclude(collectives, CollectiveKind.MAKE_WINDOW, problem);
         owner.adopt(Objects.requireNonNull(window));
         return window;
     }
@@ -174,7 +175,7 @@ public final class WindowMaker {
         }
         long[] all = new long[parent.size()];
         collectives.allGather(
-                Call.MAKE_WINDOW, MemorySegment.ofArray(new long[] {mine}), MemorySegment.ofArray(all), null);
+                CollectiveKind.MAKE_WINDOW, MemorySegment.ofArray(new long[] {mine}), MemorySegment.ofArray(all), null);
         return rank -> all[rank];
     }
 
@@ -186,7 +187,7 @@ public final class WindowMaker {
         MemorySegment mine = BlockNote.slot(greatest(NAME_LENGTH));
         BlockNote.write(mine, memory.name());
         MemorySegment all = MemorySegment.ofArray(new byte[(int) mine.byteSize() * parent.size()]);
-        collectives.allGather(Call.MAKE_WINDOW, mine, all, null);
+        collectives.allGather(CollectiveKind.MAKE_WINDOW, mine, all, null);
         return all;
     }
 

@@ -11,16 +11,16 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
- * Barriers and reductions of one element, in memory that all ranks of a communicator share. Each rank writes a value
+ * Barriers and reductions of one element, in memory that all ranks of a communicator or window share. Each rank writes a value
  * and a stamp, and reads everyone's. Rounds take two rows in turn, as a rank can be one round ahead but not two. It is
- * used between {@link Lockstep#enter} and {@link Lockstep#leave}.
+ * used between {@link CallSequence#enter} and {@link CallSequence#leave}.
  */
-final class Board {
+public final class SharedBarrier {
     private static final VarHandle WORD = JAVA_LONG.varHandle();
     private static final int SLOT = 2 * Long.BYTES;
 
     private final Context context;
-    private final Lockstep lockstep;
+    private final CallSequence sequence;
     private final MemorySegment memory;
     private final int rank;
     private final int size;
@@ -30,31 +30,32 @@ final class Board {
     private long row;
     private int arrived;
 
-    Board(Context context, Lockstep lockstep, MemorySegment memory) {
+    /** Uses {@link #bytes} of zeroed memory, aligned to eight bytes, which every rank of the context has mapped. */
+    public SharedBarrier(Context context, CallSequence sequence, MemorySegment memory) {
         this.context = context;
-        this.lockstep = lockstep;
+        this.sequence = sequence;
         this.memory = memory;
         this.rank = context.rank();
         this.size = context.size();
         this.values = new long[size];
         this.allArrived = new Condition(
-                this::haveArrived, _ -> context.name(arrived) + " in " + lockstep, _ -> lockstep.probe(arrived));
+                this::haveArrived, _ -> context.name(arrived) + " in " + sequence, _ -> sequence.probe(arrived));
     }
 
-    static long bytes(int ranks) {
+    public static long bytes(int ranks) {
         return 2L * ranks * SLOT;
     }
 
-    void barrier() {
+    public void barrier() {
         exchange(0);
     }
 
     /** A barrier that also compares the sizes, for which a stamp has no room. */
     void agree() {
-        exchange(lockstep.signature());
+        exchange(sequence.signature());
         for (int other = 0; other < size; other++) {
-            if (!lockstep.agrees(other, lockstep.number(), values[other])) {
-                lockstep.check();
+            if (!sequence.agrees(other, sequence.number(), values[other])) {
+                sequence.check();
             }
         }
     }
@@ -81,7 +82,8 @@ final class Board {
         rounds++;
         row = (rounds & 1) * size * SLOT;
         // The bit of the round tells apart two uses of a row within one collective.
-        long stamp = (lockstep.number() << 1 | (rounds >> 1 & 1)) << Call.KIND_BITS | Call.kind(lockstep.signature());
+        long stamp = (sequence.number() << 1 | (rounds >> 1 & 1)) << CollectiveKind.KIND_BITS
+                | CollectiveKind.kind(sequence.signature());
         long slot = row + (long) rank * SLOT;
         WORD.set(memory, slot + Long.BYTES, bits);
         // Release: a rank that sees the stamp must also see the value, and all that was written before the call.
@@ -104,12 +106,13 @@ final class Board {
     }
 
     private void checkStillExpected(long theirs) {
-        long number = theirs >>> (Call.KIND_BITS + 1);
-        if (number > lockstep.number()
-                || (number == lockstep.number() && Call.kind(theirs) != Call.kind(lockstep.signature()))) {
-            var _ = lockstep.agrees(arrived, number, Call.kind(theirs));
+        long number = theirs >>> (CollectiveKind.KIND_BITS + 1);
+        if (number > sequence.number()
+                || (number == sequence.number()
+                        && CollectiveKind.kind(theirs) != CollectiveKind.kind(sequence.signature()))) {
+            var _ = sequence.agrees(arrived, number, CollectiveKind.kind(theirs));
         }
-        lockstep.checkNotPassedBy(arrived);
-        lockstep.check();
+        sequence.checkNotPassedBy(arrived);
+        sequence.check();
     }
 }

@@ -8,30 +8,32 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Runs barriers and all-reductions in shared memory where a communicator has some, and otherwise by messages. */
-final class Shortcuts {
+final class SharedPaths {
     private static final int SMALL_CALLS_BEFORE = 16;
     private static final int LARGE_CALLS_BEFORE = 4;
     private static final long LARGE = 16 << 10;
 
     private final Context context;
-    private final Lockstep lockstep;
+    private final CallSequence sequence;
     private final Schedules schedules;
-    private final CommonMemory forBoard;
-    private final CommonMemory forTable;
-    private @Nullable Board board;
-    private @Nullable Table table;
+    private final CollectiveMemory forBarrier;
+    private final CollectiveMemory forReduction;
+    private @Nullable SharedBarrier barrier;
+    private @Nullable SharedReduction reduction;
 
-    Shortcuts(Context context, Lockstep lockstep, Schedules schedules) {
+    SharedPaths(Context context, CallSequence sequence, Schedules schedules) {
         this.context = context;
-        this.lockstep = lockstep;
+        this.sequence = sequence;
         this.schedules = schedules;
-        this.forBoard = new CommonMemory(context, schedules, SMALL_CALLS_BEFORE, Board.bytes(context.size()));
-        this.forTable = new CommonMemory(context, schedules, LARGE_CALLS_BEFORE, Table.bytes(context.size()));
+        this.forBarrier =
+                new CollectiveMemory(context, schedules, SMALL_CALLS_BEFORE, SharedBarrier.bytes(context.size()));
+        this.forReduction =
+                new CollectiveMemory(context, schedules, LARGE_CALLS_BEFORE, SharedReduction.bytes(context.size()));
     }
 
     void barrier() {
-        if (board != null) {
-            board.barrier();
+        if (barrier != null) {
+            barrier.barrier();
         } else {
             schedules.barrier();
             afterSmallCall();
@@ -39,8 +41,8 @@ final class Shortcuts {
     }
 
     long allReduce(Element element, long bits, Op op) {
-        if (board != null) {
-            return board.allReduce(element, op, bits);
+        if (barrier != null) {
+            return barrier.allReduce(element, op, bits);
         }
         long result = schedules.allReduceOne(element, bits, op);
         afterSmallCall();
@@ -51,19 +53,19 @@ final class Shortcuts {
         if (source.byteSize() == element.bytes()) {
             // Another rank may have given the same element as a scalar.
             Scalars.store(element, result, 0, allReduce(element, Scalars.load(element, source, 0), op));
-        } else if (source.byteSize() < LARGE || context.size() > Table.MAX_RANKS) {
+        } else if (source.byteSize() < LARGE || context.size() > SharedReduction.MAX_RANKS) {
             schedules.allReduce(element, op, source, result);
-        } else if (table != null) {
-            table.allReduce(element, op, source, result);
+        } else if (reduction != null) {
+            reduction.allReduce(element, op, source, result);
         } else {
             schedules.allReduce(element, op, source, result);
-            MemorySegment memory = forTable.afterCall();
-            table = memory == null ? null : new Table(context, lockstep, memory);
+            MemorySegment memory = forReduction.afterCall();
+            reduction = memory == null ? null : new SharedReduction(context, sequence, memory);
         }
     }
 
     private void afterSmallCall() {
-        MemorySegment memory = forBoard.afterCall();
-        board = memory == null ? null : new Board(context, lockstep, memory);
+        MemorySegment memory = forBarrier.afterCall();
+        barrier = memory == null ? null : new SharedBarrier(context, sequence, memory);
     }
 }

@@ -19,20 +19,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one step that all collectives are made of: at most one send and one receive, then a wait for both. It needs no
  * matching and no handshake, because ranks call collectives in one order and a posted receive grants its sender credit.
- * It is used between {@link Lockstep#enter} and {@link Lockstep#leave}.
+ * It is used between {@link CallSequence#enter} and {@link CallSequence#leave}.
  *
  * <p>The words of a piece are the collective's number, its signature, the message's size, and the piece's position.
  */
-final class Mailbox {
+final class StepExecutor {
     private static final int NOBODY = -1;
     private static final MemorySegment NOTHING = Buffer.NONE.memory();
 
     private final Context context;
-    private final Lockstep lockstep;
-    private final @Nullable Lane[] lanes;
+    private final CallSequence sequence;
+    private final @Nullable PeerChannel[] channels;
     private final Condition exchanged;
     private final Outgoing remainder = this::writeRemainder;
-    private final Scratch unsized = new Scratch();
+    private final WorkBuffer unsized = new WorkBuffer();
 
     private final Span out = new Span();
     private int to = NOBODY;
@@ -54,24 +54,24 @@ final class Mailbox {
     /** What a receive does to combine the data as it lands. */
     record Reduction(Element element, Op op) {}
 
-    Mailbox(Context context, Lockstep lockstep) {
+    StepExecutor(Context context, CallSequence sequence) {
         this.context = context;
-        this.lockstep = lockstep;
-        this.lanes = new Lane[context.size()];
+        this.sequence = sequence;
+        this.channels = new PeerChannel[context.size()];
         this.exchanged = new Condition(
                 _ -> isExchanged(),
-                _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + lockstep,
-                _ -> lockstep.probe(awaited()));
+                _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + sequence,
+                _ -> sequence.probe(awaited()));
         context.on(MessageType.COLLECTIVE, Handler.placing(this::onPiece, this::placeOf));
         context.on(MessageType.COLLECTIVE_CREDIT, this::onCredit);
     }
 
-    Mailbox send(int rank, MemorySegment data) {
+    StepExecutor send(int rank, MemorySegment data) {
         return send(rank, data, data.byteSize());
     }
 
     /** Sets the step's send to the first {@code size} bytes of {@code data}. */
-    Mailbox send(int rank, MemorySegment data, long size) {
+    StepExecutor send(int rank, MemorySegment data, long size) {
         to = rank;
         out.reset(data, 0, null);
         outSize = size;
@@ -79,12 +79,12 @@ final class Mailbox {
         return this;
     }
 
-    Mailbox receive(int rank, MemorySegment into) {
+    StepExecutor receive(int rank, MemorySegment into) {
         return receive(rank, into, into.byteSize());
     }
 
     /** Sets the step's receive to the first {@code size} bytes of {@code into}. */
-    Mailbox receive(int rank, MemorySegment into, long size) {
+    StepExecutor receive(int rank, MemorySegment into, long size) {
         from = rank;
         in = into;
         inSize = size;
@@ -96,7 +96,7 @@ final class Mailbox {
     }
 
     /** Sets a receive that stores {@code mine} combined with the data. It must not overlap what the step sends. */
-    Mailbox receiveCombined(int rank, Reduction how, MemorySegment mine, MemorySegment into) {
+    StepExecutor receiveCombined(int rank, Reduction how, MemorySegment mine, MemorySegment into) {
         receive(rank, into);
         reduction = how;
         operand = mine;
@@ -105,7 +105,7 @@ final class Mailbox {
     }
 
     /** Sets a receive of at most {@code limit} bytes, which {@link #unsizedData} then gives. */
-    Mailbox receiveUnsized(int rank, long limit) {
+    StepExecutor receiveUnsized(int rank, long limit) {
         receive(rank, NOTHING, limit);
         sizeUnknown = true;
         return this;
@@ -135,7 +135,7 @@ final class Mailbox {
                 context.engine().push();
             }
             if (from != NOBODY) {
-                takeEarly(lane(from));
+                takeEarly(channel(from));
             }
             context.await(exchanged, 0);
         } finally {
@@ -152,8 +152,8 @@ final class Mailbox {
         if (to == NOBODY && from == NOBODY) {
             return true;
         }
-        lockstep.checkNotPassedBy(awaited());
-        lockstep.check();
+        sequence.checkNotPassedBy(awaited());
+        sequence.check();
         return false;
     }
 
@@ -168,9 +168,9 @@ final class Mailbox {
     }
 
     private Outgoing.Step writeNext(Peer peer) {
-        Lane lane = lane(to);
-        long cost = outBegun ? 0 : Lane.MESSAGE_COST;
-        long credit = lane.allowed - lane.spent - cost;
+        PeerChannel channel = channel(to);
+        long cost = outBegun ? 0 : PeerChannel.MESSAGE_COST;
+        long credit = channel.allowed - channel.spent - cost;
         // Steps mirror one another, so if this rank's data lands in place, so does what it sends.
         boolean placed = from != NOBODY && reduction == null;
         long bytes = Math.min(outSize - out.position(), placed ? peer.maxPlacedPiece(out) : peer.maxPiece(out));
@@ -184,14 +184,14 @@ final class Mailbox {
         if (!out.isAccessible()) {
             return Outgoing.Step.HELD;
         }
-        long number = lockstep.number();
+        long number = sequence.number();
         int handle = context.handleAt(to);
         if (!peer.writePiece(
-                MessageType.COLLECTIVE, handle, number, lockstep.signature(), outSize, out.position(), out, (int)
+                MessageType.COLLECTIVE, handle, number, sequence.signature(), outSize, out.position(), out, (int)
                         bytes)) {
             return Outgoing.Step.NO_ROOM;
         }
-        lane.spent += cost + bytes;
+        channel.spent += cost + bytes;
         outBegun = true;
         if (out.position() < outSize) {
             return Outgoing.Step.MORE;
@@ -201,34 +201,34 @@ final class Mailbox {
     }
 
     private void promise() {
-        Lane lane = lane(from);
-        lane.promised += Lane.MESSAGE_COST + inSize;
-        if (lane.granted - lane.promised <= Lane.WINDOW / 2) {
-            lane.granted = lane.promised + Lane.WINDOW;
-            context.reply(from, MessageType.COLLECTIVE_CREDIT, lane.granted, 0, 0);
+        PeerChannel channel = channel(from);
+        channel.promised += PeerChannel.MESSAGE_COST + inSize;
+        if (channel.granted - channel.promised <= PeerChannel.WINDOW / 2) {
+            channel.granted = channel.promised + PeerChannel.WINDOW;
+            context.reply(from, MessageType.COLLECTIVE_CREDIT, channel.granted, 0, 0);
         }
     }
 
-    private void takeEarly(Lane lane) {
-        while (from != NOBODY && lane.hasEarly()) {
+    private void takeEarly(PeerChannel channel) {
+        while (from != NOBODY && channel.hasEarly()) {
             land(
-                    lane.word(0),
-                    lane.word(1),
-                    lane.word(2),
-                    lane.word(3),
-                    lane.memory(),
-                    lane.dataAt(),
-                    lane.dataLength(),
+                    channel.word(0),
+                    channel.word(1),
+                    channel.word(2),
+                    channel.word(3),
+                    channel.memory(),
+                    channel.dataAt(),
+                    channel.dataLength(),
                     0);
-            lane.dropEarliest();
+            channel.dropEarliest();
         }
     }
 
     private boolean onPiece(Message message) {
-        Lane lane = lane(message.source());
+        PeerChannel channel = channel(message.source());
         if (message.source() != from) {
-            if (!lockstep.isOver()) {
-                lane.keep(message);
+            if (!sequence.isOver()) {
+                channel.keep(message);
             }
             return true;
         }
@@ -251,8 +251,8 @@ final class Mailbox {
     /** Names the place of a piece that {@link #land} will copy before all else. */
     private @Nullable MemorySegment placeOf(Message message) {
         boolean expected = message.source() == from
-                && message.word(0) == lockstep.number()
-                && message.word(1) == lockstep.signature()
+                && message.word(0) == sequence.number()
+                && message.word(1) == sequence.signature()
                 && message.word(2) == inSize
                 && message.word(3) == received
                 && message.dataLength() <= inSize - received;
@@ -270,7 +270,7 @@ final class Mailbox {
             long at,
             int length,
             int placed) {
-        if (!lockstep.agrees(from, number, signature)) {
+        if (!sequence.agrees(from, number, signature)) {
             return;
         }
         if (sizeUnknown) {
@@ -281,8 +281,8 @@ final class Mailbox {
             promise();
         }
         if (size != inSize) {
-            lockstep.breakGroup(context.name(context.rank()) + " expects " + inSize + " bytes from "
-                    + context.name(from) + " in " + lockstep + ", but gets " + size);
+            sequence.breakGroup(context.name(context.rank()) + " expects " + inSize + " bytes from "
+                    + context.name(from) + " in " + sequence + ", but gets " + size);
             return;
         }
         Message.require(position == received && length <= size - position, "a piece of a collective is out of place");
@@ -302,18 +302,18 @@ final class Mailbox {
     }
 
     private boolean onCredit(Message message) {
-        Lane lane = lane(message.source());
-        Message.require(message.word(0) >= lane.allowed, "it takes credit back");
-        lane.allowed = message.word(0);
+        PeerChannel channel = channel(message.source());
+        Message.require(message.word(0) >= channel.allowed, "it takes credit back");
+        channel.allowed = message.word(0);
         return true;
     }
 
-    private Lane lane(int rank) {
-        Lane lane = lanes[rank];
-        if (lane == null) {
-            lane = new Lane();
-            lanes[rank] = lane;
+    private PeerChannel channel(int rank) {
+        PeerChannel channel = channels[rank];
+        if (channel == null) {
+            channel = new PeerChannel();
+            channels[rank] = channel;
         }
-        return lane;
+        return channel;
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Numbers a context's collectives, and finds out when ranks disagree on one. Some disagreements show in no data, as when
  * two ranks each take the other for the root, so a rank that has waited a while probes the one that it waits for.
  */
-public final class Lockstep {
+public final class CallSequence {
     private final Context context;
     private final Engine engine;
     private long entered;
@@ -20,7 +20,7 @@ public final class Lockstep {
     private int passedBy = -1;
     private @Nullable String broken;
 
-    public Lockstep(Context context) {
+    public CallSequence(Context context) {
         this.context = context;
         this.engine = context.engine();
         context.on(MessageType.PROBE, this::onProbe);
@@ -36,7 +36,7 @@ public final class Lockstep {
             context.checkOpen();
             if (active) {
                 throw new IllegalStateException("rank " + context.rank() + ": another thread is in "
-                        + Call.describe(this.signature) + "; collectives are called by one thread at a time");
+                        + CollectiveKind.describe(this.signature) + "; collectives are called by one thread at a time");
             }
             entered++;
             this.signature = signature;
@@ -82,7 +82,7 @@ public final class Lockstep {
 
     @Override
     public String toString() {
-        return Call.describe(signature) + ", collective number " + entered;
+        return CollectiveKind.describe(signature) + ", collective number " + entered;
     }
 
     /** Returns whether no collective can finish any more, so that data for one may be dropped. */
@@ -100,7 +100,7 @@ public final class Lockstep {
     boolean agrees(int source, long number, long theirs) {
         if (number != entered || theirs != signature) {
             breakGroup(context.name(context.rank()) + " called " + this + ", but " + context.name(source) + " called "
-                    + Call.describe(theirs) + ", collective number " + number);
+                    + CollectiveKind.describe(theirs) + ", collective number " + number);
         }
         return broken == null;
     }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** A communicator's ranks by host. The first rank of each host leads it, and alone talks to the other hosts. */
-final class Topology {
+final class HostLevels {
     private final Context context;
 
     /** The number among the communicator's hosts of each host of the world. */
@@ -17,7 +17,7 @@ final class Topology {
     private final Group local;
     private final Group leading;
 
-    Topology(Context context) {
+    HostLevels(Context context) {
         this.context = context;
         Hosts hosts = context.engine().hosts();
         this.numbers = new int[hosts.count()];

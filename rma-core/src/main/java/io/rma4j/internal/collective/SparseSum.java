@@ -10,16 +10,16 @@ import java.util.Arrays;
 /**
  * A sparse reduce-scatter of counts, which is also a barrier. In round k each rank passes on the counts whose distance
  * to their target has bit k set, and adds up those that meet. A fence so takes log P messages for each rank, whose size
- * depends on the targets in use rather than on P. It is used between {@link Lockstep#enter} and {@link Lockstep#leave}.
+ * depends on the targets in use rather than on P. It is used between {@link CallSequence#enter} and {@link CallSequence#leave}.
  */
-public final class Tally {
+public final class SparseSum {
     /** An entry is a distance above a count, so that sorting brings equal distances together. */
     private static final int COUNT_BITS = 42;
 
     private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
 
     private final Context context;
-    private final Mailbox mailbox;
+    private final StepExecutor executor;
     private final Movement movement;
     private final Group everyone;
 
@@ -31,10 +31,10 @@ public final class Tally {
     private int length;
     private boolean anyCounted;
 
-    public Tally(Context context, Lockstep lockstep) {
+    public SparseSum(Context context, CallSequence sequence) {
         this.context = context;
-        this.mailbox = new Mailbox(context, lockstep);
-        this.movement = new Movement(mailbox);
+        this.executor = new StepExecutor(context, sequence);
+        this.movement = new Movement(executor);
         this.everyone = Group.all(context.rank(), context.size());
     }
 
@@ -86,13 +86,13 @@ public final class Tally {
             }
         }
         length = kept;
-        mailbox.send(Movement.after(everyone, distance), view, (1L + passed) * Long.BYTES)
+        executor.send(Movement.after(everyone, distance), view, (1L + passed) * Long.BYTES)
                 .receiveUnsized(Movement.after(everyone, -distance), (1L + everyone.size()) * Long.BYTES)
                 .exchange();
-        int count = (int) (mailbox.receivedSize() / Long.BYTES);
+        int count = (int) (executor.receivedSize() / Long.BYTES);
         require(count > 0, distance);
         reserve(count);
-        MemorySegment.copy(mailbox.unsizedData(), JAVA_LONG, 0, words, 0, count);
+        MemorySegment.copy(executor.unsizedData(), JAVA_LONG, 0, words, 0, count);
         anyCounted |= words[0] != 0;
         for (int i = 1; i < count; i++) {
             long entry = words[i];

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Working memory for one collective at a time. A modest amount is kept for the next. */
-final class Scratch {
+final class WorkBuffer {
     private static final long KEPT = 8 << 20;
 
     private MemorySegment memory = Buffer.NONE.memory();

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** The collective traffic between this rank and one other: credit each way, and pieces that came before their turn. */
-final class Lane {
+final class PeerChannel {
     /** How many bytes a sender may run ahead of the receives that have been posted. */
     static final long WINDOW = 64 << 10;
 

@@ -2,7 +2,7 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.RankFailedException;
-import io.rma4j.internal.collective.Mailbox.Reduction;
+import io.rma4j.internal.collective.StepExecutor.Reduction;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
@@ -18,70 +18,70 @@ import org.jspecify.annotations.Nullable;
  * A communicator's collectives: their argument checks, and what surrounds each schedule. A call whose arguments are
  * refused still takes its number. If every rank made the mistake they all go on; if not, the others find out.
  */
-public final class Collectives {
+public final class CollectiveCalls {
     private final Context context;
-    private final Lockstep lockstep;
-    private final Mailbox mailbox;
+    private final CallSequence sequence;
+    private final StepExecutor executor;
     private final Movement movement;
     private final Reductions reductions;
-    private final Scratch work = new Scratch();
+    private final WorkBuffer work = new WorkBuffer();
     private final Schedules schedules;
     private final Group everyone;
-    private final Shortcuts shortcuts;
+    private final SharedPaths shared;
 
     /** A collective whose arguments have passed. */
     private record Plan(long signature, Runnable schedule) {}
 
-    public Collectives(Context context) {
+    public CollectiveCalls(Context context) {
         this.context = context;
-        this.lockstep = new Lockstep(context);
-        this.mailbox = new Mailbox(context, lockstep);
-        this.movement = new Movement(mailbox);
-        this.reductions = new Reductions(mailbox);
-        this.schedules = new Schedules(context, mailbox, movement, reductions, work);
+        this.sequence = new CallSequence(context);
+        this.executor = new StepExecutor(context, sequence);
+        this.movement = new Movement(executor);
+        this.reductions = new Reductions(executor);
+        this.schedules = new Schedules(context, executor, movement, reductions, work);
         this.everyone = schedules.everyone();
-        this.shortcuts = new Shortcuts(context, lockstep, schedules);
+        this.shared = new SharedPaths(context, sequence, schedules);
     }
 
     public Context context() {
         return context;
     }
 
-    public Lockstep lockstep() {
-        return lockstep;
+    public CallSequence sequence() {
+        return sequence;
     }
 
     public void barrier() {
-        Trace.Call event = enter(Call.BARRIER.signature());
+        Trace.Call event = enter(CollectiveKind.BARRIER.signature());
         try {
-            shortcuts.barrier();
+            shared.barrier();
         } finally {
-            leave(event, Call.BARRIER);
+            leave(event, CollectiveKind.BARRIER);
         }
     }
 
     /** Combines one int, float, long or double from each rank, without allocating. */
     public long allReduce(Element element, long bits, Op op) {
         if (op == null || !isReducing(element, op)) {
-            run(Call.ALL_REDUCE, () -> {
+            run(CollectiveKind.ALL_REDUCE, () -> {
                 throw refusal(element, op);
             });
         }
-        Trace.Call event = enter(Call.ALL_REDUCE.signature(0, element.bytes(), element, op));
+        Trace.Call event = enter(CollectiveKind.ALL_REDUCE.signature(0, element.bytes(), element, op));
         try {
-            return shortcuts.allReduce(element, bits, op);
+            return shared.allReduce(element, bits, op);
         } finally {
-            leave(event, Call.ALL_REDUCE);
+            leave(event, CollectiveKind.ALL_REDUCE);
         }
     }
 
     /** Replaces each value by its least over all ranks, as a step of {@code call}. */
-    public void minimise(Call call, long[] values) {
+    public void minimise(CollectiveKind call, long[] values) {
         MemorySegment all = MemorySegment.ofArray(values);
         run(call, () -> new Plan(call.signature(), () -> schedules.allReduce(Element.LONG, Op.MIN, all, all)));
     }
 
-    public void broadcast(Call call, int root, MemorySegment data) {
+    public void broadcast(CollectiveKind call, int root, MemorySegment data) {
         run(call, () -> {
             context.checkRank(root, "root");
             Buffer.check(context.rank(), data, context.rank() != root);
@@ -90,36 +90,36 @@ public final class Collectives {
     }
 
     public void allReduce(ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
-        run(Call.ALL_REDUCE, () -> {
+        run(CollectiveKind.ALL_REDUCE, () -> {
             Element element = checkReduction(layout, source, op);
             checkResult(source, result);
             return new Plan(
-                    Call.ALL_REDUCE.signature(0, source.byteSize(), element, op),
-                    () -> shortcuts.allReduce(element, op, source, result));
+                    CollectiveKind.ALL_REDUCE.signature(0, source.byteSize(), element, op),
+                    () -> shared.allReduce(element, op, source, result));
         });
     }
 
     public void reduce(int root, ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
-        run(Call.REDUCE, () -> {
+        run(CollectiveKind.REDUCE, () -> {
             context.checkRank(root, "root");
             Element element = checkReduction(layout, source, op);
             if (context.rank() == root) {
                 checkResult(source, result);
             }
             return new Plan(
-                    Call.REDUCE.signature(root, source.byteSize(), element, op),
+                    CollectiveKind.REDUCE.signature(root, source.byteSize(), element, op),
                     () -> schedules.reduce(root, element, op, source, result));
         });
     }
 
-    public void scan(Call call, ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
+    public void scan(CollectiveKind call, ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
         run(call, () -> {
             Element element = checkReduction(layout, source, op);
             checkResult(source, result);
             return new Plan(call.signature(0, source.byteSize(), element, op), () -> {
-                MemorySegment inclusive = call == Call.SCAN ? result : work.slice(source.byteSize());
+                MemorySegment inclusive = call == CollectiveKind.SCAN ? result : work.slice(source.byteSize());
                 reductions.scan(everyone, element, op, source, inclusive);
-                if (call == Call.EXCLUSIVE_SCAN) {
+                if (call == CollectiveKind.EXCLUSIVE_SCAN) {
                     shift(inclusive, result);
                 }
             });
@@ -128,14 +128,14 @@ public final class Collectives {
 
     public void reduceScatter(
             ValueLayout layout, MemorySegment source, long @Nullable [] sizes, MemorySegment result, Op op) {
-        run(Call.REDUCE_SCATTER, () -> {
+        run(CollectiveKind.REDUCE_SCATTER, () -> {
             Element element = checkReduction(layout, source, op);
             Parts parts = cut(source, "source", false, sizes, result, true);
             for (int rank = 0; rank < context.size(); rank++) {
                 checkWhole(element, parts.size(rank));
             }
             long size = sizes == null ? source.byteSize() : Parts.hash(sizes);
-            return new Plan(Call.REDUCE_SCATTER.signature(0, size, element, op), () -> {
+            return new Plan(CollectiveKind.REDUCE_SCATTER.signature(0, size, element, op), () -> {
                 MemorySegment partial = work.slice(result.byteSize());
                 reductions.reduceScatter(everyone, new Reduction(element, op), source, parts, partial);
                 result.copyFrom(partial);
@@ -144,12 +144,12 @@ public final class Collectives {
     }
 
     public void gather(int root, MemorySegment mine, MemorySegment all, long @Nullable [] sizes) {
-        run(Call.GATHER, () -> {
+        run(CollectiveKind.GATHER, () -> {
             context.checkRank(root, "root");
-            long signature = Call.GATHER.signature(root, 0);
+            long signature = CollectiveKind.GATHER.signature(root, 0);
             if (context.rank() != root) {
                 Buffer.check(context.rank(), mine, false);
-                return new Plan(signature, () -> mailbox.send(root, mine).exchange());
+                return new Plan(signature, () -> executor.send(root, mine).exchange());
             }
             Parts parts = cut(all, "gathered buffer", true, sizes, mine, false);
             return new Plan(signature, () -> movement.gatherAtRoot(everyone, mine, all, parts));
@@ -157,35 +157,36 @@ public final class Collectives {
     }
 
     public void scatter(int root, MemorySegment all, long @Nullable [] sizes, MemorySegment mine) {
-        run(Call.SCATTER, () -> {
+        run(CollectiveKind.SCATTER, () -> {
             context.checkRank(root, "root");
-            long signature = Call.SCATTER.signature(root, 0);
+            long signature = CollectiveKind.SCATTER.signature(root, 0);
             if (context.rank() != root) {
                 Buffer.check(context.rank(), mine, true);
-                return new Plan(signature, () -> mailbox.receive(root, mine).exchange());
+                return new Plan(signature, () -> executor.receive(root, mine).exchange());
             }
             Parts parts = cut(all, "scattered buffer", false, sizes, mine, true);
             return new Plan(signature, () -> movement.scatterFromRoot(everyone, all, parts, mine));
         });
     }
 
-    public void allGather(Call call, MemorySegment mine, MemorySegment all, long @Nullable [] sizes) {
+    public void allGather(CollectiveKind call, MemorySegment mine, MemorySegment all, long @Nullable [] sizes) {
         run(call, () -> {
             Parts parts = cut(all, "gathered buffer", true, sizes, mine, false);
             long size = sizes == null ? mine.byteSize() : Parts.hash(sizes);
             return new Plan(
-                    call.signature(0, call == Call.ALL_GATHER ? size : 0), () -> schedules.allGather(mine, all, parts));
+                    call.signature(0, call == CollectiveKind.ALL_GATHER ? size : 0),
+                    () -> schedules.allGather(mine, all, parts));
         });
     }
 
     public void allToAll(
             MemorySegment source, long @Nullable [] sourceSizes, MemorySegment result, long @Nullable [] resultSizes) {
-        run(Call.ALL_TO_ALL, () -> {
+        run(CollectiveKind.ALL_TO_ALL, () -> {
             long each = source.byteSize() / context.size();
             Parts sent = cut(source, "source", false, sourceSizes, each);
             Parts received = cut(result, "result", true, resultSizes, each);
             checkSize("part for itself", sent.size(context.rank()), received.size(context.rank()));
-            return new Plan(Call.ALL_TO_ALL.signature(), () -> {
+            return new Plan(CollectiveKind.ALL_TO_ALL.signature(), () -> {
                 boolean inPlace = source.asOverlappingSlice(result).isPresent();
                 MemorySegment from = inPlace ? work.slice(source.byteSize()).copyFrom(source) : source;
                 movement.allToAll(everyone, from, sent, result, received);
@@ -193,7 +194,7 @@ public final class Collectives {
         });
     }
 
-    private void run(Call call, Supplier<Plan> checks) {
+    private void run(CollectiveKind call, Supplier<Plan> checks) {
         Plan plan;
         try {
             context.checkOpen();
@@ -208,7 +209,7 @@ public final class Collectives {
         } catch (RuntimeException | Error e) {
             // All ranks hear of a failed or closed rank anyway, and should name it.
             if (!(e instanceof RankFailedException) && !context.closing().isClosed()) {
-                lockstep.breakGroup(context.name(context.rank()) + " failed in " + lockstep + ": " + e);
+                sequence.breakGroup(context.name(context.rank()) + " failed in " + sequence + ": " + e);
             }
             throw e;
         } finally {
@@ -218,28 +219,28 @@ public final class Collectives {
 
     private Trace.@Nullable Call enter(long signature) {
         Trace.Call event = Trace.begin(Trace.Kind.COLLECTIVE);
-        lockstep.enter(signature);
+        sequence.enter(signature);
         return event;
     }
 
-    private void leave(Trace.@Nullable Call event, Call call) {
+    private void leave(Trace.@Nullable Call event, CollectiveKind call) {
         try {
             work.trim();
             reductions.trim();
         } finally {
-            lockstep.leave();
+            sequence.leave();
         }
         Trace.end(event, context.engine().rank(), call.label(), Trace.EVERYONE);
     }
 
     private void shift(MemorySegment out, MemorySegment in) {
         if (context.rank() + 1 < context.size()) {
-            mailbox.send(context.rank() + 1, out);
+            executor.send(context.rank() + 1, out);
         }
         if (context.rank() > 0) {
-            mailbox.receive(context.rank() - 1, in);
+            executor.receive(context.rank() - 1, in);
         }
-        mailbox.exchange();
+        executor.exchange();
     }
 
     /** Cuts {@code whole} into parts, of which {@code mine} is this rank's. */

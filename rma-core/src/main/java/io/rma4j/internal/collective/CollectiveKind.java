@@ -10,7 +10,7 @@ import java.util.List;
  * The kinds of collective. Every record of one carries a signature, so that ranks who disagree find out: the kind (5
  * bits), operation (4), element (3), root (20) and size (32). Large sizes, and lists of them, are hashed.
  */
-public enum Call {
+public enum CollectiveKind {
     BARRIER(0, "barrier"),
     BROADCAST(1, "broadcast"),
     REDUCE(2, "reduce"),
@@ -34,7 +34,7 @@ public enum Call {
     private final int code;
     private final String label;
 
-    Call(int code, String label) {
+    CollectiveKind(int code, String label) {
         this.code = code;
         this.label = label;
     }
@@ -63,12 +63,12 @@ public enum Call {
 
     /** Puts a signature into words. It may come from a peer. */
     static String describe(long signature) {
-        Call[] all = values();
+        CollectiveKind[] all = values();
         int code = (int) signature & 31;
         if (code >= all.length) {
             throw new IllegalArgumentException("no collective has the code " + code);
         }
-        Call call = all[code];
+        CollectiveKind call = all[code];
         List<String> details = new ArrayList<>();
         if (call == BROADCAST || call == REDUCE || call == GATHER || call == SCATTER) {
             details.add("root " + (signature >>> 12 & 0xfffff));

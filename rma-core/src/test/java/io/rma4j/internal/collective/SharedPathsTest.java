@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A communicator's first calls go by messages and its later ones by shared memory. Nobody may tell the difference. */
-class ShortcutsTest {
+class SharedPathsTest {
     private static final int CALLS = 24;
 
     private static void run(int ranks, RankBody body) {

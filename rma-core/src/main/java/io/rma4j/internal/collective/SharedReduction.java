@@ -10,18 +10,18 @@ import java.lang.foreign.MemorySegment;
 /**
  * Large reductions in memory that all ranks of a communicator share: a reduce-scatter and an allgather, in rounds. The
  * cell in row i and column j carries rank i's part of what rank j combines, and the diagonal carries the results. It is
- * used between {@link Lockstep#enter} and {@link Lockstep#leave}.
+ * used between {@link CallSequence#enter} and {@link CallSequence#leave}.
  */
-final class Table {
+final class SharedReduction {
     /** With more ranks, the cells would be too small to repay two barriers. */
     static final int MAX_RANKS = 32;
 
     private static final long BUDGET = 2 << 20;
     private static final long LARGEST_CELL = 64 << 10;
-    private static final long BOARD_BYTES = 4096;
+    private static final long BARRIER_BYTES = 4096;
 
     private final Context context;
-    private final Board board;
+    private final SharedBarrier barrier;
     private final MemorySegment memory;
     private final int rank;
     private final int size;
@@ -30,9 +30,9 @@ final class Table {
     /** For each place in the tree of combinations, the rank in whose row its value lies. */
     private final int[] rows;
 
-    Table(Context context, Lockstep lockstep, MemorySegment memory) {
+    SharedReduction(Context context, CallSequence sequence, MemorySegment memory) {
         this.context = context;
-        this.board = new Board(context, lockstep, memory);
+        this.barrier = new SharedBarrier(context, sequence, memory);
         this.memory = memory;
         this.rank = context.rank();
         this.size = context.size();
@@ -41,7 +41,7 @@ final class Table {
     }
 
     static long bytes(int ranks) {
-        return BOARD_BYTES + cellBytes(ranks) * ranks * ranks;
+        return BARRIER_BYTES + cellBytes(ranks) * ranks * ranks;
     }
 
     private static long cellBytes(int ranks) {
@@ -60,7 +60,7 @@ final class Table {
                     Copies.bulk(source, from, memory, at(rank, other), Math.min(part, end - from));
                 }
             }
-            board.agree();
+            barrier.agree();
             long mine = Math.min(end, start + rank * part);
             long length = Math.min(part, end - mine);
             long reduced = reduce(element, op, source, mine, length);
@@ -68,7 +68,7 @@ final class Table {
             if (reduced != resultOf(rank)) {
                 Copies.bulk(memory, reduced, memory, resultOf(rank), length);
             }
-            board.barrier();
+            barrier.barrier();
             for (int other = 0; other < size; other++) {
                 long from = Math.min(end, start + other * part);
                 if (other != rank) {
@@ -105,6 +105,6 @@ final class Table {
     }
 
     private long at(int row, int column) {
-        return BOARD_BYTES + ((long) row * size + column) * cell;
+        return BARRIER_BYTES + ((long) row * size + column) * cell;
     }
 }

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * Maps one block into every rank of a communicator, as the last steps of a collective, once enough calls have been made
  * to repay that. If the ranks do not all share memory, or one cannot map the block, all go on with messages.
  */
-final class CommonMemory {
+final class CollectiveMemory {
     private final Context context;
     private final Schedules schedules;
     private final int callsBefore;
     private final long bytes;
     private long calls;
 
-    CommonMemory(Context context, Schedules schedules, int callsBefore, long bytes) {
+    CollectiveMemory(Context context, Schedules schedules, int callsBefore, long bytes) {
         this.context = context;
         this.schedules = schedules;
         this.callsBefore = callsBefore;
