@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rma4j.datatype.Datatype;
 import io.rma4j.file.FileHint.Use;
-import io.rma4j.internal.file.Storage;
+import io.rma4j.internal.file.storage.Storage;
 import io.rma4j.job.Launcher;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

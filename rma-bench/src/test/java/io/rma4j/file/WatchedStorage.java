@@ -1,7 +1,7 @@
 package io.rma4j.file;
 
-import io.rma4j.internal.file.ChannelStorage;
-import io.rma4j.internal.file.Storage;
+import io.rma4j.internal.file.storage.ChannelStorage;
+import io.rma4j.internal.file.storage.Storage;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 

@@ -1,6 +1,6 @@
 package io.rma4j.file;
 
-import io.rma4j.internal.file.Hint;
+import io.rma4j.internal.file.request.Hint;
 import java.nio.file.OpenOption;
 import org.jspecify.annotations.Nullable;
 

@@ -3,14 +3,14 @@ package io.rma4j.file;
 import io.rma4j.Communicator;
 import io.rma4j.RmaException;
 import io.rma4j.datatype.Datatype;
-import io.rma4j.internal.file.ChannelStorage;
-import io.rma4j.internal.file.Direction;
-import io.rma4j.internal.file.Hint;
-import io.rma4j.internal.file.Hints;
-import io.rma4j.internal.file.Mode;
+import io.rma4j.internal.file.FileOpener;
 import io.rma4j.internal.file.OpenFile;
-import io.rma4j.internal.file.Opening;
-import io.rma4j.internal.file.Storage;
+import io.rma4j.internal.file.OpenMode;
+import io.rma4j.internal.file.request.Direction;
+import io.rma4j.internal.file.request.Hint;
+import io.rma4j.internal.file.request.Hints;
+import io.rma4j.internal.file.storage.ChannelStorage;
+import io.rma4j.internal.file.storage.Storage;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.OpenOption;
@@ -64,7 +64,7 @@ public final class ParallelFile implements AutoCloseable {
     }
 
     static ParallelFile open(Communicator world, Path path, Storage.Opener opener, OpenOption... options) {
-        return new ParallelFile(Opening.open(world, path, () -> modeOf(options), opener));
+        return new ParallelFile(FileOpener.open(world, path, () -> modeOf(options), opener));
     }
 
     /**
@@ -178,7 +178,7 @@ public final class ParallelFile implements AutoCloseable {
         file.close();
     }
 
-    private static Mode modeOf(OpenOption[] options) {
+    private static OpenMode modeOf(OpenOption[] options) {
         Set<OpenOption> standard = new HashSet<>();
         Map<Hint, Long> hints = new EnumMap<>(Hint.class);
         for (OpenOption option : options) {
@@ -191,6 +191,6 @@ public final class ParallelFile implements AutoCloseable {
                 standard.add(Objects.requireNonNull(option, "option"));
             }
         }
-        return new Mode(standard, new Hints(hints));
+        return new OpenMode(standard, new Hints(hints));
     }
 }

@@ -1,7 +1,7 @@
 package io.rma4j.job;
 
 import io.rma4j.internal.launch.Launch;
-import io.rma4j.internal.launch.Plan;
+import io.rma4j.internal.launch.LaunchOptions;
 import io.rma4j.internal.launch.Program;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -155,7 +155,7 @@ public final class Launcher {
      * @throws InterruptedException if this thread is interrupted; the ranks have then been stopped
      */
     public int run() throws IOException, InterruptedException {
-        return Launch.run(new Plan(
+        return Launch.run(new LaunchOptions(
                 ranks,
                 program,
                 List.copyOf(arguments),

@@ -14,12 +14,12 @@ import java.util.List;
 public final class Rank {
     private final int rank;
     private final int size;
-    private final Sink sink;
+    private final OperationSink sink;
     private final Thread owner = Thread.currentThread();
     private long requests;
     private boolean ended;
 
-    Rank(int rank, int size, Sink sink) {
+    Rank(int rank, int size, OperationSink sink) {
         this.rank = rank;
         this.size = size;
         this.sink = sink;
@@ -110,7 +110,7 @@ public final class Rank {
     public void barrier() {
         checkCaller();
         sink.beginBarrier();
-        Collectives.barrier(this);
+        CollectiveMessages.barrier(this);
         sink.endCollective();
     }
 
@@ -122,7 +122,7 @@ public final class Rank {
         checkCaller();
         checkBytes(bytes);
         sink.beginAllReduce();
-        Collectives.allReduce(this, bytes);
+        CollectiveMessages.allReduce(this, bytes);
         sink.endCollective();
     }
 

@@ -43,7 +43,7 @@ public final class Replay {
         long[] largest = new long[workload.size()];
         long[] messages = new long[workload.size()];
         long[] receives = new long[workload.size()];
-        Sink survey = operation -> {
+        OperationSink survey = operation -> {
             switch (operation) {
                 case Operation.Send send -> note(largest, messages, send.target(), send.bytes());
                 case Operation.SendAsync send -> note(largest, messages, send.target(), send.bytes());
@@ -81,7 +81,7 @@ public final class Replay {
             throw new IllegalArgumentException(
                     "rank " + world.rank() + ": cannot replay " + workload + " in a job of " + world.size());
         }
-        Player player = new Player(world, payload, buffer(largestReceived[world.rank()]), delays);
+        OperationExecutor player = new OperationExecutor(world, payload, buffer(largestReceived[world.rank()]), delays);
         workload.run(world.rank(), player);
         player.accept(new Operation.End());
     }

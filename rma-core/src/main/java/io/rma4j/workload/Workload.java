@@ -73,14 +73,14 @@ public final class Workload {
      */
     public Totals totals(int rank) {
         checkRank(rank);
-        Tally tally = new Tally();
+        TotalsCounter tally = new TotalsCounter();
         run(rank, tally);
         return tally.totals();
     }
 
     /** Returns the sum of {@link #totals(int)} over all ranks, and throws as it does. */
     public Totals totals() {
-        Tally tally = new Tally();
+        TotalsCounter tally = new TotalsCounter();
         for (int rank = 0; rank < size; rank++) {
             run(rank, tally);
         }
@@ -93,7 +93,7 @@ public final class Workload {
     }
 
     /** Runs a rank's skeleton on this thread. The sink gets every operation but the end. */
-    void run(int rank, Sink sink) {
+    void run(int rank, OperationSink sink) {
         Rank calls = new Rank(rank, size, sink);
         try {
             skeleton.run(calls);

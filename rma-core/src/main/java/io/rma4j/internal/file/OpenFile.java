@@ -7,7 +7,18 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.rma4j.Communicator;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.internal.engine.ResourceOwner;
-import io.rma4j.internal.file.Collective.Name;
+import io.rma4j.internal.file.collective.AccessPattern;
+import io.rma4j.internal.file.collective.CollectiveFileCall;
+import io.rma4j.internal.file.collective.CollectiveFileCall.Name;
+import io.rma4j.internal.file.collective.TwoPhase;
+import io.rma4j.internal.file.request.Direction;
+import io.rma4j.internal.file.request.FileAccess;
+import io.rma4j.internal.file.request.FileView;
+import io.rma4j.internal.file.request.Hint;
+import io.rma4j.internal.file.request.UserBuffer;
+import io.rma4j.internal.file.storage.FileErrors;
+import io.rma4j.internal.file.storage.IndependentIo;
+import io.rma4j.internal.file.storage.Storage;
 import io.rma4j.internal.type.Shape;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -22,22 +33,22 @@ public final class OpenFile implements AutoCloseable {
     private final Communicator ranks;
     private final int rank;
     private final Path path;
-    private final Mode mode;
+    private final OpenMode mode;
     private final Storage storage;
     private final TwoPhase twoPhase;
     private final @Nullable ResourceOwner owner;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile View view = View.PLAIN;
+    private volatile FileView view = FileView.PLAIN;
 
-    private record Request(Access access, Memory memory, long fileSize) {
-        static final Request NONE =
-                new Request(new Access(View.PLAIN, 0, 0), new Memory(MemorySegment.NULL, View.PLAIN.type()), 0);
+    private record Request(FileAccess access, UserBuffer memory, long fileSize) {
+        static final Request NONE = new Request(
+                new FileAccess(FileView.PLAIN, 0, 0), new UserBuffer(MemorySegment.NULL, FileView.PLAIN.type()), 0);
     }
 
     OpenFile(
             Communicator ranks,
             Path path,
-            Mode mode,
+            OpenMode mode,
             Storage storage,
             TwoPhase twoPhase,
             @Nullable ResourceOwner owner) {
@@ -51,8 +62,8 @@ public final class OpenFile implements AutoCloseable {
     }
 
     public void setView(long displacement, Datatype type) {
-        Collective call = begin(Name.SET_VIEW);
-        View next = call.attempt(() -> View.checked(displacement, Shape.of(type), mode.has(WRITE)), view);
+        CollectiveFileCall call = begin(Name.SET_VIEW);
+        FileView next = call.attempt(() -> FileView.checked(displacement, Shape.of(type), mode.has(WRITE)), view);
         call.agree();
         view = next;
         twoPhase.forgetViews();
@@ -60,16 +71,16 @@ public final class OpenFile implements AutoCloseable {
 
     /** Reads or writes together with all ranks. Without a memory type, the data is the whole segment. */
     public long moveAll(Direction direction, long offset, MemorySegment data, @Nullable Datatype memoryType) {
-        Collective call = begin(direction == Direction.READ ? Name.READ_ALL : Name.WRITE_ALL);
+        CollectiveFileCall call = begin(direction == Direction.READ ? Name.READ_ALL : Name.WRITE_ALL);
         Request request = call.attempt(() -> check(direction, offset, data, memoryType), Request.NONE);
-        Census census = Census.take(call, direction, request.access(), request.fileSize());
-        Access access = census.clip(request.access());
+        AccessPattern census = AccessPattern.take(call, direction, request.access(), request.fileSize());
+        FileAccess access = census.clip(request.access());
         boolean together = twoPhase.suits(census);
         if (together) {
             twoPhase.move(call, census, view, request.memory());
         }
         if (!together || !view.ascends()) {
-            call.attempt(() -> Independent.move(storage, mode.hints(), direction, access, request.memory()));
+            call.attempt(() -> IndependentIo.move(storage, mode.hints(), direction, access, request.memory()));
         }
         call.agree();
         return access.bytes();
@@ -79,9 +90,9 @@ public final class OpenFile implements AutoCloseable {
     public long move(Direction direction, long offset, MemorySegment data, @Nullable Datatype memoryType) {
         return alone(direction == Direction.READ ? "read" : "write", () -> {
             Request request = check(direction, offset, data, memoryType);
-            Access access =
+            FileAccess access =
                     direction == Direction.READ ? request.access().within(request.fileSize()) : request.access();
-            Independent.move(storage, mode.hints(), direction, access, request.memory());
+            IndependentIo.move(storage, mode.hints(), direction, access, request.memory());
             return access.bytes();
         });
     }
@@ -91,10 +102,10 @@ public final class OpenFile implements AutoCloseable {
     }
 
     public void resize(long size) {
-        Collective call = begin(Name.RESIZE);
+        CollectiveFileCall call = begin(Name.RESIZE);
         call.attempt(() -> {
             requireOpenFor(Direction.WRITE);
-            if (size < 0 || size > View.MAX_OFFSET) {
+            if (size < 0 || size > FileView.MAX_OFFSET) {
                 throw new IllegalArgumentException("a file's size must be from 0 to 2^62, but is " + size);
             }
         });
@@ -109,7 +120,7 @@ public final class OpenFile implements AutoCloseable {
     }
 
     public void sync() {
-        Collective call = begin(Name.SYNC);
+        CollectiveFileCall call = begin(Name.SYNC);
         if (mode.has(WRITE)) {
             call.attempt(storage::force);
         }
@@ -132,7 +143,7 @@ public final class OpenFile implements AutoCloseable {
                 Files.deleteIfExists(path);
             }
         } catch (IOException e) {
-            throw Failures.of(rank, "close", path, e);
+            throw FileErrors.of(rank, "close", path, e);
         }
     }
 
@@ -151,8 +162,8 @@ public final class OpenFile implements AutoCloseable {
     private Request check(Direction direction, long offset, MemorySegment data, @Nullable Datatype memoryType)
             throws IOException {
         requireOpenFor(direction);
-        Memory memory = Memory.checked(data, memoryType == null ? null : Shape.of(memoryType), direction);
-        View current = view;
+        UserBuffer memory = UserBuffer.checked(data, memoryType == null ? null : Shape.of(memoryType), direction);
+        FileView current = view;
         current.checkRange(offset, memory.bytes());
         if (current.isEmpty() && direction == Direction.WRITE && memory.bytes() > 0) {
             throw new IllegalArgumentException(
@@ -160,7 +171,7 @@ public final class OpenFile implements AutoCloseable {
         }
         boolean needsSize =
                 direction == Direction.READ || mode.hints().get(Hint.REALM_SIZE) == Hint.REALMS_BY_FILE_SIZE;
-        Access access = new Access(current, offset, current.isEmpty() ? 0 : memory.bytes());
+        FileAccess access = new FileAccess(current, offset, current.isEmpty() ? 0 : memory.bytes());
         return new Request(access, memory, needsSize ? storage.size() : 0);
     }
 
@@ -170,14 +181,14 @@ public final class OpenFile implements AutoCloseable {
         }
     }
 
-    private Collective begin(Name name) {
+    private CollectiveFileCall begin(Name name) {
         if (closed.get()) {
             throw closedError();
         }
-        return new Collective(ranks, name, path);
+        return new CollectiveFileCall(ranks, name, path);
     }
 
-    private long alone(String method, Collective.Computation<Long> work) {
+    private long alone(String method, CollectiveFileCall.Computation<Long> work) {
         if (closed.get()) {
             throw closedError();
         }
@@ -186,7 +197,7 @@ public final class OpenFile implements AutoCloseable {
         } catch (ClosedChannelException e) {
             throw closedError();
         } catch (IOException e) {
-            throw Failures.of(rank, method, path, e);
+            throw FileErrors.of(rank, method, path, e);
         }
     }
 

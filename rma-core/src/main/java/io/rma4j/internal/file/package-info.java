@@ -1,10 +1,4 @@
-/**
- * Two-phase collective I/O, over the public communicator and window interfaces.
- *
- * <p>The request builder ({@code View}, {@code Realms}, {@code RealmCursor}, {@code RoundBuilder}, {@code
- * ClientRequests} and their lists of {@code Pieces}) only computes. {@code TwoPhase} moves data between ranks, and
- * {@code Sieve} between memory and {@code Storage}.
- */
+/** Opens a parallel file, and checks and routes its calls. It uses its subpackages and the public API. */
 @NullMarked
 package io.rma4j.internal.file;
 

@@ -25,24 +25,24 @@ public final class Launch {
 
     private static final int CANCELLED = 130;
 
-    private final Plan plan;
-    private final Verdict verdict;
-    private final Output output;
-    private final Strays strays = Strays.ofNewLaunch();
+    private final LaunchOptions plan;
+    private final ExitTracker verdict;
+    private final MergedOutput output;
+    private final OrphanProcesses strays = OrphanProcesses.ofNewLaunch();
     private final List<Process> processes = new ArrayList<>();
     private final List<Thread> waiters = new ArrayList<>();
-    private final List<Pump> pumps = new ArrayList<>();
+    private final List<LineForwarder> pumps = new ArrayList<>();
     private final CountDownLatch over = new CountDownLatch(1);
     private int stopped;
 
-    private Launch(Plan plan) {
+    private Launch(LaunchOptions plan) {
         this.plan = plan;
-        verdict = new Verdict(plan.ranks());
-        output = new Output(plan, verdict::cancel);
+        verdict = new ExitTracker(plan.ranks());
+        output = new MergedOutput(plan, verdict::cancel);
     }
 
     /** Returns the status of the first failure, or 0. */
-    public static int run(Plan plan) throws IOException, InterruptedException {
+    public static int run(LaunchOptions plan) throws IOException, InterruptedException {
         Launch launch = new Launch(plan);
         Thread hook = Thread.ofPlatform().name("rma-launcher-shutdown").unstarted(launch::cancelAndWait);
         Runtime.getRuntime().addShutdownHook(hook);
@@ -75,7 +75,7 @@ public final class Launch {
             output.say(plan.errors(), String.valueOf(e.getMessage()));
             return 1;
         } finally {
-            pumps.forEach(Pump::finish);
+            pumps.forEach(LineForwarder::finish);
         }
         return report();
     }
@@ -90,8 +90,8 @@ public final class Launch {
             verdict.exited(rank, statusOf(process));
             server.exited(rank);
         }));
-        pumps.add(new Pump(process.getInputStream(), plan.output(), output));
-        pumps.add(new Pump(process.getErrorStream(), plan.errors(), output));
+        pumps.add(new LineForwarder(process.getInputStream(), plan.output(), output));
+        pumps.add(new LineForwarder(process.getErrorStream(), plan.errors(), output));
         process.getOutputStream().close();
     }
 
@@ -116,7 +116,7 @@ public final class Launch {
                 ranks.stream().flatMap(ProcessHandle::descendants).toList();
         ranks.forEach(ProcessHandle::destroy);
         awaitExits(TIME_FOR_HOOKS);
-        ranks.stream().filter(ProcessHandle::isAlive).forEach(Strays::killTree);
+        ranks.stream().filter(ProcessHandle::isAlive).forEach(OrphanProcesses::killTree);
         descendants.forEach(ProcessHandle::destroyForcibly);
         awaitExits(TIME_TO_DIE);
         strays.sweep();
@@ -132,10 +132,10 @@ public final class Launch {
         if (verdict.isCancelled()) {
             return CANCELLED;
         }
-        Optional<Verdict.Failure> failure = verdict.firstFailure();
+        Optional<ExitTracker.Failure> failure = verdict.firstFailure();
         String others = stopped == 0 ? "" : "; stopped " + stopped + (stopped == 1 ? " rank" : " ranks");
         failure.ifPresent(first -> output.say(plan.errors(), first.description() + others));
-        return failure.map(Verdict.Failure::status).orElse(0);
+        return failure.map(ExitTracker.Failure::status).orElse(0);
     }
 
     /** Runs when this JVM is told to end, as by Ctrl-C. The limit is for a stream of the user's that is blocked. */

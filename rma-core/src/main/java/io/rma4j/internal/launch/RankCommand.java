@@ -22,13 +22,13 @@ final class RankCommand implements AutoCloseable {
 
     private static final Pattern INHERITED_PLACEMENT = Pattern.compile("PMIX?_.*|RMA_(ROOT|RANK|SIZE|BOOTSTRAP)");
 
-    private final Plan plan;
+    private final LaunchOptions plan;
     private final List<String> command = new ArrayList<>();
     private final Map<String, String> settings = new TreeMap<>();
     private final @Nullable String secret;
     private @Nullable Path compiled;
 
-    RankCommand(Plan plan) throws IOException, SourceFile.Rejected {
+    RankCommand(LaunchOptions plan) throws IOException, SourceFile.Rejected {
         this.plan = plan;
         for (String key : System.getProperties().stringPropertyNames()) {
             if (key.startsWith("rma.") && !PLACEMENT.contains(key)) {

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The main class of every rank that the launcher starts. It puts the process under a {@link Watchdog}, whether or not
- * the program ever joins a job, and then calls the program's {@code main} as the {@code java} command would.
+ * The main class of every rank that the launcher starts. It puts the process under a {@link LauncherWatchdog},
+ * whether or not the program ever joins a job, and then calls its {@code main} as the {@code java} command would.
  */
 public final class RankMain {
     private static final int MAX_CAUSES = 32;
@@ -25,7 +25,7 @@ public final class RankMain {
     /** The arguments: the launcher's process id, the {@link CompiledProgram} or "", the main class, and its own. */
     public static void main(String[] args) throws IOException {
         Optional<Path> compiled = args[1].isEmpty() ? Optional.empty() : Optional.of(Path.of(args[1]));
-        Watchdog.start(Long.parseLong(args[0]), compiled);
+        LauncherWatchdog.start(Long.parseLong(args[0]), compiled);
         List<String> candidates = List.of(args[2]);
         if (compiled.isPresent()) {
             CompiledProgram program = CompiledProgram.load(compiled.get());

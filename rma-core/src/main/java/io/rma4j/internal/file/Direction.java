@@ -1,7 +1,0 @@
-package io.rma4j.internal.file;
-
-/** Whether data comes from the file or goes to it. */
-public enum Direction {
-    READ,
-    WRITE
-}

@@ -1,0 +1,157 @@
+package io.rma4j.internal.file.collective;
+
+import io.rma4j.Communicator;
+import io.rma4j.RmaException;
+import io.rma4j.internal.file.storage.FileErrors;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collective call on a file, which fails on all ranks or none. Local work goes through {@link #attempt}, which
+ * holds a failure back until the ranks next {@link #agree}.
+ */
+public final class CollectiveFileCall {
+    // Every call opens with a report of the same size, so ranks that make different calls still meet, and find out.
+    private static final int VALUES = 5;
+    private static final int NAME = VALUES;
+    private static final int FAILED = VALUES + 1;
+    private static final int FIELDS = VALUES + 2;
+
+    private final Communicator ranks;
+    private final Name name;
+    private final Path path;
+    private @Nullable Exception failure;
+
+    public enum Name {
+        OPEN("open"),
+        SET_VIEW("setView"),
+        READ_ALL("readAll"),
+        WRITE_ALL("writeAll"),
+        RESIZE("resize"),
+        SYNC("sync");
+
+        final String method;
+
+        Name(String method) {
+            this.method = method;
+        }
+
+        /** Returns a number that stands for this call in every process. */
+        long code() {
+            return method.hashCode();
+        }
+    }
+
+    public interface Work {
+        void run() throws IOException;
+    }
+
+    public interface Computation<T> {
+        T get() throws IOException;
+    }
+
+    /** The values that all ranks gave to one {@link #agree}. */
+    public static final class Reports {
+        private final long[] fields;
+
+        private Reports(long[] fields) {
+            this.fields = fields;
+        }
+
+        public long get(int rank, int value) {
+            return fields[rank * FIELDS + value];
+        }
+
+        public int ranks() {
+            return fields.length / FIELDS;
+        }
+
+        /** Returns the first rank whose value is not rank 0's, or -1. */
+        public int firstToDiffer(int value) {
+            for (int rank = 1; rank < ranks(); rank++) {
+                if (get(rank, value) != get(0, value)) {
+                    return rank;
+                }
+            }
+            return -1;
+        }
+    }
+
+    public CollectiveFileCall(Communicator ranks, Name name, Path path) {
+        this.ranks = ranks;
+        this.name = name;
+        this.path = path;
+    }
+
+    /** Does local work, unless some has failed already. */
+    public void attempt(Work work) {
+        try {
+            if (failure == null) {
+                work.run();
+            }
+        } catch (RmaException lostContact) {
+            throw lostContact;
+        } catch (IOException | RuntimeException e) {
+            failure = e;
+        }
+    }
+
+    /** Does local work that has a result. If it fails, returns a stand-in that serves until the ranks agree. */
+    public <T> T attempt(Computation<T> work, T otherwise) {
+        try {
+            return failure == null ? work.get() : otherwise;
+        } catch (IOException | RuntimeException e) {
+            failure = e;
+            return otherwise;
+        }
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    /** Shares a few values among all ranks, or throws on all of them if any has failed. */
+    public Reports agree(long... values) {
+        long[] mine = Arrays.copyOf(values, FIELDS);
+        mine[NAME] = name.code();
+        mine[FAILED] = hasFailed() ? 1 : 0;
+        Reports reports = new Reports(new long[ranks.size() * FIELDS]);
+        ranks.allGather(MemorySegment.ofArray(mine), MemorySegment.ofArray(reports.fields));
+        int stray = reports.firstToDiffer(NAME);
+        if (stray >= 0) {
+            throw new RmaException("rank " + stray + " called " + method(reports.get(stray, NAME)) + " on " + path
+                    + " while rank 0 called " + method(reports.get(0, NAME)));
+        }
+        for (int rank = 0; rank < ranks.size(); rank++) {
+            if (reports.get(rank, FAILED) != 0) {
+                throw failureOf(rank);
+            }
+        }
+        return reports;
+    }
+
+    /** Returns the exception for this rank to throw, once all ranks know the first that failed. Collective. */
+    RuntimeException failureOf(int rank) {
+        byte[] news = new byte[FileErrors.NEWS_BYTES];
+        if (rank == ranks.rank() && failure != null) {
+            FileErrors.encode(failure, news);
+        }
+        ranks.broadcast(rank, MemorySegment.ofArray(news));
+        return switch (failure) {
+            case null -> FileErrors.decode(rank, name.method, path, news);
+            case RuntimeException mistake -> mistake;
+            default -> FileErrors.of(ranks.rank(), name.method, path, failure);
+        };
+    }
+
+    private static String method(long code) {
+        return Arrays.stream(Name.values())
+                .filter(name -> name.code() == code)
+                .map(name -> name.method)
+                .findFirst()
+                .orElse("something else");
+    }
+}
