@@ -30,7 +30,7 @@ class ArchitectureTest {
             List.of("internal.launch"),
             List.of("sim", "workload", "file"),
             List.of("internal.runtime"),
-            List.of("internal.window"),
+            List.of("internal.window", "internal.platform"),
             List.of("internal.collective"),
             List.of("internal.message"),
             List.of("internal.engine"),

@@ -8,7 +8,7 @@ import io.rma4j.bootstrap.Bootstrap;
 import io.rma4j.internal.bootstrap.Bootstraps;
 import io.rma4j.internal.config.Config;
 import io.rma4j.internal.runtime.Providers;
-import io.rma4j.internal.runtime.Rank;
+import io.rma4j.internal.runtime.RankRuntime;
 import io.rma4j.internal.runtime.Startup;
 import java.io.IOException;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class Job {
      */
     public static void run(RankBody body) {
         Objects.requireNonNull(body, "body");
-        Rank rank = joinLauncher(Map.of());
+        RankRuntime rank = joinLauncher(Map.of());
         try {
             var _ = rank.run(world -> {
                 body.accept(world);
@@ -86,7 +86,7 @@ public final class Job {
         return new InJvm(ranks);
     }
 
-    private static Rank joinLauncher(Map<String, String> settings) {
+    private static RankRuntime joinLauncher(Map<String, String> settings) {
         Providers providers = new Providers();
         Config config = providers.settings(settings);
         try {

@@ -1,7 +1,7 @@
 package io.rma4j.workload;
 
 import io.rma4j.RmaException;
-import io.rma4j.internal.engine.Threads;
+import io.rma4j.internal.platform.Threads;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;

@@ -329,12 +329,12 @@ public final class Engine {
     }
 
     /** Returns a number that changes whenever a caller polls. Without the lock it may be stale. */
-    int callerPolls() {
+    public int callerPolls() {
         return callerPolls;
     }
 
     /** Asks the next poll, whoever makes it, to do the housekeeping. It needs no lock. */
-    void requestTick() {
+    public void requestTick() {
         tickDue = true;
     }
 

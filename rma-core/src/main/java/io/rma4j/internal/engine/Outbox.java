@@ -23,7 +23,7 @@ final class Outbox {
 
     Peer peer(int rank) {
         Peer peer = byRank[rank];
-        return peer != null ? peer : meet(rank);
+        return peer != null ? peer : create(rank);
     }
 
     /** Returns the peers that this rank has sent to or heard from. */
@@ -68,7 +68,7 @@ final class Outbox {
         unsentCount = 0;
     }
 
-    private Peer meet(int rank) {
+    private Peer create(int rank) {
         Peer peer = new Peer(this, links.to(rank), rank, eagerLimit);
         byRank[rank] = peer;
         known.add(peer);

@@ -18,16 +18,16 @@ public final class Messenger {
     private final Context context;
     private final Engine engine;
     private final Sender sender;
-    private final Inbox inbox;
+    private final Matcher matcher;
 
     public Messenger(Context context) {
         this.context = context;
         this.engine = context.engine();
         this.sender = new Sender(context);
-        this.inbox = new Inbox(context);
+        this.matcher = new Matcher(context);
         context.closing().whenGone(rank -> {
             sender.onGone(rank);
-            inbox.failHopeless();
+            matcher.failHopeless();
         });
         context.closing().whenReleased(sender::release);
     }
@@ -50,12 +50,12 @@ public final class Messenger {
 
     public Status receive(int source, int tag, Buffer into) {
         checkReceive(source, tag, into, false);
-        return locked(() -> awaitReceive(inbox.start(source, tag, into)));
+        return locked(() -> awaitReceive(matcher.start(source, tag, into)));
     }
 
     public Request receiveAsync(int source, int tag, Buffer into) {
         checkReceive(source, tag, into, true);
-        return locked(() -> inbox.start(source, tag, into));
+        return locked(() -> matcher.start(source, tag, into));
     }
 
     public Status sendReceive(int target, int sendTag, Buffer data, int source, int receiveTag, Buffer into) {
@@ -65,14 +65,14 @@ public final class Messenger {
             throw new IllegalArgumentException("rank " + context.rank() + ": the buffers of sendReceive overlap");
         }
         return locked(() -> {
-            Receive receive = inbox.start(source, receiveTag, into);
+            Receive receive = matcher.start(source, receiveTag, into);
             try {
                 Send send = startSend(target, sendTag, data, true);
                 if (send != null) {
                     awaitSendBeside(send, receive);
                 }
             } catch (RuntimeException e) {
-                inbox.cancel(receive, e);
+                matcher.cancel(receive, e);
                 throw e;
             }
             return awaitReceive(receive);
@@ -83,23 +83,23 @@ public final class Messenger {
         checkEnvelope(source, tag);
         Condition arrived = new Condition(
                 _ -> {
-                    boolean found = inbox.peek(source, tag) != null;
-                    if (!found && inbox.isHopeless(source)) {
-                        throw inbox.unsent(source, tag);
+                    boolean found = matcher.peek(source, tag) != null;
+                    if (!found && matcher.isHopeless(source)) {
+                        throw matcher.unsent(source, tag);
                     }
                     return found;
                 },
-                _ -> inbox.describe(source, tag),
-                _ -> inbox.watch(source));
+                _ -> matcher.describe(source, tag),
+                _ -> matcher.watch(source));
         return locked(() -> {
             context.await(arrived, 0);
-            return Objects.requireNonNull(inbox.peek(source, tag));
+            return Objects.requireNonNull(matcher.peek(source, tag));
         });
     }
 
     public Optional<Status> tryProbe(int source, int tag) {
         checkEnvelope(source, tag);
-        Supplier<Optional<Status>> look = () -> Optional.ofNullable(inbox.peek(source, tag));
+        Supplier<Optional<Status>> look = () -> Optional.ofNullable(matcher.peek(source, tag));
         return locked(look).or(() -> {
             engine.pollOnce();
             return locked(look);
@@ -108,7 +108,7 @@ public final class Messenger {
 
     /** Ends the calls that a closed communicator can no longer finish. It needs the lock. */
     public void close() {
-        inbox.close();
+        matcher.close();
         sender.close();
     }
 
@@ -127,7 +127,7 @@ public final class Messenger {
     private @Nullable Send startSend(int target, int tag, Buffer data, boolean blocking) {
         Send send = sender.start(target, tag, data, blocking);
         if (target == context.rank()) {
-            inbox.expectOwn();
+            matcher.expectOwn();
         }
         return send;
     }

@@ -14,15 +14,15 @@ final class Receive extends Completion {
     final int tag;
     final Span into;
 
-    private final Inbox inbox;
+    private final Matcher matcher;
     private final Context context;
     private final long capacity;
     private @Nullable Status status;
     private boolean tooSmall;
 
-    Receive(Inbox inbox, Context context, int source, int tag, Buffer buffer) {
+    Receive(Matcher matcher, Context context, int source, int tag, Buffer buffer) {
         super(context.engine());
-        this.inbox = inbox;
+        this.matcher = matcher;
         this.context = context;
         this.source = source;
         this.tag = tag;
@@ -60,16 +60,16 @@ final class Receive extends Completion {
     @Override
     protected String description() {
         return status == null
-                ? inbox.describe(source, tag)
+                ? matcher.describe(source, tag)
                 : "the rest of a message from " + context.name(status.source());
     }
 
     @Override
     protected void whenLate() {
         if (status == null && !isFinished()) {
-            inbox.watch(source);
-            if (inbox.isHopeless(source)) {
-                inbox.failHopeless();
+            matcher.watch(source);
+            if (matcher.isHopeless(source)) {
+                matcher.failHopeless();
             }
         }
     }

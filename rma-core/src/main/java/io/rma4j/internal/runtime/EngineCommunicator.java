@@ -18,15 +18,15 @@ import java.util.Optional;
 
 /** A communicator: one context, with its collectives and its messages. */
 final class EngineCommunicator extends CollectiveCommunicator implements ResourceOwner {
-    private final Rank life;
+    private final RankRuntime runtime;
     private final Context context;
     private final boolean isWorld;
     private final Messenger messenger;
 
     /** Makes a communicator, which takes records from now on. */
-    EngineCommunicator(Rank life, Context context, boolean isWorld) {
+    EngineCommunicator(RankRuntime runtime, Context context, boolean isWorld) {
         super(context);
-        this.life = life;
+        this.runtime = runtime;
         this.context = context;
         this.isWorld = isWorld;
         this.messenger = new Messenger(context);
@@ -45,7 +45,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Communicator split(int colour, int key) {
-        return Splitter.split(life, collectives, colour, key);
+        return Splitter.split(runtime, collectives, colour, key);
     }
 
     @Override
@@ -126,23 +126,23 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public void abort(int status, String reason) {
-        life.abort(status, reason);
+        runtime.abort(status, reason);
     }
 
     @Override
     public void adopt(AutoCloseable resource) {
-        life.resources().adopt(resource);
+        runtime.resources().adopt(resource);
     }
 
     @Override
     public void disown(AutoCloseable resource) {
-        life.resources().disown(resource);
+        runtime.resources().disown(resource);
     }
 
     @Override
     public void close() {
         if (isWorld) {
-            life.leave();
+            runtime.leave();
         } else {
             context.engine().locked(this::closeLocked);
             disown(this);

@@ -21,7 +21,7 @@ final class Splitter {
 
     private Splitter() {}
 
-    static EngineCommunicator split(Rank rank, CollectiveCalls collectives, int colour, int key) {
+    static EngineCommunicator split(RankRuntime rank, CollectiveCalls collectives, int colour, int key) {
         Context parent = collectives.context();
         Engine engine = parent.engine();
         parent.checkOpen();

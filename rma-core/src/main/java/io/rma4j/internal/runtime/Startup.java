@@ -7,8 +7,8 @@ import io.rma4j.Settings;
 import io.rma4j.bootstrap.Bootstrap;
 import io.rma4j.internal.config.Config;
 import io.rma4j.internal.config.Setting;
-import io.rma4j.internal.engine.SystemPlatform;
 import io.rma4j.internal.local.LocalProvider;
+import io.rma4j.internal.platform.SystemPlatform;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
 import io.rma4j.transport.Transport;
@@ -60,9 +60,9 @@ public final class Startup {
      *
      * @param ownsJvm whether {@code abort} ends the JVM
      */
-    public static Rank join(Bootstrap bootstrap, Config config, Providers providers, boolean ownsJvm) {
+    public static RankRuntime join(Bootstrap bootstrap, Config config, Providers providers, boolean ownsJvm) {
         Startup startup = new Startup(bootstrap, config, providers);
-        Rank joined = null;
+        RankRuntime joined = null;
         try {
             joined = startup.run(ownsJvm);
             return joined;
@@ -79,7 +79,7 @@ public final class Startup {
         }
     }
 
-    private Rank run(boolean ownsJvm) throws IOException {
+    private RankRuntime run(boolean ownsJvm) throws IOException {
         int size = bootstrap.size();
         if (size < 1 || size > Setting.MAX_RANKS || rank < 0 || rank >= size) {
             throw new IllegalArgumentException("the bootstrap gives rank " + rank + " of " + size
@@ -95,7 +95,7 @@ public final class Startup {
         List<String> kernels = texts(identities, KERNEL);
         int ranksHere = (int) kernels.stream().filter(kernels.get(rank)::equals).count();
         Links links = new Links(rank, hosts, opened.getFirst(), opened.getLast());
-        return new Rank(links, config, new SystemPlatform(ranksHere), bootstrap, ownsJvm);
+        return new RankRuntime(links, config, new SystemPlatform(ranksHere), bootstrap, ownsJvm);
     }
 
     private List<byte[]> introduce() {

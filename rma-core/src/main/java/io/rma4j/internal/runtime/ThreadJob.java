@@ -5,9 +5,9 @@ import io.rma4j.RmaException;
 import io.rma4j.internal.config.Config;
 import io.rma4j.internal.config.Setting;
 import io.rma4j.internal.engine.Failure;
-import io.rma4j.internal.engine.Threads;
+import io.rma4j.internal.local.LocalBootstraps;
 import io.rma4j.internal.local.LocalProvider;
-import io.rma4j.internal.local.Meeting;
+import io.rma4j.internal.platform.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,10 +35,10 @@ public final class ThreadJob<T extends @Nullable Object> {
     private final RankFunction<T> body;
     private final Providers providers = new Providers();
     private final Config config;
-    private final Meeting meeting;
-    private final Outcome outcome = new Outcome();
+    private final LocalBootstraps bootstraps;
+    private final FirstFailure firstFailure = new FirstFailure();
     private final List<Thread> threads = new ArrayList<>();
-    private final AtomicReferenceArray<@Nullable Rank> ranks;
+    private final AtomicReferenceArray<@Nullable RankRuntime> ranks;
 
     /** Each rank sets its own entry, and they are read after its thread has been joined. */
     private final List<@Nullable T> results;
@@ -57,7 +57,7 @@ public final class ThreadJob<T extends @Nullable Object> {
         providers.add(new LocalProvider(size));
         this.config = providers.settings(settings);
         providers.checkName(config.text(Setting.TRANSPORT.key()).orElseThrow());
-        this.meeting = new Meeting(size);
+        this.bootstraps = new LocalBootstraps(size);
         this.ranks = new AtomicReferenceArray<>(size);
         this.results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(size, null));
         this.running = new AtomicInteger(size);
@@ -72,12 +72,12 @@ public final class ThreadJob<T extends @Nullable Object> {
             end(0);
             throw timedOut;
         }
-        if (outcome.failure() == null) {
+        if (firstFailure.failure() == null) {
             threads.forEach(Threads::join);
             return Collections.unmodifiableList(new ArrayList<>(results));
         }
         end(GRACE_NANOS);
-        throw outcome.failure();
+        throw firstFailure.failure();
     }
 
     private void startThreads() {
@@ -87,7 +87,7 @@ public final class ThreadJob<T extends @Nullable Object> {
                 threads.add(
                         Thread.ofPlatform().name("rma4j-rank-" + rank).daemon().start(() -> live(number)));
             } catch (OutOfMemoryError noThread) {
-                meeting.quit(rank);
+                bootstraps.quit(rank);
                 threw(rank, noThread);
                 return;
             }
@@ -96,7 +96,7 @@ public final class ThreadJob<T extends @Nullable Object> {
 
     private void live(int number) {
         try {
-            Rank rank = Startup.join(meeting.seat(number), config, providers, false);
+            RankRuntime rank = Startup.join(bootstraps.of(number), config, providers, false);
             ranks.set(number, rank);
             results.set(number, rank.run(world -> {
                 try {
@@ -117,8 +117,8 @@ public final class ThreadJob<T extends @Nullable Object> {
 
     private void threw(int rank, Throwable thrown) {
         if (!ending) {
-            Rank joined = ranks.get(rank);
-            outcome.threw(
+            RankRuntime joined = ranks.get(rank);
+            firstFailure.threw(
                     rank, joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true));
         }
         decided.countDown();
@@ -132,7 +132,7 @@ public final class ThreadJob<T extends @Nullable Object> {
     private String whereabouts() {
         StringBuilder text = new StringBuilder();
         for (int number = 0; number < threads.size(); number++) {
-            Rank rank = ranks.get(number);
+            RankRuntime rank = ranks.get(number);
             List<String> waits =
                     rank == null ? List.of("start-up") : rank.engine().waits();
             text.append("\n  rank ").append(number);
@@ -158,9 +158,9 @@ public final class ThreadJob<T extends @Nullable Object> {
     }
 
     private void failAll(RmaException why) {
-        meeting.quit(0);
+        bootstraps.quit(0);
         for (int number = 0; number < size; number++) {
-            Rank rank = ranks.get(number);
+            RankRuntime rank = ranks.get(number);
             if (rank != null) {
                 rank.engine().fail(new Failure(number, String.valueOf(why.getMessage()), why));
             }
@@ -174,7 +174,7 @@ public final class ThreadJob<T extends @Nullable Object> {
         threads.forEach(Thread::interrupt);
         joinAll(LAST_NANOS);
         for (int number = 0; number < threads.size(); number++) {
-            Rank rank = ranks.get(number);
+            RankRuntime rank = ranks.get(number);
             if (rank != null && threads.get(number).isAlive()) {
                 rank.fail(new Failure(number, "rank " + number + " was left behind by its failed job", null));
             }

@@ -3,7 +3,7 @@ package io.rma4j.internal.sim;
 import io.rma4j.Communicator;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
-import io.rma4j.internal.runtime.Rank;
+import io.rma4j.internal.runtime.RankRuntime;
 import io.rma4j.internal.sim.Supervisor.End;
 import io.rma4j.internal.sim.race.Checker;
 import io.rma4j.internal.sim.race.GroupOrder;
@@ -88,8 +88,8 @@ public final class Simulation<T extends @Nullable Object> {
         Hosts hosts = new Hosts(IntStream.range(0, scenario.ranks())
                 .map(scenario.topology()::host)
                 .toArray());
-        List<Rank> ranks = machine.nodes().stream()
-                .map(node -> Rank.attach(node.rank, hosts, scenario.config(), node, node.transport))
+        List<RankRuntime> ranks = machine.nodes().stream()
+                .map(node -> RankRuntime.attach(node.rank, hosts, scenario.config(), node, node.transport))
                 .toList();
         unfinished = ranks.size();
         for (Node node : machine.nodes()) {
@@ -97,7 +97,7 @@ public final class Simulation<T extends @Nullable Object> {
         }
     }
 
-    private void live(Node node, Rank rank) {
+    private void live(Node node, RankRuntime rank) {
         try {
             results.set(node.rank, rank.run(inner -> runBody(node, inner)));
         } catch (Exception | Error e) {

@@ -10,7 +10,7 @@ import io.rma4j.RankFailedException;
 import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.internal.config.Config;
-import io.rma4j.internal.runtime.Rank;
+import io.rma4j.internal.runtime.RankRuntime;
 import io.rma4j.internal.topology.Hosts;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -33,7 +33,7 @@ public final class RecordFuzzer {
 
     public static void fuzzerTestOneInput(FuzzedDataProvider input) {
         Mirror mirror = new Mirror();
-        Rank rank = Rank.attach(0, new Hosts(new int[] {0, 1}), CONFIG, mirror, mirror);
+        RankRuntime rank = RankRuntime.attach(0, new Hosts(new int[] {0, 1}), CONFIG, mirror, mirror);
         long[] memory = new long[2 * PARTS * PART];
         try {
             leaveWorkUnfinished(rank.world(), mirror, memory);

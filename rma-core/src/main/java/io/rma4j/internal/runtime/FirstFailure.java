@@ -5,7 +5,7 @@ import io.rma4j.internal.engine.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** Picks, from all that the ranks of a job threw, the exception that began the failure. Any thread may call it. */
-final class Outcome {
+final class FirstFailure {
     private static final int ECHO = 1;
     private static final int SELF_BLAMED = 2;
     private static final int ORIGINAL = 3;

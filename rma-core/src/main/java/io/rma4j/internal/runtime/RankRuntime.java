@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One rank's life, from working transports until all that it holds is released. Any thread may end it. */
-public final class Rank {
+public final class RankRuntime {
     private final Engine engine;
     private final Resources resources = new Resources();
     private final EngineCommunicator world;
@@ -31,7 +31,7 @@ public final class Rank {
     private volatile boolean left;
     private volatile boolean leftInOrder;
 
-    Rank(Links links, Config config, Platform platform, @Nullable Bootstrap bootstrap, boolean ownsJvm) {
+    RankRuntime(Links links, Config config, Platform platform, @Nullable Bootstrap bootstrap, boolean ownsJvm) {
         this.engine = new Engine(links, platform, config);
         this.bootstrap = bootstrap;
         this.ownsJvm = ownsJvm;
@@ -43,8 +43,8 @@ public final class Rank {
     }
 
     /** Makes a rank on a transport that needs no start-up. */
-    public static Rank attach(int rank, Hosts hosts, Config config, Platform platform, Transport transport) {
-        return new Rank(new Links(rank, hosts, transport, transport), config, platform, null, false);
+    public static RankRuntime attach(int rank, Hosts hosts, Config config, Platform platform, Transport transport) {
+        return new RankRuntime(new Links(rank, hosts, transport, transport), config, platform, null, false);
     }
 
     public Communicator world() {

@@ -1,4 +1,4 @@
-package io.rma4j.internal.engine;
+package io.rma4j.internal.platform;
 
 import java.time.Duration;
 

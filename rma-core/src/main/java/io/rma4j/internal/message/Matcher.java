@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The receiving half of a communicator: receives that wait for messages, and messages that wait for receives, each in
  * order. {@link Sender} says what the records' words mean. It needs the progress lock.
  */
-final class Inbox {
+final class Matcher {
     /** What this rank holds on behalf of one sender. */
     private static final class Source {
         final Map<Long, Receive> accepted = new LinkedHashMap<>(0);
@@ -36,7 +36,7 @@ final class Inbox {
     private final Map<Integer, Source> sources = new HashMap<>();
     private long ownInFlight;
 
-    Inbox(Context context) {
+    Matcher(Context context) {
         this.context = context;
         context.on(MessageType.EAGER, this::onEager);
         context.on(MessageType.OFFER, this::onOffer);

@@ -1,5 +1,7 @@
-package io.rma4j.internal.engine;
+package io.rma4j.internal.platform;
 
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.Platform;
 import io.rma4j.transport.Transport;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;

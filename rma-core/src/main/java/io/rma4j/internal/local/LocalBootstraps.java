@@ -9,7 +9,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** The bootstraps of one job whose ranks are threads. */
-public final class Meeting {
+public final class LocalBootstraps {
     private static final int NOBODY = -1;
 
     private final int size;
@@ -20,12 +20,12 @@ public final class Meeting {
     private long rounds;
     private int quitter = NOBODY;
 
-    public Meeting(int size) {
+    public LocalBootstraps(int size) {
         this.size = size;
         this.round = emptyRound();
     }
 
-    public Bootstrap seat(int rank) {
+    public Bootstrap of(int rank) {
         return new Bootstrap() {
             @Override
             public int rank() {
