@@ -1,7 +1,7 @@
 package io.rma4j.sim;
 
-import io.rma4j.internal.sim.Medium;
-import io.rma4j.internal.sim.Topology;
+import io.rma4j.internal.sim.LinkCost;
+import io.rma4j.internal.sim.NetworkModel;
 import java.time.Duration;
 
 /**
@@ -17,11 +17,11 @@ public final class Network {
      * 100 ns, 50 ns and 10 GB/s.
      */
     public static final Network DEFAULT =
-            new Network(new Topology(new Medium(1_000, 500, 12.5e9), new Medium(100, 50, 10e9), 1));
+            new Network(new NetworkModel(new LinkCost(1_000, 500, 12.5e9), new LinkCost(100, 50, 10e9), 1));
 
-    private final Topology topology;
+    private final NetworkModel topology;
 
-    private Network(Topology topology) {
+    private Network(NetworkModel topology) {
         this.topology = topology;
     }
 
@@ -31,7 +31,7 @@ public final class Network {
      * @throws IllegalArgumentException if a time is negative or over a year, or the bandwidth is below 1
      */
     public static Network of(Duration latency, Duration overhead, double bytesPerSecond) {
-        return new Network(new Topology(medium(latency, overhead, bytesPerSecond), DEFAULT.topology.within(), 1));
+        return new Network(new NetworkModel(medium(latency, overhead, bytesPerSecond), DEFAULT.topology.within(), 1));
     }
 
     /**
@@ -41,7 +41,7 @@ public final class Network {
      */
     public Network withinHost(Duration latency, Duration overhead, double bytesPerSecond) {
         return new Network(
-                new Topology(topology.between(), medium(latency, overhead, bytesPerSecond), topology.ranksPerHost()));
+                new NetworkModel(topology.between(), medium(latency, overhead, bytesPerSecond), topology.ranksPerHost()));
     }
 
     /**
@@ -53,7 +53,7 @@ public final class Network {
         if (ranks < 1) {
             throw new IllegalArgumentException("a host needs at least 1 rank, but was given " + ranks);
         }
-        return new Network(new Topology(topology.between(), topology.within(), ranks));
+        return new Network(new NetworkModel(topology.between(), topology.within(), ranks));
     }
 
     /** Returns the number of ranks on each host. */
@@ -76,16 +76,16 @@ public final class Network {
         return topology.between().bandwidth();
     }
 
-    Topology topology() {
+    NetworkModel topology() {
         return topology;
     }
 
-    private static Medium medium(Duration latency, Duration overhead, double bytesPerSecond) {
+    private static LinkCost medium(Duration latency, Duration overhead, double bytesPerSecond) {
         if (Double.isNaN(bytesPerSecond) || bytesPerSecond < 1) {
             throw new IllegalArgumentException(
                     "the bandwidth must be at least 1 byte per second, but is " + bytesPerSecond);
         }
-        return new Medium(Spans.nanos("the latency", latency), Spans.nanos("the overhead", overhead), bytesPerSecond);
+        return new LinkCost(Spans.nanos("the latency", latency), Spans.nanos("the overhead", overhead), bytesPerSecond);
     }
 
     @Override

@@ -23,20 +23,20 @@ final class Jitter {
     private final double napOdds;
     private final double frameOdds;
     private final int doublings;
-    private final int laggard;
+    private final int slowRank;
     private final long slowLinks;
     private final int maxFrame;
 
     Jitter(Scenario scenario, SplittableRandom random) {
-        Medium medium = scenario.topology().between();
+        LinkCost cost = scenario.network().between();
         this.random = random;
         varied = scenario.varied();
-        unit = Math.max(1_000, medium.latency() + 2 * medium.overhead());
+        unit = Math.max(1_000, cost.latency() + 2 * cost.overhead());
         callOdds = ODDS[random.nextInt(ODDS.length)];
         napOdds = NAP_ODDS[random.nextInt(NAP_ODDS.length)];
         frameOdds = ODDS[random.nextInt(ODDS.length)];
         doublings = random.nextInt(2, 9);
-        laggard = random.nextBoolean() ? random.nextInt(scenario.ranks()) : -1;
+        slowRank = random.nextBoolean() ? random.nextInt(scenario.ranks()) : -1;
         slowLinks = random.nextBoolean() ? aQuarterOfTheBits(random) : 0;
         maxFrame = FRAME_LIMITS[varied ? random.nextInt(FRAME_LIMITS.length) : FRAME_LIMITS.length - 1];
     }
@@ -50,21 +50,21 @@ final class Jitter {
         return maxFrame;
     }
 
-    /** Returns how long a rank dawdles before or after a call. A nap lets the others finish whole epochs. */
+    /** Returns how long a rank is delayed before or after a call. A nap lets the others finish whole epochs. */
     long stall(int rank) {
         if (varied && random.nextDouble() < napOdds) {
             return random.nextLong(unit << NAP_DOUBLINGS);
         }
-        return varied && (rank == laggard || random.nextDouble() < callOdds) ? delay() : 0;
+        return varied && (rank == slowRank || random.nextDouble() < callOdds) ? delay() : 0;
     }
 
     /** Returns how long a background thread takes to notice a frame. */
-    long drowse() {
+    long wakeUpDelay() {
         return varied && random.nextDouble() < callOdds ? delay() : 0;
     }
 
     /** Returns how much longer than the model says a frame travels. */
-    long detour(int from, int to) {
+    long extraLatency(int from, int to) {
         if (!varied) {
             return 0;
         }

@@ -16,7 +16,7 @@ public record Scenario(
         long seed,
         boolean varied,
         Config config,
-        Topology topology,
+        NetworkModel network,
         List<Injection> faults,
         boolean checksRaces,
         @Nullable Path timeline,

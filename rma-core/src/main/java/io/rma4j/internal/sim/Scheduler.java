@@ -37,21 +37,21 @@ final class Scheduler {
         }
     }
 
-    final Strand supervisor = new Strand(Thread.currentThread(), 0);
+    final SimThread supervisor = new SimThread(Thread.currentThread(), 0);
 
     private final Queue<Event> events = new PriorityQueue<>();
-    private final Queue<Strand> ready = new ArrayDeque<>();
-    private final Set<Strand> away = new LinkedHashSet<>();
-    private Strand running = supervisor;
+    private final Queue<SimThread> ready = new ArrayDeque<>();
+    private final Set<SimThread> away = new LinkedHashSet<>();
+    private SimThread running = supervisor;
     private long eventsMade;
 
     // Threads that do not have the turn use these too.
-    private final Map<Thread, Strand> strands = new ConcurrentHashMap<>();
-    private final AtomicReference<@Nullable Strand> inUserCode = new AtomicReference<>();
-    private final Queue<Strand> arrivals = new ConcurrentLinkedQueue<>();
+    private final Map<Thread, SimThread> strands = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable SimThread> inUserCode = new AtomicReference<>();
+    private final Queue<SimThread> arrivals = new ConcurrentLinkedQueue<>();
     private final AtomicLong strandsMade = new AtomicLong();
     private volatile long now;
-    private volatile boolean unruly;
+    private volatile boolean realTime;
     private volatile boolean recalled;
     private volatile boolean ended;
     private volatile @Nullable Throwable crash;
@@ -73,7 +73,7 @@ final class Scheduler {
         return now;
     }
 
-    Strand running() {
+    SimThread running() {
         return running;
     }
 
@@ -82,7 +82,7 @@ final class Scheduler {
     }
 
     /** Makes a strand of a new virtual thread, which runs {@code task} with the turn. */
-    Strand spawn(String name, Runnable task) {
+    SimThread spawn(String name, Runnable task) {
         watched.remove();
         Thread thread = Thread.ofVirtual().name(name).unstarted(() -> {
             adopt().awaitTurn();
@@ -99,7 +99,7 @@ final class Scheduler {
         if (!Thread.currentThread().equals(supervisor.thread)) {
             watched.set(true);
         }
-        Strand strand = new Strand(thread, strandsMade.incrementAndGet());
+        SimThread strand = new SimThread(thread, strandsMade.incrementAndGet());
         strands.put(thread, strand);
         ready.add(strand);
         thread.start();
@@ -109,27 +109,27 @@ final class Scheduler {
     /** Gives up the turn until {@link #resume} is called for the running strand, or the deadline comes. */
     void suspend(long deadline) {
         if (ended) {
-            throw new Halt("the simulation has ended");
+            throw new HaltError("the simulation has ended");
         }
-        Strand self = running;
+        SimThread self = running;
         self.suspended = true;
         self.deadline = deadline;
         armTimer(self);
-        Strand next = next();
+        SimThread next = next();
         if (!next.equals(self)) {
             next.grant();
             self.awaitTurn();
         }
     }
 
-    void resume(Strand strand) {
+    void resume(SimThread strand) {
         if (strand.suspended) {
             strand.suspended = false;
             ready.add(strand);
         }
     }
 
-    private void armTimer(Strand strand) {
+    private void armTimer(SimThread strand) {
         long time = strand.deadline;
         if (time >= strand.timer) {
             return;
@@ -150,11 +150,11 @@ final class Scheduler {
 
     /** Returns the calling thread's strand once it has the turn, or null if the run has ended. */
     @Nullable
-    Strand enter() {
+    SimThread enter() {
         if (ended) {
             return null;
         }
-        Strand strand = adopt();
+        SimThread strand = adopt();
         if (strand.call == null && !inUserCode.compareAndSet(strand, null)) {
             arrivals.add(strand);
             LockSupport.unpark(supervisor.thread);
@@ -167,26 +167,26 @@ final class Scheduler {
     }
 
     /** Notes that the running strand goes on in the user's code. */
-    void leave(Strand strand) {
+    void leave(SimThread strand) {
         inUserCode.set(strand);
     }
 
-    private Strand adopt() {
-        Strand known = strands.get(Thread.currentThread());
+    private SimThread adopt() {
+        SimThread known = strands.get(Thread.currentThread());
         if (known != null) {
             return known;
         }
-        unruly = true;
+        realTime = true;
         return strands.computeIfAbsent(
-                Thread.currentThread(), thread -> new Strand(thread, strandsMade.incrementAndGet()));
+                Thread.currentThread(), thread -> new SimThread(thread, strandsMade.incrementAndGet()));
     }
 
-    private Strand next() {
+    private SimThread next() {
         while (!recalled) {
             if (!away.isEmpty() || !arrivals.isEmpty()) {
                 admitArrivals();
             }
-            Strand strand = ready.poll();
+            SimThread strand = ready.poll();
             if (strand != null) {
                 running = strand;
                 return strand;
@@ -215,19 +215,19 @@ final class Scheduler {
     /** Lets strands that have been woken outside the library come back first, so that they do so at a fixed point. */
     @SuppressWarnings("ThreadPriorityCheck") // The yield frees a carrier; the wait is bounded without it.
     private void admitArrivals() {
-        for (Strand strand : away) {
+        for (SimThread strand : away) {
             long start = System.nanoTime();
-            while (!strand.restless && strand.thread.getState() == Thread.State.RUNNABLE) {
+            while (!strand.longRunning && strand.thread.getState() == Thread.State.RUNNABLE) {
                 Thread.yield();
-                strand.restless = System.nanoTime() - start > SETTLING_NANOS;
+                strand.longRunning = System.nanoTime() - start > SETTLING_NANOS;
             }
         }
         away.stream().filter(strand -> !strand.thread.isAlive()).forEach(strand -> strands.remove(strand.thread));
         away.removeIf(strand -> !strand.thread.isAlive());
-        List<Strand> arrived = new ArrayList<>();
-        for (Strand strand = arrivals.poll(); strand != null; strand = arrivals.poll()) {
+        List<SimThread> arrived = new ArrayList<>();
+        for (SimThread strand = arrivals.poll(); strand != null; strand = arrivals.poll()) {
             away.remove(strand);
-            strand.restless = false;
+            strand.longRunning = false;
             arrived.add(strand);
         }
         arrived.sort(Comparator.comparingLong(strand -> strand.number));
@@ -238,12 +238,12 @@ final class Scheduler {
 
     /** Returns the strand that has the turn, if it is in the user's code. */
     @Nullable
-    Strand inUserCode() {
+    SimThread inUserCode() {
         return inUserCode.get();
     }
 
     /** Takes the turn from a strand, unless it has entered the library meanwhile. */
-    boolean takeFrom(Strand strand) {
+    boolean takeFrom(SimThread strand) {
         if (!inUserCode.compareAndSet(strand, null)) {
             return false;
         }
@@ -253,7 +253,7 @@ final class Scheduler {
 
     /** Hands the supervisor's turn on, and returns false if nobody could use it. */
     boolean dispatch() {
-        Strand next = next();
+        SimThread next = next();
         if (next.equals(supervisor)) {
             return false;
         }
@@ -285,17 +285,17 @@ final class Scheduler {
         return hasChildren;
     }
 
-    List<Strand> away() {
+    List<SimThread> away() {
         return List.copyOf(away);
     }
 
     /** Returns whether real time has had a say in the run, so that its seed may not repeat it. */
-    boolean isUnruly() {
-        return unruly;
+    boolean dependsOnRealTime() {
+        return realTime;
     }
 
-    void markUnruly() {
-        unruly = true;
+    void markRealTime() {
+        realTime = true;
     }
 
     boolean hasEnded() {
@@ -305,6 +305,6 @@ final class Scheduler {
     /** Refuses all later calls, and lets go of the threads that still wait for a turn. */
     void end() {
         ended = true;
-        strands.values().forEach(Strand::grant);
+        strands.values().forEach(SimThread::grant);
     }
 }

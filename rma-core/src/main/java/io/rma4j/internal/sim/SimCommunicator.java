@@ -7,8 +7,8 @@ import io.rma4j.Window;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.sim.race.Flow;
 import io.rma4j.internal.sim.race.GroupOrder;
-import io.rma4j.internal.sim.race.Meeting;
-import io.rma4j.internal.sim.race.Participant;
+import io.rma4j.internal.sim.race.CollectiveRound;
+import io.rma4j.internal.sim.race.WindowMember;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.function.BiFunction;
@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 public final class SimCommunicator extends SimMessages implements ResourceOwner {
     private final boolean isWorld;
 
-    SimCommunicator(Node node, Communicator inner, GroupOrder order, boolean isWorld) {
+    SimCommunicator(SimRank node, Communicator inner, GroupOrder order, boolean isWorld) {
         super(node, inner, order);
         this.isWorld = isWorld;
     }
@@ -50,14 +50,14 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
 
     @Override
     public Communicator splitByHost() {
-        return group("splitByHost", node.machine.scenario.topology().host(node.rank), inner::splitByHost);
+        return group("splitByHost", node.cluster.scenario.network().host(node.rank), inner::splitByHost);
     }
 
     private Communicator group(String name, int colour, Supplier<Communicator> split) {
         return make(
                 name,
                 split,
-                (made, meeting) -> new SimCommunicator(node, made, meeting.child(colour, made.size()), false));
+                (made, round) -> new SimCommunicator(node, made, round.child(colour, made.size()), false));
     }
 
     @Override
@@ -74,7 +74,7 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
         return make(
                 name,
                 open,
-                (made, meeting) -> new SimWindow(node, made, participant(meeting, element), bytes(element), rank));
+                (made, round) -> new SimWindow(node, made, participant(round, element), bytes(element), rank));
     }
 
     @Override
@@ -82,31 +82,31 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
         return make(
                 "dynamicWindow",
                 () -> inner.dynamicWindow(element),
-                (made, meeting) ->
-                        new SimDynamicWindow(node, made, participant(meeting, element), bytes(element), rank));
+                (made, round) ->
+                        new SimDynamicWindow(node, made, participant(round, element), bytes(element), rank));
     }
 
-    private Participant participant(Meeting meeting, ValueLayout element) {
-        return new Participant(meeting.window(bytes(element)), rank);
+    private WindowMember participant(CollectiveRound round, ValueLayout element) {
+        return new WindowMember(round.window(bytes(element)), rank);
     }
 
     private static int bytes(ValueLayout element) {
         return (int) element.byteSize();
     }
 
-    /** These calls fail on all ranks or none, so each counts as a meeting whatever its arguments. */
-    private <T> T make(String name, Supplier<T> action, BiFunction<T, Meeting, T> decorate) {
-        try (Call _ = node.call(name, Call.NOBODY)) {
-            Meeting meeting = order.enterCollective(rank);
+    /** These calls fail on all ranks or none, so each counts as a round whatever its arguments. */
+    private <T> T make(String name, Supplier<T> action, BiFunction<T, CollectiveRound, T> decorate) {
+        try (SimCall _ = node.call(name, SimCall.NOBODY)) {
+            CollectiveRound round = order.enterCollective(rank);
             T made = action.get();
-            meeting.leave(rank, Flow.ALL_TO_ALL, Call.NOBODY);
-            return decorate.apply(made, meeting);
+            round.leave(rank, Flow.ALL_TO_ALL, SimCall.NOBODY);
+            return decorate.apply(made, round);
         }
     }
 
     @Override
     public void barrier() {
-        collective("barrier", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.barrier());
+        collective("barrier", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.barrier());
     }
 
     @Override
@@ -116,27 +116,27 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
 
     @Override
     public long allReduceLong(long value, Op op) {
-        return computed("allReduce", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allReduceLong(value, op));
+        return computed("allReduce", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allReduceLong(value, op));
     }
 
     @Override
     public int allReduceInt(int value, Op op) {
-        return computed("allReduce", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allReduceInt(value, op));
+        return computed("allReduce", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allReduceInt(value, op));
     }
 
     @Override
     public double allReduceDouble(double value, Op op) {
-        return computed("allReduce", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allReduceDouble(value, op));
+        return computed("allReduce", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allReduceDouble(value, op));
     }
 
     @Override
     public float allReduceFloat(float value, Op op) {
-        return computed("allReduce", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allReduceFloat(value, op));
+        return computed("allReduce", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allReduceFloat(value, op));
     }
 
     @Override
     public void allReduce(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collective("allReduce", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allReduce(element, source, result, op));
+        collective("allReduce", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allReduce(element, source, result, op));
     }
 
     @Override
@@ -146,18 +146,18 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
 
     @Override
     public void scan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collective("scan", Flow.UPWARD, Call.NOBODY, () -> inner.scan(element, source, result, op));
+        collective("scan", Flow.UPWARD, SimCall.NOBODY, () -> inner.scan(element, source, result, op));
     }
 
     @Override
     public void exclusiveScan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collective("exclusiveScan", Flow.UPWARD, Call.NOBODY, () -> inner.exclusiveScan(element, source, result, op));
+        collective("exclusiveScan", Flow.UPWARD, SimCall.NOBODY, () -> inner.exclusiveScan(element, source, result, op));
     }
 
     @Override
     public void reduceScatter(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
         collective(
-                "reduceScatter", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.reduceScatter(element, source, result, op));
+                "reduceScatter", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.reduceScatter(element, source, result, op));
     }
 
     @Override
@@ -165,7 +165,7 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
         collective(
                 "reduceScatter",
                 Flow.ALL_TO_ALL,
-                Call.NOBODY,
+                SimCall.NOBODY,
                 () -> inner.reduceScatter(element, source, sizes, result, op));
     }
 
@@ -191,17 +191,17 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
 
     @Override
     public void allGather(MemorySegment mine, MemorySegment all) {
-        collective("allGather", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allGather(mine, all));
+        collective("allGather", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allGather(mine, all));
     }
 
     @Override
     public void allGather(MemorySegment mine, MemorySegment all, long[] sizes) {
-        collective("allGather", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allGather(mine, all, sizes));
+        collective("allGather", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allGather(mine, all, sizes));
     }
 
     @Override
     public void allToAll(MemorySegment source, MemorySegment result) {
-        collective("allToAll", Flow.ALL_TO_ALL, Call.NOBODY, () -> inner.allToAll(source, result));
+        collective("allToAll", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.allToAll(source, result));
     }
 
     @Override
@@ -209,7 +209,7 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
         collective(
                 "allToAll",
                 Flow.ALL_TO_ALL,
-                Call.NOBODY,
+                SimCall.NOBODY,
                 () -> inner.allToAll(source, sourceSizes, result, resultSizes));
     }
 
@@ -221,19 +221,19 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
     }
 
     private <T> T computed(String name, Flow flow, int root, Supplier<T> action) {
-        try (Call call = node.call(name, root)) {
-            Meeting[] meeting = new Meeting[1];
-            call.onceAccepted(() -> meeting[0] = order.enterCollective(rank));
+        try (SimCall call = node.call(name, root)) {
+            CollectiveRound[] round = new CollectiveRound[1];
+            call.onceAccepted(() -> round[0] = order.enterCollective(rank));
             T result = action.get();
             call.accepted();
-            meeting[0].leave(rank, flow, root);
+            round[0].leave(rank, flow, root);
             return result;
         }
     }
 
     @Override
     public void abort(int status, String reason) {
-        try (Call _ = node.call("abort", Call.NOBODY)) {
+        try (SimCall _ = node.call("abort", SimCall.NOBODY)) {
             inner.abort(status, reason);
         }
     }

@@ -14,12 +14,12 @@ import java.util.function.Supplier;
 
 /** The sends and receives of a {@link SimCommunicator}. */
 abstract class SimMessages implements Communicator {
-    final Node node;
+    final SimRank node;
     final Communicator inner;
     final GroupOrder order;
     final int rank;
 
-    SimMessages(Node node, Communicator inner, GroupOrder order) {
+    SimMessages(SimRank node, Communicator inner, GroupOrder order) {
         this.node = node;
         this.inner = inner;
         this.order = order;
@@ -38,7 +38,7 @@ abstract class SimMessages implements Communicator {
     }
 
     private void send(int target, int tag, Runnable send) {
-        try (Call call = node.call("send", target)) {
+        try (SimCall call = node.call("send", target)) {
             call.onceAccepted(() -> order.send(rank, target, tag));
             send.run();
             call.accepted();
@@ -56,7 +56,7 @@ abstract class SimMessages implements Communicator {
     }
 
     private Status receive(int source, int tag, Supplier<Status> receive) {
-        try (Call _ = node.call("receive", source)) {
+        try (SimCall _ = node.call("receive", source)) {
             return track(source, tag, receive);
         }
     }
@@ -64,7 +64,7 @@ abstract class SimMessages implements Communicator {
     @Override
     public Status sendReceive(
             int target, int sendTag, MemorySegment data, int source, int receiveTag, MemorySegment into) {
-        try (Call call = node.call("sendReceive", target)) {
+        try (SimCall call = node.call("sendReceive", target)) {
             call.onceAccepted(() -> order.send(rank, target, sendTag));
             return track(source, receiveTag, () -> {
                 Status status = inner.sendReceive(target, sendTag, data, source, receiveTag, into);
@@ -96,15 +96,15 @@ abstract class SimMessages implements Communicator {
     }
 
     private Request sendAsync(int target, int tag, Buffer data) {
-        try (Call call = node.call("sendAsync", target)) {
-            Loan loan = Loan.ofSource(data, rank, node.machine.scenario);
+        try (SimCall call = node.call("sendAsync", target)) {
+            BorrowedBuffer borrowed = BorrowedBuffer.ofSource(data, rank, node.cluster.scenario);
             call.onceAccepted(() -> order.send(rank, target, tag));
             Request started = data.type() == null
                     ? inner.sendAsync(target, tag, data.memory())
                     : inner.sendAsync(target, tag, data.memory(), data.type());
             call.accepted();
             SimRequest.Origin origin = new SimRequest.Origin(call.name, target, node.site());
-            return new SimRequest(node, started, origin, List.of(loan), (_, _) -> {});
+            return new SimRequest(node, started, origin, List.of(borrowed), (_, _) -> {});
         }
     }
 
@@ -119,15 +119,15 @@ abstract class SimMessages implements Communicator {
     }
 
     private Request receiveAsync(int source, int tag, Buffer into) {
-        try (Call call = node.call("receiveAsync", source)) {
-            Loan loan = Loan.ofResult(into, rank, node.machine.scenario);
-            Buffer lent = loan.lent();
+        try (SimCall call = node.call("receiveAsync", source)) {
+            BorrowedBuffer borrowed = BorrowedBuffer.ofResult(into, rank, node.cluster.scenario);
+            Buffer lent = borrowed.lent();
             Request started = lent.type() == null
                     ? inner.receiveAsync(source, tag, lent.memory())
                     : inner.receiveAsync(source, tag, lent.memory(), lent.type());
             Receive receive = order.startReceive(rank, source, tag);
             SimRequest.Origin origin = new SimRequest.Origin(call.name, source, node.site());
-            return new SimRequest(node, started, origin, List.of(loan), (_, succeeded) -> {
+            return new SimRequest(node, started, origin, List.of(borrowed), (_, succeeded) -> {
                 if (succeeded) {
                     receive.finish(started.status());
                 } else {
@@ -139,7 +139,7 @@ abstract class SimMessages implements Communicator {
 
     @Override
     public Status probe(int source, int tag) {
-        try (Call _ = node.call("probe", source)) {
+        try (SimCall _ = node.call("probe", source)) {
             Status status = inner.probe(source, tag);
             order.probed(rank, status);
             return status;
@@ -148,7 +148,7 @@ abstract class SimMessages implements Communicator {
 
     @Override
     public Optional<Status> tryProbe(int source, int tag) {
-        try (Call _ = node.poll("tryProbe", source)) {
+        try (SimCall _ = node.poll("tryProbe", source)) {
             Optional<Status> found = inner.tryProbe(source, tag);
             found.ifPresent(status -> order.probed(rank, status));
             return found;

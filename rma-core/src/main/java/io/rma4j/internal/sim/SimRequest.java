@@ -2,7 +2,7 @@ package io.rma4j.internal.sim;
 
 import io.rma4j.Request;
 import io.rma4j.Status;
-import io.rma4j.internal.sim.race.Site;
+import io.rma4j.internal.sim.race.CallSite;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -15,41 +15,41 @@ final class SimRequest extends Request {
     }
 
     /** The call that made a request. */
-    record Origin(String method, int peer, Site site) {
+    record Origin(String method, int peer, CallSite site) {
         @Override
         public String toString() {
-            return method + " with " + (peer == Call.NOBODY ? "any rank" : "rank " + peer) + " borrowed it, at " + site;
+            return method + " with " + (peer == SimCall.NOBODY ? "any rank" : "rank " + peer) + " borrowed it, at " + site;
         }
     }
 
     final Request inner;
 
-    private final Node node;
+    private final SimRank node;
     private final Origin origin;
     private final Listener listener;
-    private List<Loan> loans;
+    private List<BorrowedBuffer> buffers;
     private int denials;
     private boolean settled;
 
-    SimRequest(Node node, Request inner, Origin origin, List<Loan> loans, Listener listener) {
+    SimRequest(SimRank node, Request inner, Origin origin, List<BorrowedBuffer> buffers, Listener listener) {
         this.node = node;
         this.inner = inner;
         this.origin = origin;
-        this.loans = loans;
+        this.buffers = buffers;
         this.listener = listener;
-        denials = node.machine.jitter.denials();
+        denials = node.cluster.jitter.denials();
     }
 
     @Override
     public void await() {
-        try (Call _ = node.call("await request", Call.NOBODY)) {
+        try (SimCall _ = node.call("await request", SimCall.NOBODY)) {
             finish();
         }
     }
 
     @Override
     public boolean isDone() {
-        try (Call _ = node.poll("isDone", Call.NOBODY)) {
+        try (SimCall _ = node.poll("isDone", SimCall.NOBODY)) {
             if (!inner.isDone() || (!settled && denials-- > 0)) {
                 return false;
             }
@@ -60,7 +60,7 @@ final class SimRequest extends Request {
 
     @Override
     public Status status() {
-        try (Call _ = node.call("await request", Call.NOBODY)) {
+        try (SimCall _ = node.call("await request", SimCall.NOBODY)) {
             finish();
             return inner.status();
         }
@@ -70,10 +70,10 @@ final class SimRequest extends Request {
     public CompletableFuture<Void> toCompletableFuture() {
         CompletableFuture<Void> future = new CompletableFuture<>();
         CompletableFuture<Void> engines;
-        try (Call _ = node.call("toCompletableFuture", Call.NOBODY)) {
+        try (SimCall _ = node.call("toCompletableFuture", SimCall.NOBODY)) {
             engines = inner.toCompletableFuture();
         }
-        node.machine.openFutures.incrementAndGet();
+        node.cluster.openFutures.incrementAndGet();
         var _ = engines.whenComplete((_, _) -> complete(future));
         return future;
     }
@@ -82,10 +82,10 @@ final class SimRequest extends Request {
         Throwable failure = null;
         try {
             await();
-        } catch (RuntimeException | Halt e) {
+        } catch (RuntimeException | HaltError e) {
             failure = e;
         }
-        node.machine.openFutures.decrementAndGet();
+        node.cluster.openFutures.decrementAndGet();
         if (failure == null) {
             future.complete(null);
         } else {
@@ -96,7 +96,7 @@ final class SimRequest extends Request {
     @Override
     protected int awaitFirstOf(List<? extends Request> requests) {
         List<Request> inners = requests.stream().map(SimRequest::innerOf).toList();
-        try (Call _ = node.call("awaitAny", Call.NOBODY)) {
+        try (SimCall _ = node.call("awaitAny", SimCall.NOBODY)) {
             try {
                 return Request.awaitAny(inners);
             } catch (RuntimeException e) {
@@ -140,7 +140,7 @@ final class SimRequest extends Request {
     }
 
     /**
-     * Ends the loans, and delivers the results.
+     * Ends the buffers, and delivers the results.
      *
      * @param decisive whether a race decides the run. One that a close finds may be the mere result of an exception.
      */
@@ -149,23 +149,23 @@ final class SimRequest extends Request {
             return;
         }
         settled = true;
-        List<Loan> ended = loans;
-        loans = List.of();
+        List<BorrowedBuffer> ended = buffers;
+        buffers = List.of();
         listener.ended(this, succeeded);
         if (!succeeded) {
             return;
         }
-        for (Loan loan : ended) {
-            if (loan.isBroken()) {
-                throw node.machine.race(describe(loan), decisive);
+        for (BorrowedBuffer borrowed : ended) {
+            if (borrowed.isBroken()) {
+                throw node.cluster.race(describe(borrowed), decisive);
             }
         }
-        ended.forEach(Loan::deliver);
+        ended.forEach(BorrowedBuffer::deliver);
     }
 
-    private String describe(Loan loan) {
-        return "rank " + node.rank + (loan.isAlive() ? " changed" : " closed the arena of")
-                + " a borrowed buffer of " + loan.size() + " bytes between these two calls:\n  " + origin
-                + "\n  its request was done, at " + Site.ofCaller();
+    private String describe(BorrowedBuffer borrowed) {
+        return "rank " + node.rank + (borrowed.isAlive() ? " changed" : " closed the arena of")
+                + " a borrowed buffer of " + borrowed.size() + " bytes between these two calls:\n  " + origin
+                + "\n  its request was done, at " + CallSite.ofCaller();
     }
 }

@@ -15,16 +15,16 @@ final class SimTransport implements Transport {
     private static final class Link {
         final SimTransport from;
         final SimTransport to;
-        final Medium medium;
+        final LinkCost cost;
         final Queue<byte[]> arrived = new ArrayDeque<>(1);
         long unreadBytes;
         long lastArrival;
         boolean senderWaits;
 
-        Link(SimTransport from, SimTransport to, Medium medium) {
+        Link(SimTransport from, SimTransport to, LinkCost cost) {
             this.from = from;
             this.to = to;
-            this.medium = medium;
+            this.cost = cost;
         }
     }
 
@@ -34,8 +34,8 @@ final class SimTransport implements Transport {
     /** Stands for the failure detector's wait for news of the real culprit, which it skips when it keeps no watch. */
     private static final long GRACE_NANOS = 200_000_000;
 
-    private final Machine machine;
-    private final Node node;
+    private final Cluster cluster;
+    private final SimRank node;
     private final Map<Integer, Link> outbound = new LinkedHashMap<>();
 
     /** The links that hold frames for this rank, in the order of their first arrival. */
@@ -46,8 +46,8 @@ final class SimTransport implements Transport {
     private long frames;
     private long bytes;
 
-    SimTransport(Machine machine, Node node) {
-        this.machine = machine;
+    SimTransport(Cluster cluster, SimRank node) {
+        this.cluster = cluster;
         this.node = node;
     }
 
@@ -58,12 +58,12 @@ final class SimTransport implements Transport {
 
     @Override
     public void connect(List<byte[]> addresses) {
-        // Every rank is reached through the machine.
+        // Every rank is reached through the cluster.
     }
 
     @Override
     public int maxFrame() {
-        return machine.jitter.maxFrame();
+        return cluster.jitter.maxFrame();
     }
 
     @Override
@@ -76,7 +76,7 @@ final class SimTransport implements Transport {
         if (size == 0 || size > maxFrame()) {
             throw new AssertionError("rank " + node.rank + " offered a frame of " + size + " bytes");
         }
-        if (link.unreadBytes + size > link.medium.capacity()) {
+        if (link.unreadBytes + size > link.cost.capacity()) {
             link.senderWaits = true;
             return false;
         }
@@ -85,20 +85,20 @@ final class SimTransport implements Transport {
         MemorySegment.copy(body, offset, MemorySegment.ofArray(frame), headLength, length);
         frames++;
         bytes += size;
-        send(link, frame, node.work(link.medium.overhead()));
+        send(link, frame, node.work(link.cost.overhead()));
         return true;
     }
 
     private void send(Link link, byte[] frame, long time) {
         link.unreadBytes += frame.length;
-        long arrival = machine.fabric.travel(node.rank, link.to.node.rank, frame.length, time);
+        long arrival = cluster.fabric.travel(node.rank, link.to.node.rank, frame.length, time);
         link.lastArrival = Math.max(link.lastArrival, arrival);
-        machine.scheduler.at(link.lastArrival, () -> link.to.land(link, frame));
+        cluster.scheduler.at(link.lastArrival, () -> link.to.land(link, frame));
     }
 
     private void land(Link link, byte[] frame) {
-        long time = machine.fabric.land(link.from.node.rank, node.rank, frame.length, machine.scheduler.now());
-        machine.scheduler.at(time, () -> arrive(link, frame));
+        long time = cluster.fabric.land(link.from.node.rank, node.rank, frame.length, cluster.scheduler.now());
+        cluster.scheduler.at(time, () -> arrive(link, frame));
     }
 
     private void arrive(Link link, byte[] frame) {
@@ -137,7 +137,7 @@ final class SimTransport implements Transport {
             return true;
         }
         // Charged first, since a reply leaves only when its request has been taken in.
-        node.work(link.medium.overhead());
+        node.work(link.cost.overhead());
         return receiver.onFrame(peer, MemorySegment.ofArray(frame), 0, frame.length);
     }
 
@@ -168,7 +168,7 @@ final class SimTransport implements Transport {
         if (!closed) {
             shut();
             lossReason = reason;
-            machine.scheduler.at(
+            cluster.scheduler.at(
                     node.nanoTime() + delay,
                     () -> outbound.values().forEach(link -> send(link, LOSS, node.nanoTime())));
         }
@@ -197,6 +197,6 @@ final class SimTransport implements Transport {
 
     private Link link(int peer) {
         return outbound.computeIfAbsent(
-                peer, _ -> new Link(this, machine.node(peer).transport, machine.fabric.medium(node.rank, peer)));
+                peer, _ -> new Link(this, cluster.node(peer).transport, cluster.fabric.cost(node.rank, peer)));
     }
 }

@@ -8,10 +8,10 @@ import io.rma4j.Window;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.sim.race.Footprint;
 import io.rma4j.internal.sim.race.Kind;
-import io.rma4j.internal.sim.race.Meeting;
-import io.rma4j.internal.sim.race.Participant;
-import io.rma4j.internal.sim.race.Site;
-import io.rma4j.internal.sim.race.Touch;
+import io.rma4j.internal.sim.race.CollectiveRound;
+import io.rma4j.internal.sim.race.WindowMember;
+import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.sim.race.MemoryAccess;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.Transfer;
 import io.rma4j.internal.window.WindowForms;
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The window that a simulated rank sees. It takes turns, tells the race checker, and leaves the work to a real one. */
 class SimWindow extends WindowForms {
-    final Node node;
+    final SimRank node;
 
     private final WindowForms inner;
-    private final Participant order;
+    private final WindowMember order;
     private final int elementBytes;
     private final int rank;
-    private final Uncovered requests = new Uncovered();
-    private @Nullable Meeting meeting;
+    private final PendingRequests requests = new PendingRequests();
+    private @Nullable CollectiveRound round;
     private boolean closed;
 
-    SimWindow(Node node, Window inner, Participant order, int elementBytes, int rank) {
+    SimWindow(SimRank node, Window inner, WindowMember order, int elementBytes, int rank) {
         this.node = node;
         this.inner = (WindowForms) inner;
         this.order = order;
@@ -74,17 +74,17 @@ class SimWindow extends WindowForms {
         Kind kind = kind(transfer);
         int target = transfer.target();
         boolean fetches = transfer.access().fetches();
-        try (Call call = node.call(kind.method() + "Async", target)) {
+        try (SimCall call = node.call(kind.method() + "Async", target)) {
             requests.makeRoom();
-            List<Loan> loans = new ArrayList<>(2);
+            List<BorrowedBuffer> buffers = new ArrayList<>(2);
             Buffer source = transfer.source();
             Buffer result = transfer.result();
             if (transfer.writes()) {
-                loans.add(Loan.ofSource(source, rank, node.machine.scenario));
+                buffers.add(BorrowedBuffer.ofSource(source, rank, node.cluster.scenario));
             }
             if (fetches) {
-                loans.add(Loan.ofResult(result, rank, node.machine.scenario));
-                result = loans.getLast().lent();
+                buffers.add(BorrowedBuffer.ofResult(result, rank, node.cluster.scenario));
+                result = buffers.getLast().lent();
             }
             Recording access = new Recording(kind, target, footprint(transfer), node.site());
             call.onceAccepted(access);
@@ -92,7 +92,7 @@ class SimWindow extends WindowForms {
                     transfer.access(), target, transfer.index(), transfer.targetType(), source, result, transfer.op()));
             call.accepted();
             SimRequest.Origin origin = new SimRequest.Origin(call.name, target, access.site);
-            SimRequest request = new SimRequest(node, started, origin, loans, (ended, _) -> {
+            SimRequest request = new SimRequest(node, started, origin, buffers, (ended, _) -> {
                 requests.remove(ended, target);
                 access.done();
             });
@@ -134,11 +134,11 @@ class SimWindow extends WindowForms {
     @Override
     public long compareAndExchangeBits(int target, long index, Element element, long expected, long bits) {
         Kind kind = Kind.COMPARE_AND_EXCHANGE;
-        try (Call call = node.poll(kind.method(), target)) {
+        try (SimCall call = node.poll(kind.method(), target)) {
             LongSupplier exchange = () -> inner.compareAndExchangeBits(target, index, element, expected, bits);
             long found = record(call, kind, footprint(index, element), exchange);
             if (found == expected) {
-                node.machine.madeProgress();
+                node.cluster.madeProgress();
             }
             return found;
         }
@@ -146,8 +146,8 @@ class SimWindow extends WindowForms {
 
     @Override
     public void putSignal(int target, long index, MemorySegment source, long signalIndex, long signal, Op op) {
-        try (Call call = node.call("putSignal", target)) {
-            Site site = node.site();
+        try (SimCall call = node.call("putSignal", target)) {
+            CallSite site = node.site();
             Footprint data = new Footprint(index * elementBytes, null, source.byteSize());
             call.onceAccepted(() -> {
                 new Recording(Kind.SIGNALLED_PUT, target, data, site).run();
@@ -160,7 +160,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public long awaitLong(long index, LongPredicate done) {
-        try (Call _ = node.call("awaitLong", Call.NOBODY)) {
+        try (SimCall _ = node.call("awaitLong", SimCall.NOBODY)) {
             long value = inner.awaitLong(index, done);
             order.observed(footprint(index, Element.LONG));
             return value;
@@ -178,16 +178,16 @@ class SimWindow extends WindowForms {
     }
 
     private void fence(Runnable fence) {
-        try (Call call = node.call("fence", Call.NOBODY)) {
+        try (SimCall call = node.call("fence", SimCall.NOBODY)) {
             requests.coverAll(true);
-            meeting = null;
-            synchronise(call, () -> meeting = order.enterFence(), fence, this::leaveMeeting);
+            round = null;
+            synchronise(call, () -> round = order.enterFence(), fence, this::leaveRound);
         }
     }
 
     @Override
     public void post(int... origins) {
-        try (Call call = node.call("post", Call.NOBODY)) {
+        try (SimCall call = node.call("post", SimCall.NOBODY)) {
             call.onceAccepted(() -> order.post(Arrays.stream(origins).boxed().toList()));
             inner.post(origins);
             call.accepted();
@@ -196,7 +196,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void start(int... targets) {
-        try (Call _ = node.call("start", Call.NOBODY)) {
+        try (SimCall _ = node.call("start", SimCall.NOBODY)) {
             inner.start(targets);
             order.started(Arrays.stream(targets).boxed().toList());
         }
@@ -204,7 +204,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void complete() {
-        try (Call call = node.call("complete", Call.NOBODY)) {
+        try (SimCall call = node.call("complete", SimCall.NOBODY)) {
             requests.coverAll(true);
             synchronise(call, order::complete, inner::complete, () -> {});
         }
@@ -212,7 +212,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void await() {
-        try (Call _ = node.call("await", Call.NOBODY)) {
+        try (SimCall _ = node.call("await", SimCall.NOBODY)) {
             inner.await();
             order.awaited();
         }
@@ -220,7 +220,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void lock(int target, LockMode mode) {
-        try (Call _ = node.poll("lock", target)) {
+        try (SimCall _ = node.poll("lock", target)) {
             inner.lock(target, mode);
             order.locked(target, mode == LockMode.EXCLUSIVE);
         }
@@ -228,7 +228,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void unlock(int target) {
-        try (Call call = node.poll("unlock", target)) {
+        try (SimCall call = node.poll("unlock", target)) {
             requests.cover(target);
             synchronise(call, () -> order.unlock(target), () -> inner.unlock(target), () -> {});
         }
@@ -236,7 +236,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void lockAll() {
-        try (Call _ = node.poll("lockAll", Call.NOBODY)) {
+        try (SimCall _ = node.poll("lockAll", SimCall.NOBODY)) {
             inner.lockAll();
             order.lockedAll();
         }
@@ -244,7 +244,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void unlockAll() {
-        try (Call call = node.poll("unlockAll", Call.NOBODY)) {
+        try (SimCall call = node.poll("unlockAll", SimCall.NOBODY)) {
             requests.coverAll(true);
             synchronise(call, order::unlockAll, inner::unlockAll, () -> {});
         }
@@ -252,7 +252,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void flush(int target) {
-        try (Call call = node.poll("flush", target)) {
+        try (SimCall call = node.poll("flush", target)) {
             requests.cover(target);
             synchronise(call, () -> order.flush(target), () -> inner.flush(target), () -> {});
         }
@@ -260,7 +260,7 @@ class SimWindow extends WindowForms {
 
     @Override
     public void flushAll() {
-        try (Call call = node.poll("flushAll", Call.NOBODY)) {
+        try (SimCall call = node.poll("flushAll", SimCall.NOBODY)) {
             requests.coverAll(true);
             synchronise(call, order::flushAll, inner::flushAll, () -> {});
         }
@@ -268,17 +268,17 @@ class SimWindow extends WindowForms {
 
     @Override
     public void sync() {
-        try (Call _ = node.poll("sync", Call.NOBODY)) {
+        try (SimCall _ = node.poll("sync", SimCall.NOBODY)) {
             inner.sync();
         }
     }
 
     @Override
     public void free() {
-        try (Call _ = node.call("free", Call.NOBODY)) {
+        try (SimCall _ = node.call("free", SimCall.NOBODY)) {
             retire(true);
             inner.free();
-            leaveMeeting();
+            leaveRound();
         }
     }
 
@@ -295,18 +295,18 @@ class SimWindow extends WindowForms {
             try {
                 requests.coverAll(decisive);
             } finally {
-                meeting = order.close();
+                round = order.close();
             }
         }
     }
 
-    private void leaveMeeting() {
-        if (meeting != null) {
-            order.leave(meeting);
+    private void leaveRound() {
+        if (round != null) {
+            order.leave(round);
         }
     }
 
-    private static void synchronise(Call call, Runnable effect, Runnable action, Runnable after) {
+    private static void synchronise(SimCall call, Runnable effect, Runnable action, Runnable after) {
         call.onceAccepted(effect);
         try {
             action.run();
@@ -321,12 +321,12 @@ class SimWindow extends WindowForms {
     }
 
     private long operate(Kind kind, int target, Footprint footprint, LongSupplier action) {
-        try (Call call = kind.writes() ? node.call(kind.method(), target) : node.poll(kind.method(), target)) {
+        try (SimCall call = kind.writes() ? node.call(kind.method(), target) : node.poll(kind.method(), target)) {
             return record(call, kind, footprint, action);
         }
     }
 
-    private long record(Call call, Kind kind, Footprint footprint, LongSupplier action) {
+    private long record(SimCall call, Kind kind, Footprint footprint, LongSupplier action) {
         Recording access = new Recording(kind, call.peer, footprint, node.site());
         call.onceAccepted(access);
         try {
@@ -361,10 +361,10 @@ class SimWindow extends WindowForms {
         private final Kind kind;
         private final int target;
         private final Footprint footprint;
-        private final Site site;
-        private @Nullable Touch touch;
+        private final CallSite site;
+        private @Nullable MemoryAccess access;
 
-        Recording(Kind kind, int target, Footprint footprint, Site site) {
+        Recording(Kind kind, int target, Footprint footprint, CallSite site) {
             this.kind = kind;
             this.target = target;
             this.footprint = footprint;
@@ -373,14 +373,14 @@ class SimWindow extends WindowForms {
 
         @Override
         public void run() {
-            if (node.machine.scenario.checksRaces() && kind != Kind.NOTHING) {
-                touch = order.access(kind, target, footprint, site);
+            if (node.cluster.scenario.checksRaces() && kind != Kind.NOTHING) {
+                access = order.access(kind, target, footprint, site);
             }
         }
 
         void done() {
-            if (touch != null) {
-                order.done(touch);
+            if (access != null) {
+                order.done(access);
             }
         }
     }

@@ -5,7 +5,7 @@ import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.internal.runtime.RankRuntime;
 import io.rma4j.internal.sim.Supervisor.End;
-import io.rma4j.internal.sim.race.Checker;
+import io.rma4j.internal.sim.race.RaceChecker;
 import io.rma4j.internal.sim.race.GroupOrder;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.sim.DeadlockException;
@@ -17,26 +17,26 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a body, from wiring its ranks to its verdict. The thread that makes it runs it, once.
+ * One run of a body, from wiring its ranks to its failures. The thread that makes it runs it, once.
  *
  * @param <T> the type of a rank's result
  */
 public final class Simulation<T extends @Nullable Object> {
     private final Scenario scenario;
     private final RankFunction<T> body;
-    private final Machine machine;
+    private final Cluster cluster;
     private final GroupOrder world;
-    private final List<Strand> bodies = new ArrayList<>();
+    private final List<SimThread> bodies = new ArrayList<>();
     private final List<@Nullable T> results;
     private int unfinished;
 
     public Simulation(Scenario scenario, RankFunction<T> body) {
         this.scenario = scenario;
         this.body = body;
-        machine =
-                new Machine(scenario, scenario.timeline() == null ? null : new Timeline(scenario.timeline(), scenario));
+        cluster =
+                new Cluster(scenario, scenario.timeline() == null ? null : new Timeline(scenario.timeline(), scenario));
         world = new GroupOrder(
-                new Checker(scenario.ranks(), description -> machine.race(description, true)), scenario.ranks());
+                new RaceChecker(scenario.ranks(), description -> cluster.race(description, true)), scenario.ranks());
         results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(scenario.ranks(), null));
     }
 
@@ -53,25 +53,25 @@ public final class Simulation<T extends @Nullable Object> {
     }
 
     public List<Usage> usages() {
-        return machine.nodes().stream().map(Node::usage).toList();
+        return cluster.nodes().stream().map(SimRank::usage).toList();
     }
 
     private void run(boolean killsPass) {
-        Supervisor supervisor = new Supervisor(machine, () -> unfinished == 0);
+        Supervisor supervisor = new Supervisor(cluster, () -> unfinished == 0);
         RuntimeException failure;
         try {
             start();
             End end = supervisor.watch(scenario.timeout());
-            failure = end == End.FINISHED ? machine.verdict.failure(killsPass) : stop(supervisor, end);
+            failure = end == End.FINISHED ? cluster.failures.failure(killsPass) : stop(supervisor, end);
         } catch (RuntimeException e) {
             failure = e;
         } finally {
-            machine.scheduler.end();
+            cluster.scheduler.end();
             supervisor.restoreInterrupt();
         }
         try {
-            if (machine.timeline != null) {
-                machine.timeline.close();
+            if (cluster.timeline != null) {
+                cluster.timeline.close();
             }
         } catch (UncheckedIOException e) {
             if (failure == null) {
@@ -86,30 +86,30 @@ public final class Simulation<T extends @Nullable Object> {
 
     private void start() {
         Hosts hosts = new Hosts(IntStream.range(0, scenario.ranks())
-                .map(scenario.topology()::host)
+                .map(scenario.network()::host)
                 .toArray());
-        List<RankRuntime> ranks = machine.nodes().stream()
+        List<RankRuntime> ranks = cluster.nodes().stream()
                 .map(node -> RankRuntime.attach(node.rank, hosts, scenario.config(), node, node.transport))
                 .toList();
         unfinished = ranks.size();
-        for (Node node : machine.nodes()) {
-            bodies.add(machine.scheduler.spawn("rma4j-sim-rank-" + node.rank, () -> live(node, ranks.get(node.rank))));
+        for (SimRank node : cluster.nodes()) {
+            bodies.add(cluster.scheduler.spawn("rma4j-sim-rank-" + node.rank, () -> live(node, ranks.get(node.rank))));
         }
     }
 
-    private void live(Node node, RankRuntime rank) {
+    private void live(SimRank node, RankRuntime rank) {
         try {
             results.set(node.rank, rank.run(inner -> runBody(node, inner)));
         } catch (Exception | Error e) {
             if (!node.isHalted()) {
-                machine.verdict.threw(node.rank, e);
+                cluster.failures.threw(node.rank, e);
             }
         } finally {
             unfinished--;
         }
     }
 
-    private T runBody(Node node, Communicator inner) throws Exception {
+    private T runBody(SimRank node, Communicator inner) throws Exception {
         SimCommunicator simulated = new SimCommunicator(node, inner, world, true);
         T result;
         try {
@@ -124,25 +124,25 @@ public final class Simulation<T extends @Nullable Object> {
 
     /** Ends a run that will not end by itself, and returns what it throws. */
     private RuntimeException stop(Supervisor supervisor, End end) {
-        Throwable crash = machine.scheduler.crash();
+        Throwable crash = cluster.scheduler.crash();
         if (!supervisor.seizeTurn()) {
             return new RmaException(
-                    "the simulation " + machine.verdict.recipe()
+                    "the simulation " + cluster.failures.seedText()
                             + " is stuck in a call that neither waits nor returns, such as awaitLong with an endless predicate");
         }
-        String recipe = machine.verdict.recipe();
-        String ranks = Whereabouts.describe(machine, bodies);
+        String seedText = cluster.failures.seedText();
+        String ranks = WaitReport.describe(cluster, bodies);
         RmaException stopped = switch (end) {
-            case FINISHED, DEADLOCKED -> new DeadlockException("deadlock " + recipe + ": no rank can go on" + ranks);
+            case FINISHED, DEADLOCKED -> new DeadlockException("deadlock " + seedText + ": no rank can go on" + ranks);
             case STALLED ->
-                new DeadlockException("deadlock " + recipe + ": for " + Supervisor.STALL_LIMIT.toSeconds()
+                new DeadlockException("deadlock " + seedText + ": for " + Supervisor.STALL_LIMIT.toSeconds()
                         + " s the ranks have only polled, or have made no call; set a timeout to allow longer" + ranks);
             case TIMED_OUT ->
-                new RmaException("the simulation " + recipe + " timed out after " + scenario.timeout() + ranks);
-            case CRASHED -> new RmaException("the library failed in the simulation " + recipe + ranks, crash);
+                new RmaException("the simulation " + seedText + " timed out after " + scenario.timeout() + ranks);
+            case CRASHED -> new RmaException("the library failed in the simulation " + seedText + ranks, crash);
         };
-        RmaException earlier = machine.verdict.failure(true);
-        machine.nodes().forEach(node -> node.halt("the simulation was stopped"));
+        RmaException earlier = cluster.failures.failure(true);
+        cluster.nodes().forEach(node -> node.halt("the simulation was stopped"));
         supervisor.drain();
         if (earlier == null) {
             return stopped;

@@ -1,6 +1,6 @@
 package io.rma4j.internal.sim;
 
-import io.rma4j.internal.sim.race.Site;
+import io.rma4j.internal.sim.race.CallSite;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -34,7 +34,7 @@ final class Supervisor {
     private static final Duration SLOW_LOOK = Duration.ofMillis(10);
     private static final Duration QUICK_LOOK = Duration.ofNanos(200_000);
 
-    private final Machine machine;
+    private final Cluster cluster;
     private final Scheduler scheduler;
     private final BooleanSupplier finished;
     private final Stopwatch sinceProgress = new Stopwatch();
@@ -45,10 +45,10 @@ final class Supervisor {
     private long timesRunning;
 
     /** {@code finished} says whether all ranks have ended, and is asked only with the turn. */
-    Supervisor(Machine machine, BooleanSupplier finished) {
-        this.machine = machine;
+    Supervisor(Cluster cluster, BooleanSupplier finished) {
+        this.cluster = cluster;
         this.finished = finished;
-        scheduler = machine.scheduler;
+        scheduler = cluster.scheduler;
     }
 
     /** Lets the run go on until it ends, cannot, or has taken {@code timeout}. */
@@ -56,7 +56,7 @@ final class Supervisor {
         Stopwatch total = new Stopwatch();
         while (true) {
             hasTurn = (hasTurn || regainTurn(false)) && !scheduler.dispatch();
-            Duration stalled = sinceProgress.since(machine.progress());
+            Duration stalled = sinceProgress.since(cluster.progress());
             if (hasTurn && scheduler.crash() != null) {
                 return End.CRASHED;
             }
@@ -91,7 +91,7 @@ final class Supervisor {
     /** Lets halted ranks unwind, for a bounded time. */
     void drain() {
         scheduler.away().forEach(strand -> strand.thread.interrupt());
-        scheduler.markUnruly();
+        scheduler.markRealTime();
         scheduler.forgetCrash();
         watch(GRACE);
     }
@@ -107,7 +107,7 @@ final class Supervisor {
             return true;
         }
         return stalled.compareTo(GRACE) > 0
-                && sinceCall.since(machine.calls()).compareTo(GRACE) > 0
+                && sinceCall.since(cluster.calls()).compareTo(GRACE) > 0
                 && scheduler.away().stream()
                         .map(strand -> strand.thread.getState())
                         .noneMatch(Supervisor::goesOn);
@@ -121,7 +121,7 @@ final class Supervisor {
         if (scheduler.supervisor.takeTurn()) {
             return true;
         }
-        Strand holder = scheduler.inUserCode();
+        SimThread holder = scheduler.inUserCode();
         if (holder == null) {
             timesRunning++;
             return false;
@@ -133,19 +133,19 @@ final class Supervisor {
             return false;
         }
         // A rank that joins a request's future comes back when its callback has run, which is at a fixed point.
-        if (machine.openFutures.get() == 0 || !isBlocked(holder.thread)) {
-            scheduler.markUnruly();
+        if (cluster.openFutures.get() == 0 || !isBlocked(holder.thread)) {
+            scheduler.markRealTime();
         }
         return true;
     }
 
     private boolean hasOverstayed(Thread thread) {
-        long calls = machine.calls();
+        long calls = cluster.calls();
         Duration outside = sinceCall.since(calls);
         if (isBlocked(thread)) {
             Duration blocked = sinceRunning.since(calls + timesRunning);
             // The library's own file calls wait for other threads, but never for other ranks.
-            return (isEager() || blocked.compareTo(BLOCKED_PATIENCE) > 0) && !Site.isInLibrary(thread);
+            return (isEager() || blocked.compareTo(BLOCKED_PATIENCE) > 0) && !CallSite.isInLibrary(thread);
         }
         timesRunning++;
         if (scheduler.hasArrivals()) {
@@ -164,7 +164,7 @@ final class Supervisor {
     }
 
     private boolean isEager() {
-        return scheduler.isUnruly() || machine.openFutures.get() > 0;
+        return scheduler.dependsOnRealTime() || cluster.openFutures.get() > 0;
     }
 
     private void rest() {

@@ -13,14 +13,14 @@ final class Timeline {
     private static final int VERSION = 1;
 
     private final Path file;
-    private final Topology topology;
+    private final NetworkModel network;
     private final Writer out;
     private String separator = "\n";
     private @Nullable IOException failure;
 
     Timeline(Path file, Scenario scenario) {
         this.file = file;
-        topology = scenario.topology();
+        network = scenario.network();
         try {
             out = Files.newBufferedWriter(file);
         } catch (IOException e) {
@@ -29,8 +29,8 @@ final class Timeline {
         write("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"format\":\"rma4j timeline\",\"version\":" + VERSION
                 + ",\"seed\":\"" + scenario.seed() + "\"},\"traceEvents\":[");
         for (int rank = 0; rank < scenario.ranks(); rank++) {
-            if (rank % topology.ranksPerHost() == 0) {
-                event(rank, "M", "process_name", "\"args\":{\"name\":\"host " + topology.host(rank) + "\"}");
+            if (rank % network.ranksPerHost() == 0) {
+                event(rank, "M", "process_name", "\"args\":{\"name\":\"host " + network.host(rank) + "\"}");
             }
             event(rank, "M", "thread_name", "\"args\":{\"name\":\"rank " + rank + "\"}");
         }
@@ -38,7 +38,7 @@ final class Timeline {
 
     /** Names here are the library's own words, so they need no escaping. */
     void slice(int rank, String name, int peer, long from, long to) {
-        String args = peer == Call.NOBODY ? "" : ",\"args\":{\"peer\":" + peer + "}";
+        String args = peer == SimCall.NOBODY ? "" : ",\"args\":{\"peer\":" + peer + "}";
         event(rank, "X", name, "\"ts\":" + micros(from) + ",\"dur\":" + micros(to - from) + args);
     }
 
@@ -61,7 +61,7 @@ final class Timeline {
 
     private void event(int rank, String phase, String name, String rest) {
         // Viewers take id 0 for the kernel's idle task.
-        write(separator + "{\"ph\":\"" + phase + "\",\"name\":\"" + name + "\",\"pid\":" + (topology.host(rank) + 1)
+        write(separator + "{\"ph\":\"" + phase + "\",\"name\":\"" + name + "\",\"pid\":" + (network.host(rank) + 1)
                 + ",\"tid\":" + (rank + 1) + "," + rest + "}");
         separator = ",\n";
     }

@@ -2,7 +2,7 @@ package io.rma4j.internal.sim.race;
 
 import io.rma4j.Communicator;
 import io.rma4j.Status;
-import io.rma4j.internal.sim.race.Letters.Address;
+import io.rma4j.internal.sim.race.ClockQueues.Address;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The order that one communicator's messages and collectives create. A member is a rank as that group numbers it. */
 public final class GroupOrder {
-    private final Checker checker;
+    private final RaceChecker checker;
     private final int[] worldRanks;
-    private final Meeting.Series collectives;
-    private final Letters messages = new Letters();
+    private final CollectiveRound.Series collectives;
+    private final ClockQueues messages = new ClockQueues();
     private final Map<Integer, Set<Receive>> receives = new HashMap<>();
 
-    public GroupOrder(Checker checker, int size) {
+    public GroupOrder(RaceChecker checker, int size) {
         this.checker = checker;
         worldRanks = new int[size];
-        collectives = new Meeting.Series(this);
+        collectives = new CollectiveRound.Series(this);
     }
 
     /** Says which rank of the world a member is. Each member does that before anything else. */
@@ -28,7 +28,7 @@ public final class GroupOrder {
         worldRanks[member] = worldRank;
     }
 
-    public Meeting enterCollective(int member) {
+    public CollectiveRound enterCollective(int member) {
         return collectives.enter(member);
     }
 
@@ -68,7 +68,7 @@ public final class GroupOrder {
         return receives.computeIfAbsent(member, _ -> new LinkedHashSet<>());
     }
 
-    Checker checker() {
+    RaceChecker checker() {
         return checker;
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class History {
     /** An earlier access that races with the one being added, and bytes that they share. */
-    record Conflict(Touch earlier, long from, long to) {}
+    record Conflict(MemoryAccess earlier, long from, long to) {}
 
     /**
      * Bytes with one past. It is immutable, so that splitting it copies nothing.
@@ -21,9 +21,9 @@ final class History {
      * @param released what the atomic writers before {@code lastWrite} knew
      */
     private record Cell(
-            long end, List<Touch> touches, @Nullable Touch lastWrite, Clock released) {
+            long end, List<MemoryAccess> accesses, @Nullable MemoryAccess lastWrite, Clock released) {
         Cell endingAt(long offset) {
-            return new Cell(offset, touches, lastWrite, released);
+            return new Cell(offset, accesses, lastWrite, released);
         }
 
         /** Returns what an atomic reader learns. */
@@ -31,22 +31,22 @@ final class History {
             return lastWrite == null ? released : released.join(lastWrite.seen());
         }
 
-        Clock releasedBefore(Touch write) {
-            // A write already knows a plain write that it did not race with, and its own lane's.
-            boolean known = lastWrite == null || !lastWrite.kind.atomic || lastWrite.lane.equals(write.lane);
+        Clock releasedBefore(MemoryAccess write) {
+            // A write already knows a plain write that it did not race with, and its own stream's.
+            boolean known = lastWrite == null || !lastWrite.kind.atomic || lastWrite.stream.equals(write.stream);
             return known ? released : published();
         }
 
-        Cell after(Touch touch) {
-            List<Touch> kept = new ArrayList<>(touches.size() + 1);
-            for (Touch earlier : touches) {
-                if (!touch.supersedes(earlier)) {
+        Cell after(MemoryAccess access) {
+            List<MemoryAccess> kept = new ArrayList<>(accesses.size() + 1);
+            for (MemoryAccess earlier : accesses) {
+                if (!access.supersedes(earlier)) {
                     kept.add(earlier);
                 }
             }
-            kept.add(touch);
-            return touch.kind.writes
-                    ? new Cell(end, kept, touch, releasedBefore(touch))
+            kept.add(access);
+            return access.kind.writes
+                    ? new Cell(end, kept, access, releasedBefore(access))
                     : new Cell(end, kept, lastWrite, released);
         }
     }
@@ -61,15 +61,15 @@ final class History {
 
     /** Records an access to some bytes, unless it races with an earlier one. */
     @Nullable
-    Conflict add(Touch touch, long from, long to) {
+    Conflict add(MemoryAccess access, long from, long to) {
         split(from);
         split(to);
         NavigableMap<Long, Cell> covered = cells.subMap(from, true, to, false);
-        Conflict conflict = check(touch, covered);
-        if (conflict == null && touch.kind.isPlainWrite()) {
-            overwrite(touch, covered, from, to);
+        Conflict conflict = check(access, covered);
+        if (conflict == null && access.kind.isPlainWrite()) {
+            overwrite(access, covered, from, to);
         } else if (conflict == null) {
-            append(touch, from, to);
+            append(access, from, to);
         }
         return conflict;
     }
@@ -84,38 +84,38 @@ final class History {
         return known;
     }
 
-    private static @Nullable Conflict check(Touch touch, Map<Long, Cell> covered) {
+    private static @Nullable Conflict check(MemoryAccess access, Map<Long, Cell> covered) {
         for (Map.Entry<Long, Cell> entry : covered.entrySet()) {
-            for (Touch earlier : entry.getValue().touches) {
-                if (touch.racesWith(earlier)) {
+            for (MemoryAccess earlier : entry.getValue().accesses) {
+                if (access.racesWith(earlier)) {
                     return new Conflict(earlier, entry.getKey(), entry.getValue().end);
                 }
-                if (earlier.kind.writes && earlier.lane.equals(touch.lane)) {
-                    touch.ownWriteSeen = Math.max(touch.ownWriteSeen, earlier.number);
+                if (earlier.kind.writes && earlier.stream.equals(access.stream)) {
+                    access.ownWriteSeen = Math.max(access.ownWriteSeen, earlier.number);
                 }
             }
         }
         return null;
     }
 
-    private void overwrite(Touch touch, Map<Long, Cell> covered, long from, long to) {
+    private void overwrite(MemoryAccess access, Map<Long, Cell> covered, long from, long to) {
         Clock released = Clock.EMPTY;
         for (Cell cell : covered.values()) {
-            released = released.join(cell.releasedBefore(touch));
-            entries -= cell.touches.size();
+            released = released.join(cell.releasedBefore(access));
+            entries -= cell.accesses.size();
         }
         covered.clear();
-        put(from, new Cell(to, List.of(touch), touch, released));
+        put(from, new Cell(to, List.of(access), access, released));
     }
 
-    private void append(Touch touch, long from, long to) {
+    private void append(MemoryAccess access, long from, long to) {
         for (long offset = from; offset < to; ) {
             Cell cell = cells.get(offset);
             if (cell == null) {
                 Long next = cells.higherKey(offset);
                 cell = new Cell(next == null ? to : Math.min(next, to), List.of(), null, Clock.EMPTY);
             }
-            put(offset, cell.after(touch));
+            put(offset, cell.after(access));
             offset = cell.end;
         }
     }
@@ -130,6 +130,6 @@ final class History {
 
     private void put(long offset, Cell cell) {
         Cell replaced = cells.put(offset, cell);
-        entries += cell.touches.size() - (replaced == null ? 0 : replaced.touches.size());
+        entries += cell.accesses.size() - (replaced == null ? 0 : replaced.accesses.size());
     }
 }

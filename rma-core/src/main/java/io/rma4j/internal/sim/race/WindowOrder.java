@@ -9,41 +9,41 @@ import java.util.Map;
 /** What the ranks of one window share: the histories of their memories, and the clocks that their epochs hand over. */
 public final class WindowOrder {
     final GroupOrder group;
-    final Meeting.Series fences;
-    final Meeting.Series closings;
+    final CollectiveRound.Series fences;
+    final CollectiveRound.Series closings;
     final LockOrder locks = new LockOrder();
-    final Letters notices = new Letters();
+    final ClockQueues notices = new ClockQueues();
 
-    private final Checker checker;
+    private final RaceChecker checker;
     private final int elementBytes;
     private final int number;
     private final Map<Integer, History> histories = new HashMap<>();
-    private final List<Lane> lanes = new ArrayList<>();
+    private final List<AccessStream> streams = new ArrayList<>();
 
     WindowOrder(GroupOrder group, int elementBytes) {
         this.group = group;
         this.elementBytes = elementBytes;
-        fences = new Meeting.Series(group);
-        closings = new Meeting.Series(group);
+        fences = new CollectiveRound.Series(group);
+        closings = new CollectiveRound.Series(group);
         checker = group.checker();
         number = checker.opened(this);
     }
 
-    Lane newLane(int origin, int target) {
-        Lane lane = new Lane(checker.newLane(), origin, target);
-        lanes.add(lane);
-        return lane;
+    AccessStream newStream(int origin, int target) {
+        AccessStream stream = new AccessStream(checker.newStream(), origin, target);
+        streams.add(stream);
+        return stream;
     }
 
     /** Records an access, and throws if it races with an earlier one. */
-    void add(Touch touch) {
-        touch.footprint.forEach((from, to) -> {
-            History history = histories.computeIfAbsent(touch.lane.target, _ -> new History());
+    void add(MemoryAccess access) {
+        access.footprint.forEach((from, to) -> {
+            History history = histories.computeIfAbsent(access.stream.target, _ -> new History());
             long before = history.entries();
-            Conflict conflict = history.add(touch, from, to);
+            Conflict conflict = history.add(access, from, to);
             checker.grew(history.entries() - before);
             if (conflict != null) {
-                throw checker.race(describe(conflict, touch));
+                throw checker.race(describe(conflict, access));
             }
         });
     }
@@ -63,28 +63,28 @@ public final class WindowOrder {
 
     void closedByAll() {
         forget();
-        lanes.forEach(checker::free);
-        lanes.clear();
+        streams.forEach(checker::free);
+        streams.clear();
         checker.closed(this);
     }
 
-    private String describe(Conflict conflict, Touch later) {
+    private String describe(Conflict conflict, MemoryAccess later) {
         return "nothing orders these two accesses to bytes " + range(conflict.from(), conflict.to()) + " of rank "
-                + later.lane.target + " in window " + number + ":\n  " + describe(conflict.earlier()) + "\n  "
+                + later.stream.target + " in window " + number + ":\n  " + describe(conflict.earlier()) + "\n  "
                 + describe(later);
     }
 
-    private String describe(Touch touch) {
-        int origin = touch.lane.origin;
+    private String describe(MemoryAccess access) {
+        int origin = access.stream.origin;
         int inWorld = group.worldRank(origin);
-        long from = touch.footprint.lowest();
-        long to = touch.footprint.highest();
+        long from = access.footprint.lowest();
+        long to = access.footprint.highest();
         boolean whole = from % elementBytes == 0 && to % elementBytes == 0;
         return "rank " + origin + (inWorld == origin ? "" : " (" + inWorld + " in the world)") + ": "
-                + touch.kind.phrase + " rank " + touch.lane.target + " covers "
-                + (touch.footprint.isDense() ? "" : "parts of ")
+                + access.kind.phrase + " rank " + access.stream.target + " covers "
+                + (access.footprint.isDense() ? "" : "parts of ")
                 + (whole ? "elements " + range(from / elementBytes, to / elementBytes) : "bytes " + range(from, to))
-                + ", at " + touch.site;
+                + ", at " + access.site;
     }
 
     private static String range(long from, long to) {

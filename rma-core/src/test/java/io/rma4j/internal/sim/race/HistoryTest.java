@@ -11,13 +11,13 @@ import org.junit.jupiter.api.Test;
 class HistoryTest {
     private static final Kind[] KINDS = {Kind.PUT, Kind.GET, Kind.ACCUMULATE, Kind.ATOMIC_GET};
 
-    private static Touch touch(Lane lane, Kind kind, long from, long size, long number, Clock clock) {
+    private static MemoryAccess access(AccessStream stream, Kind kind, long from, long size, long number, Clock clock) {
         if (kind.writes) {
-            lane.lastWrite = number;
+            stream.lastWrite = number;
         } else {
-            lane.lastRead = number;
+            stream.lastRead = number;
         }
-        return new Touch(lane, kind, new Footprint(from, null, size), Site.UNKNOWN, number, clock);
+        return new MemoryAccess(stream, kind, new Footprint(from, null, size), CallSite.UNKNOWN, number, clock);
     }
 
     private static boolean overlap(Footprint one, Footprint other) {
@@ -29,20 +29,20 @@ class HistoryTest {
         int longestRun = 0;
         for (int seed = 0; seed < 2_000; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            Lane[] lanes = {new Lane(0, 0, 0), new Lane(1, 1, 0), new Lane(2, 2, 0)};
-            Clock[] clocks = new Clock[lanes.length];
+            AccessStream[] streams = {new AccessStream(0, 0, 0), new AccessStream(1, 1, 0), new AccessStream(2, 2, 0)};
+            Clock[] clocks = new Clock[streams.length];
             Arrays.fill(clocks, Clock.EMPTY);
             History history = new History();
-            List<Touch> all = new ArrayList<>();
+            List<MemoryAccess> all = new ArrayList<>();
             for (boolean raced = false; !raced; ) {
                 for (int syncs = random.nextInt(24); syncs > 0; syncs--) {
-                    int rank = random.nextInt(lanes.length);
-                    clocks[rank] = lanes[rank].completeAll(clocks[rank].join(clocks[random.nextInt(lanes.length)]));
+                    int rank = random.nextInt(streams.length);
+                    clocks[rank] = streams[rank].completeAll(clocks[rank].join(clocks[random.nextInt(streams.length)]));
                 }
-                int rank = random.nextInt(lanes.length);
+                int rank = random.nextInt(streams.length);
                 Kind kind = KINDS[random.nextInt(KINDS.length)];
-                Touch next = touch(
-                        lanes[rank], kind, random.nextInt(24), random.nextInt(1, 9), all.size() + 1L, clocks[rank]);
+                MemoryAccess next = access(
+                        streams[rank], kind, random.nextInt(24), random.nextInt(1, 9), all.size() + 1L, clocks[rank]);
                 raced = all.stream().anyMatch(old -> overlap(old.footprint, next.footprint) && next.racesWith(old));
 
                 assertThat(history.add(next, next.footprint.lowest(), next.footprint.highest()) != null)
@@ -57,11 +57,11 @@ class HistoryTest {
 
     @Test
     void repeatedAccessesTakeNoMoreRoom() {
-        Lane[] lanes = {new Lane(0, 0, 0), new Lane(1, 1, 0)};
+        AccessStream[] streams = {new AccessStream(0, 0, 0), new AccessStream(1, 1, 0)};
         History history = new History();
         for (int number = 1; number <= 10_000; number++) {
             Kind kind = number % 4 < 2 ? Kind.ACCUMULATE : Kind.ATOMIC_GET;
-            assertThat(history.add(touch(lanes[number % 2], kind, 0, 8, number, Clock.EMPTY), 0, 8))
+            assertThat(history.add(access(streams[number % 2], kind, 0, 8, number, Clock.EMPTY), 0, 8))
                     .isNull();
         }
         assertThat(history.entries()).isEqualTo(4);

@@ -14,22 +14,22 @@ import org.slf4j.LoggerFactory;
  * <p>A clock says which operations a rank knows to be <em>complete</em>, not merely issued: a barrier after a put orders
  * nothing, unless a flush came first. Only the thread that has the simulator's turn uses this package.
  */
-public final class Checker {
+public final class RaceChecker {
     /** The most entries that all histories hold together, at about 350 bytes each. */
     static final long MAX_ENTRIES = 1 << 20;
 
     private final Clock[] clocks;
     private final Function<String, RuntimeException> races;
     private final Set<WindowOrder> windows = new LinkedHashSet<>();
-    private final Queue<Integer> freeLanes = new ArrayDeque<>();
-    private int lanes;
+    private final Queue<Integer> freeStreams = new ArrayDeque<>();
+    private int streams;
     private int windowsMade;
     private long operations;
     private long entries;
     private boolean warned;
 
     /** Makes a checker that throws what {@code races} makes of a race's description. */
-    public Checker(int ranks, Function<String, RuntimeException> races) {
+    public RaceChecker(int ranks, Function<String, RuntimeException> races) {
         this.races = races;
         clocks = new Clock[ranks];
         Arrays.fill(clocks, Clock.EMPTY);
@@ -48,13 +48,13 @@ public final class Checker {
     }
 
     /** Numbers only grow, so what clocks still say about the former owner of an id covers nothing of the new one. */
-    int newLane() {
-        Integer free = freeLanes.poll();
-        return free == null ? lanes++ : free;
+    int newStream() {
+        Integer free = freeStreams.poll();
+        return free == null ? streams++ : free;
     }
 
-    void free(Lane lane) {
-        freeLanes.add(lane.id);
+    void free(AccessStream stream) {
+        freeStreams.add(stream.id);
     }
 
     /** Returns the window's number, for messages. */
@@ -82,7 +82,7 @@ public final class Checker {
             windows.forEach(WindowOrder::forget);
             if (!warned) {
                 warned = true;
-                LoggerFactory.getLogger(Checker.class)
+                LoggerFactory.getLogger(RaceChecker.class)
                         .warn(
                                 "the race checker holds at most {} ranges, and has forgotten them: "
                                         + "a race between an earlier access and a later one will be missed",

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One collective call, shared by the members of a group: their clocks on entering, and what the call makes. */
-public final class Meeting {
+public final class CollectiveRound {
     private final GroupOrder group;
     private final @Nullable Clock[] clocks;
     private final Map<Integer, GroupOrder> children = new HashMap<>();
@@ -16,7 +16,7 @@ public final class Meeting {
     /** The first clocks that have been replaced by the join of themselves and those below. */
     private int summed = 1;
 
-    private Meeting(GroupOrder group) {
+    private CollectiveRound(GroupOrder group) {
         this.group = group;
         clocks = new Clock[group.size()];
     }
@@ -63,26 +63,26 @@ public final class Meeting {
         return Clock.joinAll(clocks, Math.max(0, Math.min(summed, member) - 1), member);
     }
 
-    /** Calls that every member makes in the same order, so that each one's n-th is the same meeting. */
+    /** Calls that every member makes in the same order, so that each one's n-th is the same round. */
     static final class Series {
         private final GroupOrder group;
         private final long[] counts;
-        private final Map<Long, Meeting> open = new HashMap<>();
+        private final Map<Long, CollectiveRound> open = new HashMap<>();
 
         Series(GroupOrder group) {
             this.group = group;
             counts = new long[group.size()];
         }
 
-        Meeting enter(int member) {
+        CollectiveRound enter(int member) {
             long number = counts[member]++;
-            Meeting meeting = open.computeIfAbsent(number, _ -> new Meeting(group));
-            meeting.clocks[member] = group.clock(member);
-            meeting.entered++;
-            if (meeting.isFull()) {
+            CollectiveRound round = open.computeIfAbsent(number, _ -> new CollectiveRound(group));
+            round.clocks[member] = group.clock(member);
+            round.entered++;
+            if (round.isFull()) {
                 open.remove(number);
             }
-            return meeting;
+            return round;
         }
     }
 }

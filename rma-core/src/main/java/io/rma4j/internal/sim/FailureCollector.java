@@ -6,7 +6,7 @@ import io.rma4j.sim.RaceException;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what went wrong in a run, and picks the original cause. */
-final class Verdict {
+final class FailureCollector {
     private final long seed;
     private final Scheduler scheduler;
 
@@ -16,22 +16,22 @@ final class Verdict {
     private @Nullable RankFailedException kill;
     private @Nullable RankFailedException echo;
 
-    Verdict(long seed, Scheduler scheduler) {
+    FailureCollector(long seed, Scheduler scheduler) {
         this.seed = seed;
         this.scheduler = scheduler;
     }
 
     /** Returns the words that tell a user how to repeat the run. */
-    String recipe() {
+    String seedText() {
         return "with seed " + seed
-                + (scheduler.isUnruly()
+                + (scheduler.dependsOnRealTime()
                         ? " (which may not repeat it, as threads ran or waited outside the library)"
                         : "");
     }
 
     /** Makes the exception for a race. A decisive one fails the run even if the body catches it. */
     RaceException race(String description, boolean decisive) {
-        RaceException race = new RaceException("race " + recipe() + ": " + description);
+        RaceException race = new RaceException("race " + seedText() + ": " + description);
         if (decisive && original == null) {
             original = race;
         }
@@ -40,7 +40,7 @@ final class Verdict {
 
     void killed(int rank, String reason) {
         if (kill == null) {
-            kill = new RankFailedException(rank, "rank " + rank + " failed " + recipe() + ": " + reason, null);
+            kill = new RankFailedException(rank, "rank " + rank + " failed " + seedText() + ": " + reason, null);
         }
     }
 
@@ -65,6 +65,6 @@ final class Verdict {
     }
 
     private RankFailedException failed(int rank, Throwable cause) {
-        return new RankFailedException(rank, "rank " + rank + " failed " + recipe() + ": " + cause, cause);
+        return new RankFailedException(rank, "rank " + rank + " failed " + seedText() + ": " + cause, cause);
     }
 }

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * rank runs until the call gives up its turn, and by then the engine has checked it. So the call's <em>effect</em> runs
  * at that moment, or when the engine returns if that comes first.
  */
-final class Call implements AutoCloseable {
+final class SimCall implements AutoCloseable {
     /** Stands for a call that names no other rank. */
     static final int NOBODY = -1;
 
-    final Node node;
-    final Strand strand;
+    final SimRank node;
+    final SimThread strand;
     final String name;
     final int peer;
     final long start;
@@ -23,11 +23,11 @@ final class Call implements AutoCloseable {
     /** Whether it changes nothing, so that a program which only repeats such calls gets nowhere. */
     final boolean polls;
 
-    private final @Nullable Call outer;
+    private final @Nullable SimCall outer;
     private @Nullable Runnable effect;
     private @Nullable RaceException race;
 
-    Call(Node node, Strand strand, String name, int peer, boolean polls, long start) {
+    SimCall(SimRank node, SimThread strand, String name, int peer, boolean polls, long start) {
         this.node = node;
         this.strand = strand;
         this.name = name;
@@ -67,7 +67,7 @@ final class Call implements AutoCloseable {
     public void close() {
         // An effect that is still due belongs to a call that the engine refused.
         effect = null;
-        node.dawdle();
+        node.delayReturn();
         strand.call = outer;
         node.finish(this);
     }

@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Brings the injected faults upon one rank. */
-final class Saboteur {
+final class FaultInjector {
     /** A fault that strikes a while after the start of a call, or if that is 0, of the run. */
     private record Plan(int id, long call, long delay, long pause) {}
 
-    private final Node node;
+    private final SimRank node;
     private final List<Plan> plans = new ArrayList<>(0);
     private long calls;
 
-    Saboteur(Node node) {
+    FaultInjector(SimRank node) {
         this.node = node;
     }
 
@@ -24,7 +24,7 @@ final class Saboteur {
             case AT_TIME -> new Plan(id, 0, fault.value(), fault.pause());
             case WITHIN_CALLS -> {
                 long call = (long) StrictMath.pow((double) fault.value() + 1, random.nextDouble());
-                yield new Plan(id, call, node.machine.jitter.moment(), fault.pause());
+                yield new Plan(id, call, node.cluster.jitter.moment(), fault.pause());
             }
         };
         plans.add(plan);
@@ -42,30 +42,30 @@ final class Saboteur {
 
     /** Strikes with the faults whose point the body did not reach. */
     void afterBody() {
-        List.copyOf(plans).forEach(this::strike);
+        List.copyOf(plans).forEach(this::inject);
     }
 
     private void start(Plan plan) {
         if (plan.delay == 0) {
-            strike(plan);
+            inject(plan);
         } else {
-            node.machine.scheduler.at(node.nanoTime() + plan.delay, () -> strike(plan));
+            node.cluster.scheduler.at(node.nanoTime() + plan.delay, () -> inject(plan));
         }
     }
 
-    private void strike(Plan plan) {
+    private void inject(Plan plan) {
         if (!plans.remove(plan) || node.isHalted()) {
             return;
         }
-        Machine machine = node.machine;
+        Cluster cluster = node.cluster;
         boolean kills = plan.pause == Injection.KILL;
-        if (machine.timeline != null) {
-            machine.timeline.instant(node.rank, kills ? "killed" : "paused", machine.scheduler.now());
+        if (cluster.timeline != null) {
+            cluster.timeline.instant(node.rank, kills ? "killed" : "paused", cluster.scheduler.now());
         }
         if (kills) {
             String reason =
-                    "the simulator killed it at its call " + calls + ", after " + machine.scheduler.now() + " ns";
-            machine.verdict.killed(node.rank, reason);
+                    "the simulator killed it at its call " + calls + ", after " + cluster.scheduler.now() + " ns";
+            cluster.failures.killed(node.rank, reason);
             node.halt(reason);
         } else {
             node.freeze(plan.pause);

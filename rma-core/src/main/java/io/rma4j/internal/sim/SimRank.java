@@ -2,7 +2,7 @@ package io.rma4j.internal.sim;
 
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Platform;
-import io.rma4j.internal.sim.race.Site;
+import io.rma4j.internal.sim.race.CallSite;
 import io.rma4j.transport.Transport;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One simulated rank's processor: what its calls cost, how its strands wait, and when its handlers run. */
-final class Node implements Platform {
+final class SimRank implements Platform {
     /** Every call takes a little time, so that a rank that spins cannot stop the clock. */
     private static final long CALL_NANOS = 20;
 
@@ -22,15 +22,15 @@ final class Node implements Platform {
 
     private static final long LONGEST_SPIN_NANOS = 1_000_000;
 
-    final Machine machine;
+    final Cluster cluster;
     final int rank;
     final SimTransport transport;
-    final Saboteur saboteur = new Saboteur(this);
+    final FaultInjector faults = new FaultInjector(this);
     final Set<SimWindow> windows = new LinkedHashSet<>();
 
     private final Scheduler scheduler;
-    private final Set<Strand> idle = new LinkedHashSet<>();
-    private final Set<Strand> asleep = new LinkedHashSet<>();
+    private final Set<SimThread> idle = new LinkedHashSet<>();
+    private final Set<SimThread> asleep = new LinkedHashSet<>();
     private @Nullable Engine engine;
     private @Nullable String haltReason;
     private long busyUntil;
@@ -41,20 +41,20 @@ final class Node implements Platform {
     private long waiting;
     private @Nullable Usage inBody;
 
-    Node(Machine machine, int rank) {
-        this.machine = machine;
+    SimRank(Cluster cluster, int rank) {
+        this.cluster = cluster;
         this.rank = rank;
-        scheduler = machine.scheduler;
-        transport = new SimTransport(machine, this);
+        scheduler = cluster.scheduler;
+        transport = new SimTransport(cluster, this);
     }
 
     /** Begins a call of the user's, once the calling thread has the turn. */
-    Call call(String name, int peer) {
+    SimCall call(String name, int peer) {
         return admit(open(name, peer, false));
     }
 
     /** Begins a call that a program may be spinning on. */
-    Call poll(String name, int peer) {
+    SimCall poll(String name, int peer) {
         return admit(open(name, peer, true));
     }
 
@@ -63,7 +63,7 @@ final class Node implements Platform {
         if (scheduler.hasEnded()) {
             return;
         }
-        try (Call _ = call(name, Call.NOBODY)) {
+        try (SimCall _ = call(name, SimCall.NOBODY)) {
             try {
                 first.run();
             } finally {
@@ -73,7 +73,7 @@ final class Node implements Platform {
     }
 
     void compute(long nanos) {
-        try (Call _ = open("compute", Call.NOBODY, false)) {
+        try (SimCall _ = open("compute", SimCall.NOBODY, false)) {
             computing += nanos;
             sleepUntil(Math.addExact(nanoTime(), nanos));
         }
@@ -81,53 +81,53 @@ final class Node implements Platform {
 
     /** Lets the running strand go on into the body, when the seed says. */
     void enterBody() {
-        try (Call _ = new Call(this, scheduler.running(), "start-up", Call.NOBODY, false, 0)) {
-            sleepUntil(machine.jitter.stall(rank));
+        try (SimCall _ = new SimCall(this, scheduler.running(), "start-up", SimCall.NOBODY, false, 0)) {
+            sleepUntil(cluster.jitter.stall(rank));
         }
     }
 
     /** Takes the turn for good at the end of the body. What follows is the library's own. */
     void leaveBody() {
-        open("leave", Call.NOBODY, false);
+        open("leave", SimCall.NOBODY, false);
         inBody = new Usage(rank, nanoTime(), computing, waiting, 0, 0);
     }
 
     /** Brings what is still due to a rank whose body has returned. */
     void endBody() {
-        saboteur.afterBody();
+        faults.afterBody();
         sleepUntil(scheduler.now());
         retireWindows();
     }
 
-    private Call open(String name, int peer, boolean polls) {
-        Strand strand = scheduler.enter();
+    private SimCall open(String name, int peer, boolean polls) {
+        SimThread strand = scheduler.enter();
         if (strand == null) {
             throw new IllegalStateException("rank " + rank + ": the simulation has ended, and the world is closed");
         }
         if (strand.call != null) {
             strand.call.takeEffect();
         }
-        machine.enteredCall();
+        cluster.enteredCall();
         if (!polls) {
             spun = 0;
-            machine.madeProgress();
+            cluster.madeProgress();
         }
-        return new Call(this, strand, name, peer, polls, nanoTime());
+        return new SimCall(this, strand, name, peer, polls, nanoTime());
     }
 
-    private Call admit(Call call) {
+    private SimCall admit(SimCall call) {
         try {
-            saboteur.beforeCall();
-            sleepUntil(nanoTime() + CALL_NANOS + machine.jitter.stall(rank));
+            faults.beforeCall();
+            sleepUntil(nanoTime() + CALL_NANOS + cluster.jitter.stall(rank));
             return call;
-        } catch (Halt e) {
+        } catch (HaltError e) {
             call.close();
             throw e;
         }
     }
 
     /** Delays a call's return, so that other ranks can overtake the plain loads and stores that follow it. */
-    void dawdle() {
+    void delayReturn() {
         if (scheduler.hasEnded() || isHalted()) {
             return;
         }
@@ -135,26 +135,26 @@ final class Node implements Platform {
         wake();
         serveLeftovers();
         try {
-            sleepUntil(scheduler.now() + machine.jitter.stall(rank));
-        } catch (Halt _) {
+            sleepUntil(scheduler.now() + cluster.jitter.stall(rank));
+        } catch (HaltError _) {
             // The call is done. The next one unwinds the rank.
         }
     }
 
-    void finish(Call call) {
+    void finish(SimCall call) {
         if (scheduler.hasEnded()) {
             return;
         }
-        if (machine.timeline != null) {
-            machine.timeline.slice(rank, call.name, call.peer, call.start, nanoTime());
+        if (cluster.timeline != null) {
+            cluster.timeline.slice(rank, call.name, call.peer, call.start, nanoTime());
         }
         if (call.strand.call == null) {
             scheduler.leave(call.strand);
         }
     }
 
-    Site site() {
-        return machine.scenario.checksRaces() ? Site.ofCaller() : Site.UNKNOWN;
+    CallSite site() {
+        return cluster.scenario.checksRaces() ? CallSite.ofCaller() : CallSite.UNKNOWN;
     }
 
     void retireWindows() {
@@ -200,28 +200,28 @@ final class Node implements Platform {
         }
     }
 
-    private void suspend(Set<Strand> room, long deadline) {
+    private void suspend(Set<SimThread> room, long deadline) {
         checkHalt();
-        Strand strand = scheduler.running();
-        Call call = strand.call;
+        SimThread strand = scheduler.running();
+        SimCall call = strand.call;
         if (call != null) {
             call.takeEffect();
         }
         room.add(strand);
         scheduler.suspend(deadline);
         if (scheduler.hasEnded()) {
-            throw new Halt("the simulation has ended");
+            throw new HaltError("the simulation has ended");
         }
         room.remove(strand);
         if (call == null || !call.polls) {
-            machine.madeProgress();
+            cluster.madeProgress();
         }
         checkHalt();
     }
 
     private void checkHalt() {
         if (haltReason != null) {
-            throw new Halt(haltReason);
+            throw new HaltError(haltReason);
         }
     }
 
@@ -234,7 +234,7 @@ final class Node implements Platform {
     void signal() {
         spun = 0;
         if (idle.isEmpty()) {
-            serveAt(scheduler.now() + machine.jitter.drowse());
+            serveAt(scheduler.now() + cluster.jitter.wakeUpDelay());
         } else {
             wake();
         }

@@ -1,6 +1,6 @@
 package io.rma4j.internal.sim.race;
 
-import io.rma4j.internal.sim.race.Letters.Address;
+import io.rma4j.internal.sim.race.ClockQueues.Address;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,15 +13,15 @@ import java.util.Map;
  * returned. So a rank may learn of an atomic that was issued but not yet applied. That can hide a race from one schedule,
  * but never invents one.
  */
-public final class Participant {
+public final class WindowMember {
     private static final int POSTED = 0;
     private static final int COMPLETED = 1;
 
     private final WindowOrder window;
     private final GroupOrder group;
     private final int member;
-    private final Map<Integer, Lane> lanes = new HashMap<>();
-    private final Map<Integer, Lane> unflushed = new LinkedHashMap<>();
+    private final Map<Integer, AccessStream> streams = new HashMap<>();
+    private final Map<Integer, AccessStream> unflushed = new LinkedHashMap<>();
 
     /** For each target that this rank has locked, whether exclusively. */
     private final Map<Integer, Boolean> locked = new LinkedHashMap<>();
@@ -30,37 +30,37 @@ public final class Participant {
     private List<Integer> origins = List.of();
     private List<Integer> targets = List.of();
 
-    public Participant(WindowOrder window, int member) {
+    public WindowMember(WindowOrder window, int member) {
         this.window = window;
         this.member = member;
         group = window.group;
     }
 
     /** Records an operation, and throws if it races with an earlier one. */
-    public Touch access(Kind kind, int target, Footprint footprint, Site site) {
-        Lane lane = lanes.computeIfAbsent(target, _ -> window.newLane(member, target));
-        unflushed.put(target, lane);
-        Touch touch = new Touch(lane, kind, footprint, site, group.checker().nextOperation(), clock());
+    public MemoryAccess access(Kind kind, int target, Footprint footprint, CallSite site) {
+        AccessStream stream = streams.computeIfAbsent(target, _ -> window.newStream(member, target));
+        unflushed.put(target, stream);
+        MemoryAccess access = new MemoryAccess(stream, kind, footprint, site, group.checker().nextOperation(), clock());
         if (kind.writes) {
-            lane.lastWrite = touch.number;
+            stream.lastWrite = access.number;
         } else {
-            lane.lastRead = touch.number;
+            stream.lastRead = access.number;
         }
-        window.add(touch);
-        return touch;
+        window.add(access);
+        return access;
     }
 
     /** Notes that an operation is done with its buffers, which completes it if it brings a result. */
-    public void done(Touch touch) {
-        if (!touch.kind.fetches || touch.footprint.size() == 0) {
+    public void done(MemoryAccess access) {
+        if (!access.kind.fetches || access.footprint.size() == 0) {
             return;
         }
-        Lane lane = touch.lane;
+        AccessStream stream = access.stream;
         group.advance(
                 member,
-                clock().raise(lane.key(touch.kind.writes), touch.number).raise(lane.key(true), touch.ownWriteSeen));
-        if (touch.kind.atomic) {
-            window.acquire(member, lane.target, touch.footprint);
+                clock().raise(stream.key(access.kind.writes), access.number).raise(stream.key(true), access.ownWriteSeen));
+        if (access.kind.atomic) {
+            window.acquire(member, stream.target, access.footprint);
         }
     }
 
@@ -70,9 +70,9 @@ public final class Participant {
     }
 
     public void flush(int target) {
-        Lane lane = unflushed.remove(target);
-        if (lane != null) {
-            group.advance(member, lane.completeAll(clock()));
+        AccessStream stream = unflushed.remove(target);
+        if (stream != null) {
+            group.advance(member, stream.completeAll(clock()));
         }
     }
 
@@ -80,19 +80,19 @@ public final class Participant {
         List.copyOf(unflushed.keySet()).forEach(this::flush);
     }
 
-    public Meeting enterFence() {
+    public CollectiveRound enterFence() {
         unflushed.clear();
-        Meeting meeting = window.fences.enter(member);
-        if (meeting.isFull()) {
+        CollectiveRound round = window.fences.enter(member);
+        if (round.isFull()) {
             // No rank has left yet, and the fence orders every access so far before all that follow.
             window.forget();
         }
-        return meeting;
+        return round;
     }
 
     /** Notes the return from a fence or a free. */
-    public void leave(Meeting meeting) {
-        meeting.leave(member, Flow.ALL_TO_ALL, 0);
+    public void leave(CollectiveRound round) {
+        round.leave(member, Flow.ALL_TO_ALL, 0);
     }
 
     public void locked(int target, boolean exclusively) {
@@ -128,11 +128,11 @@ public final class Participant {
 
     /** The origin learns that its reads are complete, but only each target learns that of the writes. */
     public void complete() {
-        unflushed.values().forEach(lane -> group.advance(member, lane.completeReads(clock())));
+        unflushed.values().forEach(stream -> group.advance(member, stream.completeReads(clock())));
         for (int target : targets) {
-            Lane lane = unflushed.remove(target);
+            AccessStream stream = unflushed.remove(target);
             window.notices.add(
-                    new Address(member, target, COMPLETED), lane == null ? clock() : lane.completeAll(clock()));
+                    new Address(member, target, COMPLETED), stream == null ? clock() : stream.completeAll(clock()));
         }
         targets = List.of();
     }
@@ -143,18 +143,18 @@ public final class Participant {
     }
 
     /** Completes this rank's operations and drops its locks. It is called once. */
-    public Meeting close() {
+    public CollectiveRound close() {
         flushAll();
         complete();
         List.copyOf(locked.keySet()).forEach(this::unlock);
         if (lockedAll) {
             unlockAll();
         }
-        Meeting meeting = window.closings.enter(member);
-        if (meeting.isFull()) {
+        CollectiveRound round = window.closings.enter(member);
+        if (round.isFull()) {
             window.closedByAll();
         }
-        return meeting;
+        return round;
     }
 
     private Clock clock() {

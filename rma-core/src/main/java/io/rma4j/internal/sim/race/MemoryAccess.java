@@ -1,11 +1,11 @@
 package io.rma4j.internal.sim.race;
 
 /** One operation's access to its target's memory. */
-public final class Touch {
-    final Lane lane;
+public final class MemoryAccess {
+    final AccessStream stream;
     final Kind kind;
     final Footprint footprint;
-    final Site site;
+    final CallSite site;
 
     /** Its place among all the operations of the run. */
     final long number;
@@ -13,11 +13,11 @@ public final class Touch {
     /** What its origin knew to be complete when it was issued. */
     final Clock clock;
 
-    /** The latest of its own lane's writes that it read, and which its result therefore shows to be complete. */
+    /** The latest of its own stream's writes that it read, and which its result therefore shows to be complete. */
     long ownWriteSeen;
 
-    Touch(Lane lane, Kind kind, Footprint footprint, Site site, long number, Clock clock) {
-        this.lane = lane;
+    MemoryAccess(AccessStream stream, Kind kind, Footprint footprint, CallSite site, long number, Clock clock) {
+        this.stream = stream;
         this.kind = kind;
         this.footprint = footprint;
         this.site = site;
@@ -25,17 +25,17 @@ public final class Touch {
         this.clock = clock;
     }
 
-    boolean racesWith(Touch earlier) {
-        if (!kind.conflictsWith(earlier.kind) || (lane.equals(earlier.lane) && earlier.kind.writes)) {
+    boolean racesWith(MemoryAccess earlier) {
+        if (!kind.conflictsWith(earlier.kind) || (stream.equals(earlier.stream) && earlier.kind.writes)) {
             return false;
         }
         return clock.get(earlier.key()) < earlier.number;
     }
 
     /** Returns whether whatever races with the earlier access, from now on, races with this one too. */
-    boolean supersedes(Touch earlier) {
+    boolean supersedes(MemoryAccess earlier) {
         return kind.isPlainWrite()
-                || (lane.equals(earlier.lane)
+                || (stream.equals(earlier.stream)
                         && kind.writes == earlier.kind.writes
                         && kind.atomic == earlier.kind.atomic);
     }
@@ -46,6 +46,6 @@ public final class Touch {
     }
 
     private int key() {
-        return lane.key(kind.writes);
+        return stream.key(kind.writes);
     }
 }

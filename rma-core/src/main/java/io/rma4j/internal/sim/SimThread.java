@@ -4,7 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that takes turns: a rank's body, a callback, a thread that a body started, or the supervisor. */
-final class Strand {
+final class SimThread {
     final Thread thread;
 
     /** Orders strands that come back at the same moment. */
@@ -12,7 +12,7 @@ final class Strand {
 
     /** The innermost call of the user's that it is in. */
     @Nullable
-    Call call;
+    SimCall call;
 
     /** Whether it has given up its turn, and has not been made ready since. */
     boolean suspended;
@@ -24,11 +24,11 @@ final class Strand {
     long timer = Long.MAX_VALUE;
 
     /** Whether it has run on for so long without the turn that nobody waits for it to settle. */
-    boolean restless;
+    boolean longRunning;
 
     private volatile boolean granted;
 
-    Strand(Thread thread, long number) {
+    SimThread(Thread thread, long number) {
         this.thread = thread;
         this.number = number;
     }

@@ -1,10 +1,10 @@
 package io.rma4j.internal.sim;
 
 /** Unwinds a rank that was killed, or whose run was stopped. It is an error, so that a body does not handle it. */
-final class Halt extends Error {
+final class HaltError extends Error {
     private static final long serialVersionUID = 1;
 
-    Halt(String reason) {
+    HaltError(String reason) {
         super(reason);
     }
 }

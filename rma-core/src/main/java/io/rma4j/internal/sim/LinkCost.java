@@ -1,7 +1,7 @@
 package io.rma4j.internal.sim;
 
 /** The cost of a frame on one kind of link: times in nanoseconds, and bandwidth in bytes per second. */
-public record Medium(long latency, long overhead, double bandwidth) {
+public record LinkCost(long latency, long overhead, double bandwidth) {
     /** Room for a sender on a link that holds little in flight. */
     private static final long LEAST_CAPACITY = 256 << 10;
 

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Clocks on their way from one member to another, first in, first out for each tag. */
-final class Letters {
+final class ClockQueues {
     record Address(int from, int to, int tag) {}
 
     private final Map<Address, ArrayDeque<Clock>> queues = new HashMap<>();

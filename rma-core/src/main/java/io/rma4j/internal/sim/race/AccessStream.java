@@ -4,14 +4,14 @@ package io.rma4j.internal.sim.race;
  * One origin's operations on one target in one window. Its writes are applied in order, so one number in a clock says
  * which of them are complete. A second does that for its reads, which complete at other moments.
  */
-final class Lane {
+final class AccessStream {
     final int id;
     final int origin;
     final int target;
     long lastWrite;
     long lastRead;
 
-    Lane(int id, int origin, int target) {
+    AccessStream(int id, int origin, int target) {
         this.id = id;
         this.origin = origin;
         this.target = target;

@@ -9,10 +9,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that the ranks of one run share. The thread that makes it supervises the run. */
-final class Machine {
+final class Cluster {
     final Scenario scenario;
     final Scheduler scheduler = new Scheduler();
-    final Verdict verdict;
+    final FailureCollector failures;
     final Jitter jitter;
     final Fabric fabric;
     final @Nullable Timeline timeline;
@@ -20,38 +20,38 @@ final class Machine {
     /** The futures that users hold and that are not complete, and which they may therefore be blocked on. */
     final AtomicInteger openFutures = new AtomicInteger();
 
-    private final List<Node> nodes = new ArrayList<>();
+    private final List<SimRank> nodes = new ArrayList<>();
 
     // The supervisor reads these two without the turn.
     private final AtomicLong calls = new AtomicLong();
     private final AtomicLong progress = new AtomicLong();
 
-    Machine(Scenario scenario, @Nullable Timeline timeline) {
+    Cluster(Scenario scenario, @Nullable Timeline timeline) {
         this.scenario = scenario;
         this.timeline = timeline;
         SplittableRandom random = new SplittableRandom(scenario.seed());
-        verdict = new Verdict(scenario.seed(), scheduler);
+        failures = new FailureCollector(scenario.seed(), scheduler);
         jitter = new Jitter(scenario, random.split());
-        fabric = new Fabric(scenario.topology(), scenario.ranks(), jitter);
+        fabric = new Fabric(scenario.network(), scenario.ranks(), jitter);
         for (int rank = 0; rank < scenario.ranks(); rank++) {
-            nodes.add(new Node(this, rank));
+            nodes.add(new SimRank(this, rank));
         }
         for (Injection fault : scenario.faults()) {
             int rank = fault.rank() == Injection.ANY_RANK ? random.nextInt(scenario.ranks()) : fault.rank();
-            nodes.get(rank).saboteur.arm(fault, random);
+            nodes.get(rank).faults.arm(fault, random);
         }
     }
 
-    Node node(int rank) {
+    SimRank node(int rank) {
         return nodes.get(rank);
     }
 
-    List<Node> nodes() {
+    List<SimRank> nodes() {
         return nodes;
     }
 
     RaceException race(String description, boolean decisive) {
-        return verdict.race(description, decisive);
+        return failures.race(description, decisive);
     }
 
     void enteredCall() {

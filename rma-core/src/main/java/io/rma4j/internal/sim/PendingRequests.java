@@ -10,9 +10,9 @@ import java.util.Set;
 
 /**
  * A window's requests that its rank has not seen end. They are covered just before the engine's fence, flush or unlock,
- * since from then on other ranks may rightly touch their buffers, if those lie in a window.
+ * since from then on other ranks may rightly access their buffers, if those lie in a window.
  */
-final class Uncovered {
+final class PendingRequests {
     /** Beyond this many, the oldest completes early, so that an epoch of any length takes bounded memory. */
     private static final int LIMIT = 1 << 16;
 

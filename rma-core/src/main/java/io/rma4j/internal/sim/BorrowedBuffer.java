@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A buffer that an {@code Async} call has borrowed. The engine writes a result into a stand-in, which is copied to the
  * user's buffer only when the contract says that it must be there. So any change to the buffer before then is the user's.
  */
-final class Loan {
+final class BorrowedBuffer {
     /** A result that spans more than this is written in place, and is not watched. */
     private static final long MOST_STAGED_BYTES = 256 << 20;
 
@@ -22,7 +22,7 @@ final class Loan {
     private final boolean watched;
     private final long fingerprint;
 
-    private Loan(Buffer buffer, boolean staged, boolean watched) {
+    private BorrowedBuffer(Buffer buffer, boolean staged, boolean watched) {
         this.buffer = buffer;
         this.watched = watched;
         footprint = new Footprint(0, buffer.type(), buffer.size());
@@ -38,17 +38,17 @@ final class Loan {
     }
 
     /** Borrows a source. It throws what the engine would for a buffer that cannot be borrowed. */
-    static Loan ofSource(Buffer buffer, int rank, Scenario scenario) {
+    static BorrowedBuffer ofSource(Buffer buffer, int rank, Scenario scenario) {
         buffer.check(rank, false, true);
-        return new Loan(buffer, false, scenario.checksRaces());
+        return new BorrowedBuffer(buffer, false, scenario.checksRaces());
     }
 
     /** Borrows a buffer for a result. */
-    static Loan ofResult(Buffer buffer, int rank, Scenario scenario) {
+    static BorrowedBuffer ofResult(Buffer buffer, int rank, Scenario scenario) {
         buffer.check(rank, true, true);
         boolean staged = (scenario.varied() || scenario.checksRaces())
                 && new Footprint(0, buffer.type(), buffer.size()).highest() <= MOST_STAGED_BYTES;
-        return new Loan(buffer, staged, staged && scenario.checksRaces());
+        return new BorrowedBuffer(buffer, staged, staged && scenario.checksRaces());
     }
 
     /** Returns the buffer to give to the engine. */

@@ -7,8 +7,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The line of the user's program that made a call. Its text is worked out only when a message needs it. */
-public final class Site {
-    public static final Site UNKNOWN = new Site(null);
+public final class CallSite {
+    public static final CallSite UNKNOWN = new CallSite(null);
 
     private static final List<String> JDK = List.of("java.", "jdk.", "sun.");
     private static final Set<String> ENTRY_POINTS =
@@ -16,16 +16,16 @@ public final class Site {
 
     private final @Nullable StackFrame frame;
 
-    private Site(@Nullable StackFrame frame) {
+    private CallSite(@Nullable StackFrame frame) {
         this.frame = frame;
     }
 
     /** Returns the line that called the library on this thread. */
-    public static Site ofCaller() {
+    public static CallSite ofCaller() {
         return StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> isUsers(frame.getClassName()))
                         .findFirst()
-                        .map(Site::new)
+                        .map(CallSite::new)
                         .orElse(UNKNOWN));
     }
 
@@ -34,7 +34,7 @@ public final class Site {
         return Arrays.stream(thread.getStackTrace())
                 .filter(line -> isUsers(line.getClassName()))
                 .findFirst()
-                .map(Site::text)
+                .map(CallSite::text)
                 .orElse(UNKNOWN.toString());
     }
 
@@ -44,7 +44,7 @@ public final class Site {
                 .map(StackTraceElement::getClassName)
                 .filter(name -> !isJdks(name))
                 .findFirst()
-                .filter(Site::isLibrarys)
+                .filter(CallSite::isLibrarys)
                 .isPresent();
     }
 

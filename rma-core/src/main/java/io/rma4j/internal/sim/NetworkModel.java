@@ -1,7 +1,7 @@
 package io.rma4j.internal.sim;
 
 /** Which ranks share a host, and what joins the ranks of different hosts and of one. */
-public record Topology(Medium between, Medium within, int ranksPerHost) {
+public record NetworkModel(LinkCost between, LinkCost within, int ranksPerHost) {
     int host(int rank) {
         return rank / ranksPerHost;
     }
@@ -10,7 +10,7 @@ public record Topology(Medium between, Medium within, int ranksPerHost) {
         return host(from) == host(to);
     }
 
-    Medium medium(int from, int to) {
+    LinkCost cost(int from, int to) {
         return isLocal(from, to) ? within : between;
     }
 }
