@@ -34,6 +34,7 @@ class ArchitectureTest {
             List.of("internal.collective"),
             List.of("internal.message"),
             List.of("internal.engine"),
+            List.of("internal.observer"),
             List.of("internal.memory", "internal.topology", "internal.trace"),
             List.of("internal.local", "internal.bootstrap"),
             List.of("internal.config"),

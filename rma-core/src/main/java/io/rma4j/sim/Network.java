@@ -40,8 +40,8 @@ public final class Network {
      * @throws IllegalArgumentException as {@link #of} does
      */
     public Network withinHost(Duration latency, Duration overhead, double bytesPerSecond) {
-        return new Network(
-                new NetworkModel(topology.between(), medium(latency, overhead, bytesPerSecond), topology.ranksPerHost()));
+        return new Network(new NetworkModel(
+                topology.between(), medium(latency, overhead, bytesPerSecond), topology.ranksPerHost()));
     }
 
     /**

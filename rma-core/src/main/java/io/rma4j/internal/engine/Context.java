@@ -1,5 +1,8 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.topology.Group;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,7 @@ public final class Context {
     private final String noun;
     private final @Nullable Handler[] handlers = new Handler[MessageType.COUNT];
     private final Closing closing;
+    private final @Nullable Observer observer;
     private Runnable whenEnded = () -> {};
 
     /**
@@ -31,6 +35,7 @@ public final class Context {
         this.handle = handles.applyAsInt(group.rank());
         this.noun = noun;
         this.closing = new Closing(this);
+        this.observer = engine.platform().observerOf(this);
     }
 
     public Engine engine() {
@@ -51,6 +56,16 @@ public final class Context {
 
     public Closing closing() {
         return closing;
+    }
+
+    /** Returns the simulator's observer, or null in a real job. */
+    public @Nullable Observer observer() {
+        return observer;
+    }
+
+    /** Reports the start of a user's call to the {@link Observer}, if there is one. The caller holds no lock. */
+    public ObservedCall observe(CallType type, String name, int peer) {
+        return observer == null ? ObservedCall.NONE : observer.begin(type, name, peer);
     }
 
     public void on(MessageType type, Handler handler) {

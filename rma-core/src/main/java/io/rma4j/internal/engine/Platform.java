@@ -1,6 +1,8 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.transport.Transport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's time, threads and waiting. The engine reaches them in no other way, so that a simulator can run it. Only
@@ -43,4 +45,9 @@ public interface Platform {
 
     /** Runs a user's callback soon, on a thread that holds no lock of ours and may block. */
     void execute(Runnable task);
+
+    /** Returns what watches the calls on a context that is being made, or null if nothing does. */
+    default @Nullable Observer observerOf(Context context) {
+        return null;
+    }
 }

@@ -5,9 +5,9 @@ import io.rma4j.DynamicWindow;
 import io.rma4j.Op;
 import io.rma4j.Window;
 import io.rma4j.internal.engine.ResourceOwner;
+import io.rma4j.internal.sim.race.CollectiveRound;
 import io.rma4j.internal.sim.race.Flow;
 import io.rma4j.internal.sim.race.GroupOrder;
-import io.rma4j.internal.sim.race.CollectiveRound;
 import io.rma4j.internal.sim.race.WindowMember;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -55,9 +55,7 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
 
     private Communicator group(String name, int colour, Supplier<Communicator> split) {
         return make(
-                name,
-                split,
-                (made, round) -> new SimCommunicator(node, made, round.child(colour, made.size()), false));
+                name, split, (made, round) -> new SimCommunicator(node, made, round.child(colour, made.size()), false));
     }
 
     @Override
@@ -82,8 +80,7 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
         return make(
                 "dynamicWindow",
                 () -> inner.dynamicWindow(element),
-                (made, round) ->
-                        new SimDynamicWindow(node, made, participant(round, element), bytes(element), rank));
+                (made, round) -> new SimDynamicWindow(node, made, participant(round, element), bytes(element), rank));
     }
 
     private WindowMember participant(CollectiveRound round, ValueLayout element) {
@@ -151,13 +148,17 @@ public final class SimCommunicator extends SimMessages implements ResourceOwner 
 
     @Override
     public void exclusiveScan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collective("exclusiveScan", Flow.UPWARD, SimCall.NOBODY, () -> inner.exclusiveScan(element, source, result, op));
+        collective(
+                "exclusiveScan", Flow.UPWARD, SimCall.NOBODY, () -> inner.exclusiveScan(element, source, result, op));
     }
 
     @Override
     public void reduceScatter(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
         collective(
-                "reduceScatter", Flow.ALL_TO_ALL, SimCall.NOBODY, () -> inner.reduceScatter(element, source, result, op));
+                "reduceScatter",
+                Flow.ALL_TO_ALL,
+                SimCall.NOBODY,
+                () -> inner.reduceScatter(element, source, result, op));
     }
 
     @Override

@@ -18,7 +18,8 @@ final class SimRequest extends Request {
     record Origin(String method, int peer, CallSite site) {
         @Override
         public String toString() {
-            return method + " with " + (peer == SimCall.NOBODY ? "any rank" : "rank " + peer) + " borrowed it, at " + site;
+            return method + " with " + (peer == SimCall.NOBODY ? "any rank" : "rank " + peer) + " borrowed it, at "
+                    + site;
         }
     }
 

@@ -40,7 +40,8 @@ public final class WindowMember {
     public MemoryAccess access(Kind kind, int target, Footprint footprint, CallSite site) {
         AccessStream stream = streams.computeIfAbsent(target, _ -> window.newStream(member, target));
         unflushed.put(target, stream);
-        MemoryAccess access = new MemoryAccess(stream, kind, footprint, site, group.checker().nextOperation(), clock());
+        MemoryAccess access =
+                new MemoryAccess(stream, kind, footprint, site, group.checker().nextOperation(), clock());
         if (kind.writes) {
             stream.lastWrite = access.number;
         } else {
@@ -58,7 +59,8 @@ public final class WindowMember {
         AccessStream stream = access.stream;
         group.advance(
                 member,
-                clock().raise(stream.key(access.kind.writes), access.number).raise(stream.key(true), access.ownWriteSeen));
+                clock().raise(stream.key(access.kind.writes), access.number)
+                        .raise(stream.key(true), access.ownWriteSeen));
         if (access.kind.atomic) {
             window.acquire(member, stream.target, access.footprint);
         }
