@@ -40,7 +40,8 @@ class ArchitectureTest {
             List.of("internal.config"),
             List.of("transport", "bootstrap"),
             List.of(""),
-            List.of("datatype"));
+            List.of("datatype"),
+            List.of("internal.type"));
 
     private static final String[] PLUG_INS = {"io.rma4j.transport.shm..", "io.rma4j.transport.netty.."};
 
@@ -70,7 +71,7 @@ class ArchitectureTest {
     /** Some public packages are one part with the internal package that implements them. */
     private static String part(JavaClass type) {
         String name = type.getPackageName().replaceFirst("^io\\.rma4j\\.?", "");
-        return name.replace("internal.type", "datatype").replaceFirst("^internal\\.(sim|workload|file).*", "$1");
+        return name.replaceFirst("^internal\\.(sim|workload|file).*", "$1");
     }
 
     private static int layer(JavaClass type) {
@@ -80,6 +81,17 @@ class ArchitectureTest {
             }
         }
         throw new AssertionError("give " + type.getPackageName() + " a layer");
+    }
+
+    @Test
+    void shapesDoNotKnowTheDatatypeInterfaceThatIsBuiltOnThem() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.rma4j.internal.type")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.rma4j.datatype")
+                .check(LIBRARY);
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.rma4j.datatype;
 import io.rma4j.internal.type.Shape;
 import io.rma4j.internal.type.Shapes;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
 
 /**
  * An ordered list of elements and the byte offset of each: a column of a matrix, a face of a grid, a record. The n-th
@@ -25,7 +26,7 @@ import java.lang.foreign.ValueLayout;
  * <p>Every factory throws {@link IllegalArgumentException} for a negative count or length, for arrays of different
  * lengths, for a size, offset or extent that overflows a {@code long}, and for types nested more than 128 deep.
  */
-public sealed interface Datatype permits Shape {
+public sealed interface Datatype permits ShapeDatatype {
 
     /**
      * Returns the type of one element at offset 0.
@@ -33,39 +34,41 @@ public sealed interface Datatype permits Shape {
      * @throws IllegalArgumentException if the layout is not numeric, or not in native byte order
      */
     static Datatype of(ValueLayout element) {
-        return Shapes.of(element);
+        return new ShapeDatatype(Shapes.of(element));
     }
 
     /** Returns {@code count} copies of {@code type}, one extent apart. */
     static Datatype contiguous(long count, Datatype type) {
-        return Shapes.contiguous(count, Shape.of(type));
+        return new ShapeDatatype(Shapes.contiguous(count, Shape.of(type)));
     }
 
     /** Returns {@code count} blocks of {@code blockLength} copies of {@code type}, starting {@code stride} extents apart. */
     static Datatype vector(long count, long blockLength, long stride, Datatype type) {
         Shape shape = Shape.of(type);
-        return Shapes.vector(count, blockLength, stride, shape.extent(), shape);
+        return new ShapeDatatype(Shapes.vector(count, blockLength, stride, shape.extent(), shape));
     }
 
     /** Returns a {@link #vector} whose stride counts bytes. */
     static Datatype vectorBytes(long count, long blockLength, long byteStride, Datatype type) {
-        return Shapes.vector(count, blockLength, byteStride, 1, Shape.of(type));
+        return new ShapeDatatype(Shapes.vector(count, blockLength, byteStride, 1, Shape.of(type)));
     }
 
     /** Returns blocks in the order given: {@code blockLengths[i]} copies of {@code type}, {@code offsets[i]} extents in. */
     static Datatype indexed(long[] blockLengths, long[] offsets, Datatype type) {
         Shape shape = Shape.of(type);
-        return Shapes.indexed(blockLengths, offsets, shape.extent(), shape);
+        return new ShapeDatatype(Shapes.indexed(blockLengths, offsets, shape.extent(), shape));
     }
 
     /** Returns an {@link #indexed} type whose offsets count bytes. */
     static Datatype indexedBytes(long[] blockLengths, long[] byteOffsets, Datatype type) {
-        return Shapes.indexed(blockLengths, byteOffsets, 1, Shape.of(type));
+        return new ShapeDatatype(Shapes.indexed(blockLengths, byteOffsets, 1, Shape.of(type)));
     }
 
     /** Returns fields in the order given: {@code blockLengths[i]} copies of {@code types[i]} at {@code byteOffsets[i]}. */
     static Datatype struct(long[] blockLengths, long[] byteOffsets, Datatype... types) {
-        return Shapes.struct(blockLengths, byteOffsets, types);
+        Shape[] shapes = new Shape[types.length];
+        Arrays.setAll(shapes, i -> Shape.of(types[i]));
+        return new ShapeDatatype(Shapes.struct(blockLengths, byteOffsets, shapes));
     }
 
     /**
@@ -77,7 +80,7 @@ public sealed interface Datatype permits Shape {
      * @throws IllegalArgumentException if there is no dimension, or the box reaches outside the array
      */
     static Datatype subarray(long[] sizes, long[] subsizes, long[] starts, Datatype type) {
-        return Shapes.subarray(sizes, subsizes, starts, Shape.of(type));
+        return new ShapeDatatype(Shapes.subarray(sizes, subsizes, starts, Shape.of(type)));
     }
 
     /**

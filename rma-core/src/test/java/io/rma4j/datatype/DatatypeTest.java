@@ -125,8 +125,8 @@ class DatatypeTest {
         for (int i = 0; i < 128; i++) {
             type = struct(longs(1, 1), longs(0, 8), BYTE, type);
         }
-        Shape deepest = Shape.of(type);
-        assertThat(ShapeCodec.decode(ShapeCodec.encode(deepest))).isEqualTo(deepest);
+        Datatype deepest = type;
+        assertThat(ShapeCodec.decode(ShapeCodec.encode(Shape.of(deepest)))).isEqualTo(deepest);
         refused(() -> contiguous(1, deepest), "128");
     }
 

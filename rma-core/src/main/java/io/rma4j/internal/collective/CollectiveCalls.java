@@ -37,7 +37,7 @@ public final class CollectiveCalls {
         this.sequence = new CallSequence(context);
         this.executor = new StepExecutor(context, sequence);
         this.movement = new Movement(executor);
-        this.reductions = new Reductions(executor);
+        this.reductions = new Reductions(executor, context.engine().kernels());
         this.schedules = new Schedules(context, executor, movement, reductions, work);
         this.everyone = schedules.everyone();
         this.shared = new SharedPaths(context, sequence, schedules);

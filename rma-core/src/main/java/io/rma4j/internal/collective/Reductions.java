@@ -19,10 +19,12 @@ final class Reductions {
     private static final long SMALL = 2048;
 
     private final StepExecutor executor;
+    private final Kernels kernels;
     private final WorkBuffer incoming = new WorkBuffer();
 
-    Reductions(StepExecutor executor) {
+    Reductions(StepExecutor executor, Kernels kernels) {
         this.executor = executor;
+        this.kernels = kernels;
     }
 
     /** A binomial tree. Every rank may overwrite {@code work}, and the root's then holds the result. */
@@ -161,11 +163,11 @@ final class Reductions {
         MemorySegment theirs = incoming.take(size);
         step.receive(rank, theirs, size).exchange();
         if (theirsFirst) {
-            Kernels.combine(element, op, theirs, 0, mine, 0, size);
+            kernels.combine(element, op, theirs, 0, mine, 0, size);
             Copies.bulk(theirs, 0, result, 0, size);
         } else {
             Copies.bulk(mine, 0, result, 0, size);
-            Kernels.combine(element, op, result, 0, theirs, 0, size);
+            kernels.combine(element, op, result, 0, theirs, 0, size);
         }
     }
 

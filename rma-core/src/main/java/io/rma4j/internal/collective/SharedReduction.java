@@ -3,7 +3,6 @@ package io.rma4j.internal.collective;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.memory.Copies;
-import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 
@@ -91,7 +90,9 @@ final class SharedReduction {
                 int added = rows[2 * pair] + rows[2 * pair + 1] - kept;
                 MemorySegment values = added == rank ? source : memory;
                 long into = at(kept, rank);
-                Kernels.combine(element, op, memory, into, values, added == rank ? mine : at(added, rank), length);
+                context.engine()
+                        .kernels()
+                        .combine(element, op, memory, into, values, added == rank ? mine : at(added, rank), length);
                 rows[pair] = kept;
             }
             System.arraycopy(rows, 2 * pairs, rows, pairs, count - 2 * pairs);

@@ -10,7 +10,6 @@ import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Copies;
-import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
@@ -292,8 +291,16 @@ final class StepExecutor {
         if (reduction != null) {
             Message.require(length % reduction.element().bytes() == 0, "a piece of a reduction splits an element");
             MemorySegment values = holdsOperand ? data : operand;
-            Kernels.combine(
-                    reduction.element(), reduction.op(), in, position, values, holdsOperand ? at : position, length);
+            context.engine()
+                    .kernels()
+                    .combine(
+                            reduction.element(),
+                            reduction.op(),
+                            in,
+                            position,
+                            values,
+                            holdsOperand ? at : position,
+                            length);
         }
         received += length;
         if (received == size) {

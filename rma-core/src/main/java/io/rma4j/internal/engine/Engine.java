@@ -3,6 +3,7 @@ package io.rma4j.internal.engine;
 import io.rma4j.RankFailedException;
 import io.rma4j.Settings;
 import io.rma4j.internal.config.Setting;
+import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
@@ -31,6 +32,7 @@ public final class Engine {
     private final int eagerLimit;
     private final Outbox outbox;
     private final Contexts contexts = new Contexts();
+    private final Kernels kernels = new Kernels();
     private final FailureDetector detector;
     private final Dispatcher dispatcher;
     private final Waits waits;
@@ -72,6 +74,10 @@ public final class Engine {
     /** Returns the rank in the world. Like the other plain facts here, it needs no lock. */
     public int rank() {
         return rank;
+    }
+
+    public Kernels kernels() {
+        return kernels;
     }
 
     public Hosts hosts() {

@@ -10,7 +10,7 @@ public record Buffer(MemorySegment memory, @Nullable Shape type) {
     public static final Buffer NONE = of(MemorySegment.ofArray(new byte[0]));
 
     /** Never started, so a segment that it may access is one that any thread may. */
-    private static final Thread STRANGER = new Thread(null, () -> {}, "rma4j-never-started", 0, false);
+    private static final Thread OTHER_THREAD = new Thread(null, null, "rma4j-never-started", 0, false);
 
     public static Buffer of(MemorySegment memory) {
         return new Buffer(memory, null);
@@ -25,8 +25,12 @@ public record Buffer(MemorySegment memory, @Nullable Shape type) {
         return type == null ? memory.byteSize() : type.size();
     }
 
-    /** Throws unless this thread may use the buffer now, and for a borrowed one, any thread may. */
     public void check(int rank, boolean written, boolean borrowed) {
+        check(rank, memory, type, written, borrowed);
+    }
+
+    /** Throws unless this thread may use the buffer now, and for a borrowed one, any thread may. */
+    public static void check(int rank, MemorySegment memory, @Nullable Shape type, boolean written, boolean borrowed) {
         check(rank, memory, written);
         if (borrowed) {
             checkShared(rank, memory, "an Async method");
@@ -58,7 +62,7 @@ public record Buffer(MemorySegment memory, @Nullable Shape type) {
 
     /** Throws if the memory is confined, since {@code user} lets other threads touch it. */
     public static void checkShared(int rank, MemorySegment memory, String user) {
-        if (!memory.isAccessibleBy(STRANGER)) {
+        if (!memory.isAccessibleBy(OTHER_THREAD)) {
             throw new IllegalArgumentException("rank " + rank + ": " + user
                     + " cannot take confined memory; use Arena.ofShared(), Arena.ofAuto() or an array");
         }

@@ -2,103 +2,142 @@ package io.rma4j.internal.memory;
 
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.IntBuffer;
-import java.nio.LongBuffer;
-import java.nio.ShortBuffer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Element-by-element loops. They run on direct buffers, which are of one class whatever the segment, and which the
- * compiler can vectorise where it cannot with segments. Heap memory passes through a native copy.
+ * Copies and combines bulk data in memory of any kind, for one rank. Safe for any thread: each call borrows a {@link
+ * Workspace}, so nothing is allocated once there are as many of those as threads that call at the same time.
+ *
+ * <p>Callers have checked all ranges.
  */
 public final class Kernels {
-    /** Below this many elements, making the buffers costs more than they save. */
-    private static final int FEW = 16;
-
-    private static final int STAGED_CHUNK = 8 << 10;
-
-    private Kernels() {}
+    private final Workspace workspaces = new Workspace();
 
     /** Combines values into the bytes of {@code into}, which are the left operand. */
-    public static void combine(
+    public void combine(
             Element element, Op op, MemorySegment into, long at, MemorySegment values, long valuesAt, long bytes) {
-        if (bytes >> element.shift() < FEW) {
-            few(element, op, into, at, values, valuesAt, bytes);
-        } else if (into.isNative() && values.isNative()) {
-            for (long done = 0; done < bytes; done += Sums.MOST_BYTES) {
-                long size = Math.min(Sums.MOST_BYTES, bytes - done);
-                combine(element, op, view(into, at + done, size), view(values, valuesAt + done, size));
-            }
+        combine(element, op, into, at, values, valuesAt, into, at, bytes);
+    }
+
+    /** Stores {@code left op right} in the result, which may be the very bytes of either operand. */
+    public void combine(
+            Element element,
+            Op op,
+            MemorySegment left,
+            long leftAt,
+            MemorySegment right,
+            long rightAt,
+            MemorySegment result,
+            long resultAt,
+            long bytes) {
+        Workspace work = workspaces.borrow();
+        try {
+            work.loops.combine(element, op, left, leftAt, right, rightAt, result, resultAt, bytes);
+        } finally {
+            work.giveBack();
+        }
+    }
+
+    /** Copies the next bytes of one span to those of another. Both must be reset before they are used again. */
+    public void copy(Span from, Span to, long bytes) {
+        if (to.isContiguous() && (to.isSegment() || !from.isContiguous())) {
+            from.read(to.memory(), to.offset(), bytes);
+        } else if (from.isContiguous()) {
+            to.write(from.memory(), from.offset(), bytes);
         } else {
-            staged(element, op, into, at, values, valuesAt, bytes);
-        }
-    }
-
-    private static void few(
-            Element element, Op op, MemorySegment into, long at, MemorySegment values, long valuesAt, long bytes) {
-        for (long done = 0; done < bytes; done += element.bytes()) {
-            long left = Scalars.load(element, into, at + done);
-            long right = Scalars.load(element, values, valuesAt + done);
-            Scalars.store(element, into, at + done, Scalars.combine(element, op, left, right));
-        }
-    }
-
-    private static void staged(
-            Element element, Op op, MemorySegment into, long at, MemorySegment values, long valuesAt, long bytes) {
-        long chunk = Math.min(STAGED_CHUNK, bytes);
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment stage = arena.allocate(2 * chunk, Long.BYTES);
-            for (long done = 0; done < bytes; done += chunk) {
-                long size = Math.min(chunk, bytes - done);
-                Copies.bulk(into, at + done, stage, 0, size);
-                Copies.bulk(values, valuesAt + done, stage, chunk, size);
-                combine(element, op, view(stage, 0, size), view(stage, chunk, size));
-                Copies.bulk(stage, 0, into, at + done, size);
+            Workspace work = workspaces.borrow();
+            try {
+                for (long left = bytes; left > 0; left -= Workspace.STAGE_BYTES) {
+                    from.read(work.values(), 0, Math.min(left, Workspace.STAGE_BYTES));
+                    to.write(work.values(), 0, Math.min(left, Workspace.STAGE_BYTES));
+                }
+            } finally {
+                work.giveBack();
             }
         }
     }
 
-    private static ByteBuffer view(MemorySegment memory, long offset, long size) {
-        return memory.asSlice(offset, size).asByteBuffer().order(ByteOrder.nativeOrder());
+    /**
+     * Combines a source into a window's memory, atomically for each element. The spans must be reset afterwards.
+     *
+     * @param waitUntilFree is given an offset whose stripe is busy, and returns when it is worth trying again
+     * @param element the target's element, if it has no type
+     * @param result if not null, gets the previous contents
+     */
+    public void accumulate(
+            Stripes stripes,
+            LongConsumer waitUntilFree,
+            Span target,
+            Element element,
+            Op op,
+            Span source,
+            @Nullable Span result,
+            long bytes) {
+        Workspace work = workspaces.borrow();
+        try {
+            boolean staged = result != null || !source.isContiguous() || !source.isSegment();
+            MemorySegment values = staged ? work.values() : source.memory();
+            MemorySegment old = result != null ? work.old() : null;
+            long at = staged ? 0 : source.offset();
+            for (long left = bytes, piece; left > 0; left -= piece) {
+                piece = !staged || left <= Workspace.STAGE_BYTES ? left : target.wholeElements(Workspace.STAGE_BYTES);
+                if (staged && op != Op.NO_OP) {
+                    source.read(values, 0, piece);
+                }
+                long done = tryAccumulate(stripes, target, element, op, values, at, old, 0, piece);
+                while (done < piece) {
+                    waitUntilFree.accept(target.offset());
+                    done += tryAccumulate(stripes, target, element, op, values, at + done, old, done, piece - done);
+                }
+                if (result != null) {
+                    result.write(work.old(), 0, piece);
+                }
+            }
+        } finally {
+            work.giveBack();
+        }
     }
 
-    private static void combine(Element element, Op op, ByteBuffer x, ByteBuffer y) {
-        int done = op == Op.SUM ? Sums.add(element, x, y) : 0;
-        if (done << element.shift() == x.limit()) {
-            return;
+    /**
+     * Combines packed values into the next bytes of {@code target}, until done or a stripe is busy.
+     *
+     * @param old if not null, gets the previous contents, packed from {@code oldAt}
+     * @return the number of bytes done, which {@code target} has passed
+     */
+    public long tryAccumulate(
+            Stripes stripes,
+            Span target,
+            Element element,
+            Op op,
+            MemorySegment values,
+            long valuesAt,
+            @Nullable MemorySegment old,
+            long oldAt,
+            long bytes) {
+        MemorySegment memory = target.memory();
+        long done = 0;
+        while (done < bytes && stripes.tryLock(target.offset())) {
+            long block = target.offset() & -Stripes.BLOCK;
+            try {
+                for (long at = target.offset(); done < bytes && (at & -Stripes.BLOCK) == block; at = target.offset()) {
+                    long run = Math.min(Math.min(bytes - done, target.run()), block + Stripes.BLOCK - at);
+                    if (old != null) {
+                        Copies.bulk(memory, at, old, oldAt + done, run);
+                    }
+                    if (op == Op.REPLACE) {
+                        Copies.bulk(values, valuesAt + done, memory, at, run);
+                    } else if (op != Op.NO_OP) {
+                        combine(target.element(element), op, memory, at, values, valuesAt + done, run);
+                    }
+                    target.advance(run);
+                    done += run;
+                }
+            } finally {
+                stripes.unlock(block);
+            }
         }
-        switch (element) {
-            case LONG, DOUBLE -> any(element, op, x.asLongBuffer(), y.asLongBuffer(), done);
-            case INT, FLOAT -> any(element, op, x.asIntBuffer(), y.asIntBuffer(), done);
-            case SHORT, CHAR -> any(element, op, x.asShortBuffer(), y.asShortBuffer());
-            case BYTE -> any(op, x, y);
-        }
-    }
-
-    private static void any(Element element, Op op, LongBuffer x, LongBuffer y, int from) {
-        for (int i = from; i < x.limit(); i++) {
-            x.put(i, Scalars.combine(element, op, x.get(i), y.get(i)));
-        }
-    }
-
-    private static void any(Element element, Op op, IntBuffer x, IntBuffer y, int from) {
-        for (int i = from; i < x.limit(); i++) {
-            x.put(i, (int) Scalars.combine(element, op, x.get(i), y.get(i)));
-        }
-    }
-
-    private static void any(Element element, Op op, ShortBuffer x, ShortBuffer y) {
-        for (int i = 0; i < x.limit(); i++) {
-            x.put(i, (short) Scalars.combine(element, op, x.get(i), y.get(i)));
-        }
-    }
-
-    private static void any(Op op, ByteBuffer x, ByteBuffer y) {
-        for (int i = 0; i < x.limit(); i++) {
-            x.put(i, (byte) Scalars.combine(Element.BYTE, op, x.get(i), y.get(i)));
-        }
+        return done;
     }
 }

@@ -8,24 +8,25 @@ import org.jspecify.annotations.Nullable;
 
 /** A place in a stream of data bytes that lie in memory, contiguously or as a type says. One thread at a time. */
 public final class Span {
-    private static final int STAGE_BYTES = 16 << 10;
-
     private MemorySegment memory = Buffer.NONE.memory();
+    /** If not null, it stands in for {@link #memory}, until somebody needs a segment. */
+    private @Nullable Object array;
+
+    private Element arrayElement = Element.BYTE;
+    private @Nullable Shape type;
     private long base;
     private long position;
+    /** Null while the data is contiguous, and otherwise {@link #reusedCursor}. */
     private @Nullable Cursor cursor;
+
+    private @Nullable Cursor reusedCursor;
 
     public static Span of(Buffer buffer) {
         return of(buffer.memory(), 0, buffer.type());
     }
 
     public static Span of(MemorySegment memory, long base, @Nullable Shape type) {
-        if (type == null) {
-            return new Span().reset(memory, base, null);
-        }
-        return isPlain(type)
-                ? new Span().reset(memory, base + type.lowest(), null)
-                : new Span().reset(memory, base, new Cursor(type));
+        return new Span().reset(memory, base, type);
     }
 
     /** Returns whether a type is no more than a run of one element, so that it needs no cursor. */
@@ -33,22 +34,64 @@ public final class Span {
         return type.size() == 0 || (type.isDense() && type.element() != null);
     }
 
-    /** Returns a buffer through which to pass {@code bytes} of data, piece by piece. */
-    public static MemorySegment stage(long bytes) {
-        return MemorySegment.ofArray(new long[Math.ceilDiv((int) Math.min(bytes, STAGE_BYTES), Long.BYTES)]);
-    }
-
-    /** Points this span at the start of other data. */
-    public Span reset(MemorySegment memory, long base, @Nullable Cursor cursor) {
+    /** Points this span at the start of other data: a run from {@code base}, or a type laid out from there. */
+    public Span reset(MemorySegment memory, long base, @Nullable Shape type) {
         this.memory = memory;
+        this.type = type;
         this.base = base;
-        this.cursor = cursor;
-        seek(0);
+        array = null;
+        position = 0;
+        cursor = null;
+        if (type != null && isPlain(type)) {
+            this.base += type.lowest();
+        } else if (type != null) {
+            if (reusedCursor == null) {
+                reusedCursor = new Cursor(type);
+            }
+            reusedCursor.reset(type);
+            cursor = reusedCursor;
+        }
         return this;
     }
 
+    /** Points this span at an array of elements, from an index on, without making a segment of it. */
+    public Span resetArray(Object array, Element element, int from) {
+        reset(Buffer.NONE.memory(), (long) from << element.shift(), null);
+        this.array = array;
+        arrayElement = element;
+        return this;
+    }
+
+    /** Points this span at the start of another's data. */
+    public Span reset(Span other) {
+        reset(other.memory, 0, other.type);
+        base = other.base;
+        array = other.array;
+        arrayElement = other.arrayElement;
+        return this;
+    }
+
+    /** Lets go of the memory, so that a span that is kept for reuse does not keep it from being collected. */
+    public void clear() {
+        reset(Buffer.NONE.memory(), 0, null);
+    }
+
+    /** Returns the memory. For an array, the first call allocates a segment. */
     public MemorySegment memory() {
+        if (array != null) {
+            memory = arrayElement.segmentOf(array);
+            array = null;
+        }
         return memory;
+    }
+
+    /** Returns whether {@link #memory} is at hand, which it is not just after {@link #resetArray}. */
+    public boolean isSegment() {
+        return array == null;
+    }
+
+    public @Nullable Shape type() {
+        return type;
     }
 
     public boolean isContiguous() {
@@ -112,25 +155,12 @@ public final class Span {
         return cursor == null || (wholeElements(0) == 0 && wholeElements(bytes) == bytes);
     }
 
-    /** Copies the next bytes to another span's. Neither may be used afterwards. */
-    public void copyTo(Span to, long bytes) {
-        if (isContiguous()) {
-            to.write(memory, offset(), bytes);
-        } else if (to.isContiguous()) {
-            read(to.memory, to.offset(), bytes);
-        } else {
-            MemorySegment stage = stage(bytes);
-            for (long left = bytes; left > 0; left -= STAGE_BYTES) {
-                read(stage, 0, Math.min(left, STAGE_BYTES));
-                to.write(stage, 0, Math.min(left, STAGE_BYTES));
-            }
-        }
-    }
-
     /** Copies the next bytes out, and passes them. */
     public void read(MemorySegment into, long offset, long bytes) {
-        if (cursor == null) {
-            Copies.bulk(memory, base + position, into, offset, bytes);
+        if (array != null && isWholeElements(bytes)) {
+            MemorySegment.copy(array, inElements(offset()), into, arrayElement.unaligned(), offset, inElements(bytes));
+        } else if (cursor == null) {
+            Copies.bulk(memory(), base + position, into, offset, bytes);
         } else {
             cursor.pack(memory, base, into, offset, bytes);
         }
@@ -139,11 +169,21 @@ public final class Span {
 
     /** Overwrites the next bytes, and passes them. */
     public void write(MemorySegment from, long offset, long bytes) {
-        if (cursor == null) {
-            Copies.bulk(from, offset, memory, base + position, bytes);
+        if (array != null && isWholeElements(bytes)) {
+            MemorySegment.copy(from, arrayElement.unaligned(), offset, array, inElements(offset()), inElements(bytes));
+        } else if (cursor == null) {
+            Copies.bulk(from, offset, memory(), base + position, bytes);
         } else {
             cursor.unpack(from, offset, memory, base, bytes);
         }
         position += bytes;
+    }
+
+    private boolean isWholeElements(long bytes) {
+        return ((position | bytes) & (arrayElement.bytes() - 1)) == 0;
+    }
+
+    private int inElements(long bytes) {
+        return (int) (bytes >> arrayElement.shift());
     }
 }

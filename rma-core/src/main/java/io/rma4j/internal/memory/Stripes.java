@@ -2,11 +2,8 @@ package io.rma4j.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import io.rma4j.Op;
-import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The spin locks that make accumulates on one rank's memory atomic, for that rank, its handlers and mapped peers alike.
@@ -17,7 +14,9 @@ public final class Stripes {
     private static final int COUNT = 16;
     private static final int SPACING = 128;
     private static final int BLOCK_SHIFT = 15;
-    private static final long BLOCK = 1L << BLOCK_SHIFT;
+    /** One stripe guards this many adjacent bytes, from a multiple of it. */
+    static final long BLOCK = 1L << BLOCK_SHIFT;
+
     private static final VarHandle WORD = JAVA_INT.varHandle();
 
     /** The size of the locks' memory. */
@@ -56,46 +55,6 @@ public final class Stripes {
     /** Returns whether {@link #tryLock} is worth calling, without taking the line from the holder. */
     public boolean isFree(long offset) {
         return (int) WORD.getOpaque(locks, stripe(offset)) == 0;
-    }
-
-    /**
-     * Combines packed values into the next bytes of {@code target}, until done or a stripe is busy.
-     *
-     * @param old if not null, gets the previous contents, packed from {@code oldAt}
-     * @return the number of bytes done, which {@code target} has passed
-     */
-    public long tryAccumulate(
-            Span target,
-            Element element,
-            Op op,
-            MemorySegment values,
-            long valuesAt,
-            @Nullable MemorySegment old,
-            long oldAt,
-            long bytes) {
-        MemorySegment memory = target.memory();
-        long done = 0;
-        while (done < bytes && tryLock(target.offset())) {
-            long block = target.offset() & -BLOCK;
-            try {
-                for (long at = target.offset(); done < bytes && (at & -BLOCK) == block; at = target.offset()) {
-                    long run = Math.min(Math.min(bytes - done, target.run()), block + BLOCK - at);
-                    if (old != null) {
-                        Copies.bulk(memory, at, old, oldAt + done, run);
-                    }
-                    if (op == Op.REPLACE) {
-                        Copies.bulk(values, valuesAt + done, memory, at, run);
-                    } else if (op != Op.NO_OP) {
-                        Kernels.combine(target.element(element), op, memory, at, values, valuesAt + done, run);
-                    }
-                    target.advance(run);
-                    done += run;
-                }
-            } finally {
-                unlock(block);
-            }
-        }
-        return done;
     }
 
     private static long stripe(long offset) {

@@ -101,7 +101,7 @@ abstract class SimMessages implements Communicator {
             call.onceAccepted(() -> order.send(rank, target, tag));
             Request started = data.type() == null
                     ? inner.sendAsync(target, tag, data.memory())
-                    : inner.sendAsync(target, tag, data.memory(), data.type());
+                    : inner.sendAsync(target, tag, data.memory(), (Datatype) data.type());
             call.accepted();
             SimRequest.Origin origin = new SimRequest.Origin(call.name, target, node.site());
             return new SimRequest(node, started, origin, List.of(borrowed), (_, _) -> {});
@@ -124,7 +124,7 @@ abstract class SimMessages implements Communicator {
             Buffer lent = borrowed.lent();
             Request started = lent.type() == null
                     ? inner.receiveAsync(source, tag, lent.memory())
-                    : inner.receiveAsync(source, tag, lent.memory(), lent.type());
+                    : inner.receiveAsync(source, tag, lent.memory(), (Datatype) lent.type());
             Receive receive = order.startReceive(rank, source, tag);
             SimRequest.Origin origin = new SimRequest.Origin(call.name, source, node.site());
             return new SimRequest(node, started, origin, List.of(borrowed), (_, succeeded) -> {

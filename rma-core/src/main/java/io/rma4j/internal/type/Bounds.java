@@ -13,7 +13,7 @@ record Bounds(long lower, long extent, boolean explicit) {
     }
 
     /** Returns the bounds that follow from the data alone. */
-    static Bounds around(Node node, long start) {
+    static Bounds around(TypeNode node, long start) {
         int alignment = node.widestElement();
         long lower = Math.addExact(start, node.low);
         long extent = Math.multiplyExact(Math.ceilDiv(node.span(), alignment), alignment);

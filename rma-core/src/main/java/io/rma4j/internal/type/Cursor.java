@@ -4,19 +4,20 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Walks a type piece by piece, repeated without end at its extent. A piece is contiguous, holds one kind of element,
- * and ends with its copy of the type at the latest. For one thread; it allocates nothing after construction.
+ * and ends with its copy of the type at the latest. For one thread; it allocates only for a type deeper than any before.
  *
  * <p>A <em>position</em> counts bytes of data, and an <em>offset</em> counts bytes of memory. Callers check that the
  * offsets they walk to are in range. An empty type has only position 0, where the run is 0.
  */
 public final class Cursor {
-    private final Shape shape;
-    private final boolean seamless;
+    private Shape shape;
+    /** Whether the copies of the type leave no gap, so that all data is adjacent. */
+    private boolean dense;
 
-    // The path from the root to the current piece: each group, where it starts, and which child is being walked.
-    private final Group[] groups;
-    private final long[] starts;
-    private final long[] indices;
+    // The path from the root to the current piece: each branch, where it starts, and which child is being walked.
+    private Branch[] branches = {};
+    private long[] starts = {};
+    private long[] indices = {};
     private int depth;
 
     private long copyStart;
@@ -26,11 +27,20 @@ public final class Cursor {
     private long run;
 
     public Cursor(Shape shape) {
+        reset(shape);
+    }
+
+    /** Moves to the start of another type. */
+    public void reset(Shape shape) {
+        int levels = shape.root.depth;
+        if (levels > branches.length) {
+            starts = new long[levels];
+            indices = new long[levels];
+            branches = new Branch[levels];
+        }
         this.shape = shape;
-        seamless = shape.repeatedOrder() == Order.DENSE;
-        groups = new Group[shape.root.depth];
-        starts = new long[shape.root.depth];
-        indices = new long[shape.root.depth];
+        dense = shape.repeatedOrder() == Order.DENSE;
+        position = 0;
         copyStart = shape.start;
         piece = enter(0, shape.root, copyStart);
     }
@@ -96,7 +106,7 @@ public final class Cursor {
 
     /** Returns how many of the next bytes, at most {@code limit}, are known to be adjacent, whatever their elements. */
     public long adjacent(long limit) {
-        return seamless ? limit : Math.min(run, limit);
+        return dense ? limit : Math.min(run, limit);
     }
 
     /**
@@ -104,13 +114,13 @@ public final class Cursor {
      * most {@code limit} bytes together. It is at least 1.
      */
     public long evenBlocks(long limit) {
-        if (seamless || run != piece.size || limit <= run) {
+        if (dense || run != piece.size || limit <= run) {
             return 1;
         }
         if (depth == 0) {
             return limit / run;
         }
-        if (groups[depth - 1] instanceof Repeat repeat) {
+        if (branches[depth - 1] instanceof Repeat repeat) {
             long pieces = repeat.count - indices[depth - 1];
             return pieces * run <= limit ? pieces : limit / run;
         }
@@ -122,7 +132,7 @@ public final class Cursor {
         if (depth == 0) {
             return shape.extent();
         }
-        return groups[depth - 1] instanceof Repeat repeat ? repeat.stride : 0;
+        return branches[depth - 1] instanceof Repeat repeat ? repeat.stride : 0;
     }
 
     /** Moves past one or more of the {@link #evenBlocks}, each of this length. */
@@ -161,10 +171,10 @@ public final class Cursor {
 
     private void nextPiece() {
         for (int level = depth - 1; level >= 0; level--) {
-            Group group = groups[level];
+            Branch branch = branches[level];
             long index = ++indices[level];
-            if (index < group.count) {
-                piece = enter(level + 1, group.child(index), starts[level] + group.offsetOf(index));
+            if (index < branch.count) {
+                piece = enter(level + 1, branch.child(index), starts[level] + branch.offsetOf(index));
                 return;
             }
         }
@@ -175,14 +185,14 @@ public final class Cursor {
     }
 
     /** Goes down to the first piece of a node, which starts where the node does. */
-    private Run enter(int from, Node top, long start) {
+    private Run enter(int from, TypeNode top, long start) {
         int level = from;
-        Node node = top;
-        while (node instanceof Group group) {
-            groups[level] = group;
+        TypeNode node = top;
+        while (node instanceof Branch branch) {
+            branches[level] = branch;
             starts[level] = start;
             indices[level++] = 0;
-            node = group.child(0);
+            node = branch.child(0);
         }
         depth = level;
         offset = start;
@@ -191,7 +201,7 @@ public final class Cursor {
     }
 
     private void jump(long target) {
-        Node node = shape.root;
+        TypeNode node = shape.root;
         if (target < 0 || node.size == 0) {
             throw new IllegalArgumentException("there is no position " + target + " in " + shape);
         }
@@ -200,14 +210,14 @@ public final class Cursor {
         copyStart = shape.start + copies * shape.extent();
         long start = copyStart;
         int level = 0;
-        while (node instanceof Group group) {
-            long index = within == 0 ? 0 : group.indexAt(within);
-            groups[level] = group;
+        while (node instanceof Branch branch) {
+            long index = within == 0 ? 0 : branch.indexAt(within);
+            branches[level] = branch;
             starts[level] = start;
             indices[level++] = index;
-            within -= group.positionOf(index);
-            start += group.offsetOf(index);
-            node = group.child(index);
+            within -= branch.positionOf(index);
+            start += branch.offsetOf(index);
+            node = branch.child(index);
         }
         depth = level;
         piece = (Run) node;

@@ -1,43 +1,45 @@
 package io.rma4j.internal.type;
 
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 import java.util.Locale;
 
 /** The numeric types that windows and reductions work on. */
+@SuppressWarnings("ImmutableEnumChecker") // Layouts are immutable.
 public enum Element {
-    BYTE(0, 0),
-    SHORT(1, 1),
-    CHAR(2, 1),
-    INT(3, 2),
-    LONG(4, 3),
-    FLOAT(5, 2),
-    DOUBLE(6, 3);
+    BYTE(0, ValueLayout.JAVA_BYTE, ValueLayout.JAVA_BYTE),
+    SHORT(1, ValueLayout.JAVA_SHORT, ValueLayout.JAVA_SHORT_UNALIGNED),
+    CHAR(2, ValueLayout.JAVA_CHAR, ValueLayout.JAVA_CHAR_UNALIGNED),
+    INT(3, ValueLayout.JAVA_INT, ValueLayout.JAVA_INT_UNALIGNED),
+    LONG(4, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG_UNALIGNED),
+    FLOAT(5, ValueLayout.JAVA_FLOAT, ValueLayout.JAVA_FLOAT_UNALIGNED),
+    DOUBLE(6, ValueLayout.JAVA_DOUBLE, ValueLayout.JAVA_DOUBLE_UNALIGNED);
 
     private static final Element[] BY_CODE = values();
 
     private final int code;
     private final int shift;
+    private final ValueLayout layout;
+    private final ValueLayout unaligned;
 
-    Element(int code, int shift) {
+    Element(int code, ValueLayout layout, ValueLayout unaligned) {
         this.code = code;
-        this.shift = shift;
+        this.shift = Long.numberOfTrailingZeros(layout.byteSize());
+        this.layout = layout;
+        this.unaligned = unaligned;
     }
 
     /** Returns the element with the layout's carrier, or throws if it is not numeric and in native byte order. */
     public static Element of(ValueLayout layout) {
-        Element element = switch (layout) {
-            case ValueLayout.OfDouble _ -> DOUBLE;
-            case ValueLayout.OfLong _ -> LONG;
-            case ValueLayout.OfInt _ -> INT;
-            case ValueLayout.OfFloat _ -> FLOAT;
-            case ValueLayout.OfByte _ -> BYTE;
-            case ValueLayout.OfShort _ -> SHORT;
-            case ValueLayout.OfChar _ -> CHAR;
-            default ->
+        int code = 0;
+        while (BY_CODE[code].layout.carrier() != layout.carrier()) {
+            if (++code == BY_CODE.length) {
                 throw new IllegalArgumentException("an element must be numeric, but this one is a "
                         + layout.carrier().getSimpleName());
-        };
+            }
+        }
+        Element element = BY_CODE[code];
         if (element != BYTE && !layout.order().equals(ByteOrder.nativeOrder())) {
             throw new IllegalArgumentException("an element must be in native byte order (" + ByteOrder.nativeOrder()
                     + "), but this one is " + layout.order());
@@ -68,14 +70,23 @@ public enum Element {
     }
 
     public ValueLayout layout() {
+        return layout;
+    }
+
+    public ValueLayout unaligned() {
+        return unaligned;
+    }
+
+    /** Returns a segment over an array of this element. */
+    public MemorySegment segmentOf(Object array) {
         return switch (this) {
-            case BYTE -> ValueLayout.JAVA_BYTE;
-            case SHORT -> ValueLayout.JAVA_SHORT;
-            case CHAR -> ValueLayout.JAVA_CHAR;
-            case INT -> ValueLayout.JAVA_INT;
-            case LONG -> ValueLayout.JAVA_LONG;
-            case FLOAT -> ValueLayout.JAVA_FLOAT;
-            case DOUBLE -> ValueLayout.JAVA_DOUBLE;
+            case BYTE -> MemorySegment.ofArray((byte[]) array);
+            case SHORT -> MemorySegment.ofArray((short[]) array);
+            case CHAR -> MemorySegment.ofArray((char[]) array);
+            case INT -> MemorySegment.ofArray((int[]) array);
+            case LONG -> MemorySegment.ofArray((long[]) array);
+            case FLOAT -> MemorySegment.ofArray((float[]) array);
+            case DOUBLE -> MemorySegment.ofArray((double[]) array);
         };
     }
 

@@ -10,7 +10,7 @@ final class NodeEquality {
     private @Nullable IdentityHashMap<Sequence, Sequence> sameAs;
 
     @SuppressWarnings("ReferenceEquality")
-    boolean test(Node a, Node b) {
+    boolean test(TypeNode a, TypeNode b) {
         if (a == b) {
             return true;
         }

@@ -13,26 +13,26 @@ import java.util.List;
  * settles the question. What still interleaves is compared part by part, where the parts' ranges meet.
  */
 final class Overlap {
-    private final IdentityHashMap<Node, Node> sorted = new IdentityHashMap<>();
-    private final IdentityHashMap<Node, Boolean> verdicts = new IdentityHashMap<>();
+    private final IdentityHashMap<TypeNode, TypeNode> sorted = new IdentityHashMap<>();
+    private final IdentityHashMap<TypeNode, Boolean> overlaps = new IdentityHashMap<>();
 
     private record Dimension(long count, long stride) {}
 
-    private record Part(long offset, Node node) {}
+    private record Part(long offset, TypeNode node) {}
 
     private Overlap() {}
 
-    static boolean within(Node node) {
+    static boolean within(TypeNode node) {
         if (node.order.implies(Order.ASCENDING)) {
             return false;
         }
         Overlap overlap = new Overlap();
-        return node.size > node.span() || overlap.repeatsAByte(overlap.sort(node));
+        return node.size > node.span() || overlap.touchesAByteTwice(overlap.sort(node));
     }
 
     /** Returns a node that touches the same bytes as often, with its lowest byte first. */
-    private Node sort(Node node) {
-        Node result = sorted.get(node);
+    private TypeNode sort(TypeNode node) {
+        TypeNode result = sorted.get(node);
         if (result == null) {
             result = switch (node) {
                 case Run run -> new Run(Element.BYTE, run.size);
@@ -44,18 +44,18 @@ final class Overlap {
         return result;
     }
 
-    private Node sortChildren(Sequence sequence) {
+    private TypeNode sortChildren(Sequence sequence) {
         List<Part> parts = new ArrayList<>(sequence.children.length);
         for (int i = 0; i < sequence.children.length; i++) {
-            Node child = sequence.children[i];
+            TypeNode child = sequence.children[i];
             parts.add(new Part(sequence.offsets[i] + child.low, sort(child)));
         }
         parts.sort(Comparator.comparingLong(Part::offset));
         return join(parts);
     }
 
-    /** Joins sorted parts. A dimension that they all share moves outside, which untangles columns of a matrix. */
-    private static Node join(List<Part> parts) {
+    /** Joins sorted parts. A dimension that they all share moves outside, which separates the columns of a matrix. */
+    private static TypeNode join(List<Part> parts) {
         if (parts.getFirst().node() instanceof Repeat first
                 && parts.stream()
                         .allMatch(part -> part.node() instanceof Repeat other
@@ -66,13 +66,13 @@ final class Overlap {
         }
         SequenceBuilder builder = new SequenceBuilder(parts.size());
         parts.forEach(part -> builder.add(part.offset(), part.node()));
-        Node joined = builder.build();
+        TypeNode joined = builder.build();
         return joined instanceof Repeat repeat ? nest(repeat.count, repeat.stride, repeat.child) : joined;
     }
 
-    private static Node nest(long count, long stride, Node child) {
+    private static TypeNode nest(long count, long stride, TypeNode child) {
         List<Dimension> dimensions = new ArrayList<>(List.of(new Dimension(count, stride)));
-        Node core = child;
+        TypeNode core = child;
         while (core instanceof Repeat repeat) {
             dimensions.add(new Dimension(repeat.count, repeat.stride));
             core = repeat.child;
@@ -84,34 +84,34 @@ final class Overlap {
         return core;
     }
 
-    private boolean repeatsAByte(Node node) {
+    private boolean touchesAByteTwice(TypeNode node) {
         if (node.order.implies(Order.ASCENDING)) {
             return false;
         }
-        Boolean verdict = verdicts.get(node);
-        if (verdict == null) {
-            verdict = node.size > node.span()
+        Boolean known = overlaps.get(node);
+        if (known == null) {
+            known = node.size > node.span()
                     || (node instanceof Repeat repeat ? copiesMeet(repeat) : childrenMeet((Sequence) node));
-            verdicts.put(node, verdict);
+            overlaps.put(node, known);
         }
-        return verdict;
+        return known;
     }
 
     private boolean copiesMeet(Repeat repeat) {
-        Node child = repeat.child;
+        TypeNode child = repeat.child;
         for (long i = 1; i < repeat.count && i * repeat.stride < child.high; i++) {
             if (meet(child, 0, child, i * repeat.stride)) {
                 return true;
             }
         }
-        return repeatsAByte(child);
+        return touchesAByteTwice(child);
     }
 
     private boolean childrenMeet(Sequence sequence) {
         long[] offsets = sequence.offsets;
-        Node[] children = sequence.children;
+        TypeNode[] children = sequence.children;
         for (int i = 0; i < children.length; i++) {
-            if (repeatsAByte(children[i])) {
+            if (touchesAByteTwice(children[i])) {
                 return true;
             }
             for (int j = i + 1; j < children.length && offsets[j] < offsets[i] + children[i].high; j++) {
@@ -124,7 +124,7 @@ final class Overlap {
     }
 
     /** Returns whether two sorted nodes, at these offsets, share a byte. */
-    private static boolean meet(Node a, long atA, Node b, long atB) {
+    private static boolean meet(TypeNode a, long atA, TypeNode b, long atB) {
         if (atA >= atB + b.high || atB >= atA + a.high) {
             return false;
         }
@@ -132,16 +132,16 @@ final class Overlap {
             return true;
         }
         if (a instanceof Repeat x && b instanceof Repeat y && x.stride == y.stride && x.stride > 0) {
-            return meetInStep(x, atA, y, atB);
+            return meetWithEqualStrides(x, atA, y, atB);
         }
-        if (a instanceof Group group && (a.high >= b.high || b instanceof Run)) {
-            return anyChildMeets(group, atA, b, atB);
+        if (a instanceof Branch branch && (a.high >= b.high || b instanceof Run)) {
+            return anyChildMeets(branch, atA, b, atB);
         }
-        return !(b instanceof Group group) || anyChildMeets(group, atB, a, atA);
+        return !(b instanceof Branch branch) || anyChildMeets(branch, atB, a, atA);
     }
 
     /** With equal strides only the difference of two copies' indices matters, and few differences are near enough. */
-    private static boolean meetInStep(Repeat a, long atA, Repeat b, long atB) {
+    private static boolean meetWithEqualStrides(Repeat a, long atA, Repeat b, long atB) {
         long stride = a.stride;
         long from = Math.max(1 - b.count, Math.floorDiv(atB - (atA + a.child.high), stride) + 1);
         long to = Math.min(a.count - 1, Math.floorDiv(atB + b.child.high - 1 - atA, stride));
@@ -153,15 +153,15 @@ final class Overlap {
         return false;
     }
 
-    private static boolean anyChildMeets(Group group, long at, Node other, long atOther) {
-        if (group instanceof Repeat repeat && repeat.stride == 0) {
+    private static boolean anyChildMeets(Branch branch, long at, TypeNode other, long atOther) {
+        if (branch instanceof Repeat repeat && repeat.stride == 0) {
             return meet(repeat.child, at, other, atOther);
         }
-        long widest = group instanceof Sequence sequence ? sequence.widest : group.child(0).high;
-        for (long i = group.indexBelow(atOther - (at + widest));
-                i < group.count && at + group.offsetOf(i) < atOther + other.high;
+        long widest = branch instanceof Sequence sequence ? sequence.widest : branch.child(0).high;
+        for (long i = branch.indexBelow(atOther - (at + widest));
+                i < branch.count && at + branch.offsetOf(i) < atOther + other.high;
                 i++) {
-            if (meet(group.child(i), at + group.offsetOf(i), other, atOther)) {
+            if (meet(branch.child(i), at + branch.offsetOf(i), other, atOther)) {
                 return true;
             }
         }

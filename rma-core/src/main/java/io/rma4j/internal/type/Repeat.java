@@ -1,18 +1,18 @@
 package io.rma4j.internal.type;
 
 /** Evenly spaced copies of one child. */
-final class Repeat extends Group {
+final class Repeat extends Branch {
     final long stride;
-    final Node child;
+    final TypeNode child;
 
-    Repeat(long count, long stride, Node child) {
+    Repeat(long count, long stride, TypeNode child) {
         super(Summary.ofRepeat(count, stride, child), count);
         this.stride = stride;
         this.child = child;
     }
 
     /** Returns the simplest node for one or more copies of a child that is not empty. */
-    static Node of(long count, long stride, Node child) {
+    static TypeNode of(long count, long stride, TypeNode child) {
         if (count == 1) {
             return child;
         }
@@ -26,7 +26,7 @@ final class Repeat extends Group {
     }
 
     @Override
-    Node child(long index) {
+    TypeNode child(long index) {
         return child;
     }
 

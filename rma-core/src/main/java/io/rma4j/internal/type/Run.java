@@ -1,7 +1,7 @@
 package io.rma4j.internal.type;
 
 /** Adjacent elements of one kind. Only the root of an empty type has none. */
-final class Run extends Node {
+final class Run extends TypeNode {
     final Element element;
 
     Run(Element element, long bytes) {

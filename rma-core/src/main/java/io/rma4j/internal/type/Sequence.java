@@ -3,15 +3,15 @@ package io.rma4j.internal.type;
 import java.util.Arrays;
 
 /** Children at listed offsets, of which the first is 0. It takes over the arrays that it is given. */
-final class Sequence extends Group {
+final class Sequence extends Branch {
     final long[] offsets;
-    final Node[] children;
+    final TypeNode[] children;
     /** The largest span of any child. */
     final long widest;
 
     private final long[] positions;
 
-    Sequence(long[] offsets, Node[] children) {
+    Sequence(long[] offsets, TypeNode[] children) {
         super(Summary.ofSequence(offsets, children), children.length);
         this.offsets = offsets;
         this.children = children;
@@ -27,7 +27,7 @@ final class Sequence extends Group {
     }
 
     @Override
-    Node child(long index) {
+    TypeNode child(long index) {
         return children[(int) index];
     }
 

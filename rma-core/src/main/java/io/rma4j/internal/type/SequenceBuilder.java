@@ -5,17 +5,17 @@ import java.util.Arrays;
 /** Lists nodes at their offsets, and finds the simplest node for them all. */
 final class SequenceBuilder {
     private final long[] offsets;
-    private final Node[] children;
+    private final TypeNode[] children;
     private int count;
     private long start;
 
     SequenceBuilder(int capacity) {
         offsets = new long[capacity];
-        children = new Node[capacity];
+        children = new TypeNode[capacity];
     }
 
     /** Adds a node that is not empty. */
-    void add(long offset, Node child) {
+    void add(long offset, TypeNode child) {
         if (count == 0) {
             start = offset;
         }
@@ -41,7 +41,7 @@ final class SequenceBuilder {
         return start;
     }
 
-    Node build() {
+    TypeNode build() {
         if (count == 1) {
             return children[0];
         }

@@ -1,11 +1,10 @@
 package io.rma4j.internal.type;
 
-import io.rma4j.datatype.Datatype;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What every {@link Datatype} is: a tree of nodes, the offset of its first byte, and bounds. Safe for any thread. */
-public final class Shape implements Datatype {
+/** What every datatype is: a tree of nodes, the offset of its first byte, and bounds. Safe for any thread. */
+public class Shape {
     /** The deepest that factories may be nested. */
     public static final int MAX_NESTING = 128;
 
@@ -13,7 +12,7 @@ public final class Shape implements Datatype {
     private static final byte OVERLAPS = 1;
     private static final byte DISJOINT = 2;
 
-    final Node root;
+    final TypeNode root;
     final long start;
     final Bounds bounds;
     final int nesting;
@@ -29,7 +28,7 @@ public final class Shape implements Datatype {
     private int encodedSize;
 
     /** Takes explicit bounds as they are, and derives any others from the data. */
-    Shape(Node root, long start, Bounds bounds, int nesting) {
+    Shape(TypeNode root, long start, Bounds bounds, int nesting) {
         if (nesting > MAX_NESTING) {
             throw new IllegalArgumentException("datatypes may be nested at most " + MAX_NESTING + " deep");
         }
@@ -41,29 +40,27 @@ public final class Shape implements Datatype {
         highest = Math.addExact(this.start, root.high);
         alignment = root.widestElement();
         element = root.onlyElement();
-        hash = Node.mix(Node.mix(Node.mix(root.hash, this.start), this.bounds.lower()), this.bounds.extent());
+        hash = TypeNode.mix(
+                TypeNode.mix(TypeNode.mix(root.hash, this.start), this.bounds.lower()), this.bounds.extent());
     }
 
-    public static Shape of(Datatype type) {
-        return (Shape) Objects.requireNonNull(type, "type");
+    protected Shape(Shape same) {
+        this(same.root, same.start, same.bounds, same.nesting);
     }
 
-    @Override
-    public Shape resized(long lowerBound, long extent) {
-        return Shapes.exactly("resized", () -> new Shape(root, start, Bounds.explicit(lowerBound, extent), nesting));
+    /** Returns a {@code Datatype} as the shape that it is. That interface is built on this package, so it is not named. */
+    public static Shape of(Object datatype) {
+        return (Shape) Objects.requireNonNull(datatype, "type");
     }
 
-    @Override
     public long size() {
         return root.size;
     }
 
-    @Override
     public long extent() {
         return bounds.extent();
     }
 
-    @Override
     public long lowerBound() {
         return bounds.lower();
     }
@@ -143,7 +140,7 @@ public final class Shape implements Datatype {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
+    public final boolean equals(@Nullable Object other) {
         return this == other
                 || (other instanceof Shape shape
                         && hash == shape.hash
@@ -153,7 +150,7 @@ public final class Shape implements Datatype {
     }
 
     @Override
-    public int hashCode() {
+    public final int hashCode() {
         return hash;
     }
 

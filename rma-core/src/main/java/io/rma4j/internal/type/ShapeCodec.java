@@ -61,7 +61,7 @@ public final class ShapeCodec {
     /** Writes an encoding, or only measures it when given no array. */
     private static final class Writer {
         private final byte @Nullable [] bytes;
-        private final IdentityHashMap<Node, Integer> numbers = new IdentityHashMap<>();
+        private final IdentityHashMap<TypeNode, Integer> numbers = new IdentityHashMap<>();
         private long length;
 
         Writer(byte @Nullable [] bytes) {
@@ -81,7 +81,7 @@ public final class ShapeCodec {
         }
 
         /** Returns a node's number, writing the node first if it has none. */
-        private int number(Node node) {
+        private int number(TypeNode node) {
             Integer known = numbers.get(node);
             if (known != null) {
                 return known;
@@ -111,7 +111,7 @@ public final class ShapeCodec {
         }
 
         private void sequence(Sequence sequence) {
-            for (Node child : sequence.children) {
+            for (TypeNode child : sequence.children) {
                 number(child);
             }
             put(SEQUENCE);
@@ -139,7 +139,7 @@ public final class ShapeCodec {
 
     private static final class Reader {
         private final byte[] bytes;
-        private final List<Node> nodes = new ArrayList<>();
+        private final List<TypeNode> nodes = new ArrayList<>();
         private int at;
 
         Reader(byte[] bytes) {
@@ -149,7 +149,7 @@ public final class ShapeCodec {
         Shape shape() {
             next("version", VERSION, VERSION);
             for (int kind = kind(); kind != END; kind = kind()) {
-                Node node = switch (kind) {
+                TypeNode node = switch (kind) {
                     case RUN -> run();
                     case REPEAT -> new Repeat(next("count", 2, Long.MAX_VALUE), next(), child());
                     default -> sequence();
@@ -161,7 +161,7 @@ public final class ShapeCodec {
             long start = next();
             Bounds bounds = next("bounds flag", 0, 1) == 1 ? Bounds.explicit(next(), next()) : Bounds.NONE;
             require(at == bytes.length, "bytes follow its end");
-            Node root = nodes.getLast();
+            TypeNode root = nodes.getLast();
             return new Shape(root, start, bounds, Math.min(root.depth, Shape.MAX_NESTING));
         }
 
@@ -180,7 +180,7 @@ public final class ShapeCodec {
             // A child takes two bytes or more, so a false count cannot make us allocate much.
             int count = (int) next("count", 2, (bytes.length - at) / 2);
             long[] offsets = new long[count];
-            Node[] children = new Node[count];
+            TypeNode[] children = new TypeNode[count];
             for (int i = 0; i < count; i++) {
                 offsets[i] = i == 0 ? 0 : Math.addExact(offsets[i - 1], next());
                 children[i] = child();
@@ -188,8 +188,8 @@ public final class ShapeCodec {
             return new Sequence(offsets, children);
         }
 
-        private Node child() {
-            Node child = nodes.get((int) next("child", 0, nodes.size() - 1));
+        private TypeNode child() {
+            TypeNode child = nodes.get((int) next("child", 0, nodes.size() - 1));
             require(child.size > 0, "a child is empty");
             return child;
         }

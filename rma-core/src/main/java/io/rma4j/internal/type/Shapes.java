@@ -1,13 +1,12 @@
 package io.rma4j.internal.type;
 
-import io.rma4j.datatype.Datatype;
 import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
-/** The factories behind {@link Datatype}: they check arguments, and build the simplest tree. */
+/** The factories behind {@code Datatype}: they check arguments, and build the simplest tree. */
 public final class Shapes {
     private Shapes() {}
 
@@ -40,11 +39,11 @@ public final class Shapes {
         return exactly("indexed", () -> list(offsets, unit, blockAt, type));
     }
 
-    public static Shape struct(long[] blockLengths, long[] offsets, Datatype[] types) {
+    public static Shape struct(long[] blockLengths, long[] offsets, Shape[] types) {
         requireSameLength("block lengths", blockLengths.length, "offsets", offsets.length);
         requireSameLength("block lengths", blockLengths.length, "types", types.length);
-        Shape first = types.length == 0 ? of(ValueLayout.JAVA_BYTE) : Shape.of(types[0]);
-        return exactly("struct", () -> list(offsets, 1, i -> block(blockLengths[i], Shape.of(types[i])), first));
+        Shape first = types.length == 0 ? of(ValueLayout.JAVA_BYTE) : types[0];
+        return exactly("struct", () -> list(offsets, 1, i -> block(blockLengths[i], types[i]), first));
     }
 
     public static Shape subarray(long[] sizes, long[] subsizes, long[] starts, Shape type) {
@@ -54,7 +53,7 @@ public final class Shapes {
             throw new IllegalArgumentException("a subarray needs at least one dimension");
         }
         return exactly("subarray", () -> {
-            Node box = type.root;
+            TypeNode box = type.root;
             long start = type.start;
             long stride = type.extent();
             for (int d = sizes.length - 1; d >= 0; d--) {
@@ -65,6 +64,11 @@ public final class Shapes {
             }
             return new Shape(box, start, Bounds.explicit(0, stride), type.nesting + 1);
         });
+    }
+
+    public static Shape resized(long lowerBound, long extent, Shape type) {
+        return exactly(
+                "resized", () -> new Shape(type.root, type.start, Bounds.explicit(lowerBound, extent), type.nesting));
     }
 
     /** Runs a factory, and reports overflow as a mistake in its arguments. */
@@ -86,7 +90,7 @@ public final class Shapes {
         return new Shape(repeat(count, stride, type.root), type.start, type.bounds.repeated(0, count, stride), nesting);
     }
 
-    private static Node repeat(long count, long stride, Node node) {
+    private static TypeNode repeat(long count, long stride, TypeNode node) {
         return count == 0 || node.size == 0 ? emptyLike(node) : Repeat.of(count, stride, node);
     }
 
@@ -103,12 +107,12 @@ public final class Shapes {
             bounds = bounds.and(block.bounds.repeated(offset, 1, 0));
             nesting = Math.max(nesting, block.nesting);
         }
-        Node root = nodes.isEmpty() ? emptyLike(firstType.root) : nodes.build();
+        TypeNode root = nodes.isEmpty() ? emptyLike(firstType.root) : nodes.build();
         return new Shape(root, nodes.start(), bounds, nesting + 1);
     }
 
     /** An empty type keeps its element, so that it is accepted wherever a longer one would be. */
-    private static Node emptyLike(Node node) {
+    private static TypeNode emptyLike(TypeNode node) {
         Element element = node.onlyElement();
         return new Run(element == null ? Element.BYTE : element, 0);
     }

@@ -1,4 +1,4 @@
-/** The compact form of datatypes, and the cursor that walks it. It uses only the interface that it implements. */
+/** The compact form of datatypes, and the cursor that walks it. It uses no other package of the library. */
 @NullMarked
 package io.rma4j.internal.type;
 

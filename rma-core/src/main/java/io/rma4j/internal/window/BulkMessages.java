@@ -85,8 +85,7 @@ final class BulkMessages {
         long details = message.word(3);
         Access access = ACCESSES[(int) details & 15];
         int length = (int) (details >>> 32);
-        TypeCache.Entry entry = origin.types.find((int) details >>> 16 & 0xff);
-        Shape type = entry == null ? null : entry.type();
+        Shape type = origin.types.find((int) details >>> 16 & 0xff);
         Message.require(
                 size > 0 && position >= 0 && length >= 0 && length <= size - position,
                 "a piece lies outside its operation");
@@ -101,7 +100,7 @@ final class BulkMessages {
         boolean carriesData = !access.fetches() || op(details) != Op.NO_OP;
         Message.require(length > 0 && message.dataLength() == (carriesData ? length : 0), "a piece has a false length");
         if (region != null) {
-            place.reset(region.memory(), offset - region.start(), entry == null ? null : entry.cursor());
+            place.reset(region.memory(), offset - region.start(), type);
             place.seek(position + origin.partial);
             if (!apply(origin, message, access, type, length)) {
                 return false;
@@ -134,8 +133,19 @@ final class BulkMessages {
         }
         MemorySegment old = access.fetches() ? origin.partialReply : null;
         long done = origin.partial;
-        origin.partial += target.stripes.tryAccumulate(
-                place, element, op(details), message.frame(), message.dataAt() + done, old, done, length - done);
+        origin.partial += target.context
+                .engine()
+                .kernels()
+                .tryAccumulate(
+                        target.stripes,
+                        place,
+                        element,
+                        op(details),
+                        message.frame(),
+                        message.dataAt() + done,
+                        old,
+                        done,
+                        length - done);
         if (origin.partial < length) {
             return false;
         }

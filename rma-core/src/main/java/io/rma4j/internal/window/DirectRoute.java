@@ -6,6 +6,7 @@ import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.memory.Stripes;
@@ -179,12 +180,22 @@ final class DirectRoute extends Route {
     @Override
     void perform(Plan plan) {
         Span target = Span.of(memory, plan.offset(), plan.type());
+        Kernels kernels = context.engine().kernels();
         settle();
         VarHandle.releaseFence();
         switch (plan.access()) {
-            case PUT -> Span.of(plan.source()).copyTo(target, plan.size());
-            case GET -> target.copyTo(Span.of(plan.result()), plan.size());
-            case ACCUMULATE, GET_AND_ACCUMULATE -> accumulate(plan, target);
+            case PUT -> kernels.copy(Span.of(plan.source()), target, plan.size());
+            case GET -> kernels.copy(target, Span.of(plan.result()), plan.size());
+            case ACCUMULATE, GET_AND_ACCUMULATE ->
+                kernels.accumulate(
+                        stripes,
+                        stripeWait::untilFree,
+                        target,
+                        plan.element(),
+                        plan.op(),
+                        Span.of(plan.source()),
+                        plan.access().fetches() ? Span.of(plan.result()) : null,
+                        plan.size());
         }
         VarHandle.acquireFence();
     }
@@ -214,51 +225,6 @@ final class DirectRoute extends Route {
 
     @Override
     void reportRefusal() {}
-
-    private void accumulate(Plan plan, Span target) {
-        Span source = Span.of(plan.source());
-        Span result = Span.of(plan.result());
-        boolean fetches = plan.access().fetches();
-        boolean overlap =
-                fetches && source.memory().asOverlappingSlice(result.memory()).isPresent();
-        if (source.isContiguous() && result.isContiguous() && !overlap) {
-            MemorySegment old = fetches ? result.memory() : null;
-            combine(plan, target, source.memory(), source.offset(), old, result.offset(), plan.size());
-            return;
-        }
-        MemorySegment values = Span.stage(plan.size());
-        MemorySegment old = fetches ? Span.stage(plan.size()) : null;
-        for (long left = plan.size(); left > 0; ) {
-            long bytes = left <= values.byteSize() ? left : target.wholeElements(values.byteSize());
-            if (plan.op() != Op.NO_OP) {
-                source.read(values, 0, bytes);
-            }
-            combine(plan, target, values, 0, old, 0, bytes);
-            if (old != null) {
-                result.write(old, 0, bytes);
-            }
-            left -= bytes;
-        }
-    }
-
-    private void combine(
-            Plan plan,
-            Span target,
-            MemorySegment values,
-            long at,
-            @Nullable MemorySegment old,
-            long oldAt,
-            long bytes) {
-        long done = 0;
-        while (true) {
-            done += stripes.tryAccumulate(
-                    target, plan.element(), plan.op(), values, at + done, old, oldAt + done, bytes - done);
-            if (done == bytes) {
-                return;
-            }
-            stripeWait.untilFree(target.offset());
-        }
-    }
 
     // Not left to Scalars: the compiler profiles each call site, and these see only one kind of segment.
     private long load(long offset, Element element) {

@@ -4,7 +4,6 @@ import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Span;
-import io.rma4j.internal.type.Cursor;
 import io.rma4j.internal.type.Shape;
 import io.rma4j.internal.type.ShapeCodec;
 import java.lang.foreign.MemorySegment;
@@ -63,18 +62,15 @@ final class TypeCache {
         }
     }
 
-    /** A type at the target, with a cursor for the pieces that handlers apply. */
-    record Entry(Shape type, Cursor cursor) {}
-
     /** The target's half. */
     static final class Received {
-        private final List<Entry> entries = new ArrayList<>(0);
+        private final List<Shape> entries = new ArrayList<>(0);
         private long bytes;
         private byte[] description = {};
         private int assembled;
 
         @Nullable
-        Entry find(int slot) {
+        Shape find(int slot) {
             Message.require(slot <= entries.size(), "it names a datatype that it has not described");
             return slot == UNTYPED ? null : entries.get(slot - 1);
         }
@@ -91,8 +87,7 @@ final class TypeCache {
                     message.frame(), message.dataAt(), MemorySegment.ofArray(description), assembled, length);
             assembled += length;
             if (assembled == description.length) {
-                Shape type = ShapeCodec.decode(description);
-                entries.add(new Entry(type, new Cursor(type)));
+                entries.add(ShapeCodec.decode(description));
                 description = new byte[0];
                 assembled = 0;
             }

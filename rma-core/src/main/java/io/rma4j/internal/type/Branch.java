@@ -1,15 +1,15 @@
 package io.rma4j.internal.type;
 
 /** A node made of two or more children, none of them empty. */
-abstract sealed class Group extends Node permits Repeat, Sequence {
+abstract sealed class Branch extends TypeNode permits Repeat, Sequence {
     final long count;
 
-    Group(Summary summary, long count) {
+    Branch(Summary summary, long count) {
         super(summary);
         this.count = count;
     }
 
-    abstract Node child(long index);
+    abstract TypeNode child(long index);
 
     abstract long offsetOf(long index);
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * shared, so a walk over a whole tree must remember where it has been; what is asked often is summed up on construction.
  * Constructors throw {@link ArithmeticException} on overflow.
  */
-abstract sealed class Node permits Run, Group {
+abstract sealed class TypeNode permits Run, Branch {
     final long size;
     /** The lowest byte touched; never above 0. */
     final long low;
@@ -24,7 +24,7 @@ abstract sealed class Node permits Run, Group {
     /** Bit r is set if every element is aligned when the first byte lies at r modulo 8. */
     private final int alignedAt;
 
-    Node(Summary summary) {
+    TypeNode(Summary summary) {
         size = summary.size;
         low = summary.low;
         high = summary.high;
@@ -98,7 +98,7 @@ abstract sealed class Node permits Run, Group {
             return summary;
         }
 
-        static Summary ofRepeat(long count, long stride, Node child) {
+        static Summary ofRepeat(long count, long stride, TypeNode child) {
             Summary summary = new Summary();
             // Alignment repeats after eight copies, and the last copy settles the rest.
             for (int i = 0; i < Math.min(count - 1, 8); i++) {
@@ -110,7 +110,7 @@ abstract sealed class Node permits Run, Group {
             return summary;
         }
 
-        static Summary ofSequence(long[] offsets, Node[] children) {
+        static Summary ofSequence(long[] offsets, TypeNode[] children) {
             Summary summary = new Summary();
             for (int i = 0; i < children.length; i++) {
                 summary.include(offsets[i], children[i]);
@@ -123,7 +123,7 @@ abstract sealed class Node permits Run, Group {
             return summary;
         }
 
-        private void include(long offset, Node child) {
+        private void include(long offset, TypeNode child) {
             low = Math.min(low, Math.addExact(offset, child.low));
             high = Math.max(high, Math.addExact(offset, child.high));
             last = offset + child.last;

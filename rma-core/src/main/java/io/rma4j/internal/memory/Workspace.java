@@ -1,0 +1,54 @@
+package io.rma4j.internal.memory;
+
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The arrays that one call of {@link Kernels} works with. A rank's workspaces form a list. */
+final class Workspace {
+    static final int STAGE_BYTES = 16 << 10;
+
+    /** When more threads than this call at once, each of the others makes a workspace for one call. */
+    private static final int MOST_KEPT = 64;
+
+    final ArrayLoops loops = new ArrayLoops();
+
+    private final AtomicInteger borrowed = new AtomicInteger();
+    private volatile @Nullable Workspace next;
+    private @Nullable MemorySegment values;
+    private @Nullable MemorySegment old;
+
+    /** Returns the first free workspace from this one on. Threads that race to add one lose only a spare. */
+    Workspace borrow() {
+        Workspace work = this;
+        for (int length = 1; !work.borrowed.compareAndSet(0, 1); length++) {
+            Workspace following = work.next;
+            if (following == null) {
+                following = new Workspace();
+                work.next = length < MOST_KEPT ? following : null;
+            }
+            work = following;
+        }
+        return work;
+    }
+
+    void giveBack() {
+        borrowed.setRelease(0);
+    }
+
+    /** Returns room for {@link #STAGE_BYTES} of packed values. */
+    MemorySegment values() {
+        if (values == null) {
+            values = MemorySegment.ofArray(new long[STAGE_BYTES / Long.BYTES]);
+        }
+        return values;
+    }
+
+    /** Returns room for as many bytes of a target's previous contents. */
+    MemorySegment old() {
+        if (old == null) {
+            old = MemorySegment.ofArray(new long[STAGE_BYTES / Long.BYTES]);
+        }
+        return old;
+    }
+}
