@@ -27,7 +27,7 @@ final class Coroutine {
     private final ReferenceQueue<Object> skeletonsTurn = new ReferenceQueue<>();
     private final Reference<Object> stop;
 
-    // A hand-over costs far more than an operation, so batches grow; but a look at a stream's start stays cheap.
+    // A hand-over costs far more than an operation, so batches grow; the first is small, in case few are pulled.
     private int batchSize = 1;
     private @Nullable Thread thread;
     private @Nullable Throwable failure;
@@ -35,7 +35,7 @@ final class Coroutine {
     private boolean stopping;
     private boolean closed;
 
-    /** Unwinds a skeleton that nobody listens to. An error, so that {@code catch (Exception e)} lets it pass. */
+    /** Unwinds a skeleton whose stream is gone. It is an error, so that {@code catch (Exception e)} lets it pass. */
     private static final class Abandoned extends Error {
         private static final long serialVersionUID = 1;
 

@@ -11,18 +11,18 @@ final class OperationExecutor implements OperationSink {
 
     private final Communicator world;
     private final MemorySegment payload;
-    private final MemorySegment scratch;
+    private final MemorySegment received;
     private final DoubleConsumer delays;
     private final PendingRequests sends = new PendingRequests(MOST_UNFINISHED_SENDS);
-    // Waiting for room here could hold back the very sends that these receives wait for; the communicator limits them.
+    // Only the communicator limits receives: waiting for one here could delay a send that its sender is waiting for.
     private final PendingRequests receives = new PendingRequests(Integer.MAX_VALUE);
     // Buffered sends have no request number, so they are filed under negative ones.
     private long bufferedSends;
 
-    OperationExecutor(Communicator world, MemorySegment payload, MemorySegment scratch, DoubleConsumer delays) {
+    OperationExecutor(Communicator world, MemorySegment payload, MemorySegment received, DoubleConsumer delays) {
         this.world = world;
         this.payload = payload;
-        this.scratch = scratch;
+        this.received = received;
         this.delays = delays;
     }
 
@@ -31,9 +31,9 @@ final class OperationExecutor implements OperationSink {
         switch (operation) {
             case Operation.Send send -> sends.add(--bufferedSends, start(send.target(), send.tag(), send.bytes()));
             case Operation.SendAsync send -> sends.add(send.request(), start(send.target(), send.tag(), send.bytes()));
-            case Operation.Receive receive -> world.receive(receive.source(), receive.tag(), scratch);
+            case Operation.Receive receive -> world.receive(receive.source(), receive.tag(), received);
             case Operation.ReceiveAsync receive ->
-                receives.add(receive.request(), world.receiveAsync(receive.source(), receive.tag(), scratch));
+                receives.add(receive.request(), world.receiveAsync(receive.source(), receive.tag(), received));
             case Operation.Wait wait -> await(wait.request());
             case Operation.WaitAll wait -> wait.requests().forEach(this::await);
             case Operation.Delay delay -> delays.accept(delay.seconds());

@@ -1,6 +1,6 @@
 package io.rma4j.workload;
 
-/** Where a running skeleton's operations go. The default methods tell what the operations alone do not show. */
+/** Receives a running skeleton's operations. The default methods report the calls that produced them. */
 @FunctionalInterface
 interface OperationSink {
     void accept(Operation operation);

@@ -81,9 +81,10 @@ public final class Replay {
             throw new IllegalArgumentException(
                     "rank " + world.rank() + ": cannot replay " + workload + " in a job of " + world.size());
         }
-        OperationExecutor player = new OperationExecutor(world, payload, buffer(largestReceived[world.rank()]), delays);
-        workload.run(world.rank(), player);
-        player.accept(new Operation.End());
+        OperationExecutor executor =
+                new OperationExecutor(world, payload, buffer(largestReceived[world.rank()]), delays);
+        workload.run(world.rank(), executor);
+        executor.accept(new Operation.End());
     }
 
     private static void note(long[] largest, long[] messages, int target, long bytes) {

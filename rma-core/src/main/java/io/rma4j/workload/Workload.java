@@ -73,18 +73,18 @@ public final class Workload {
      */
     public Totals totals(int rank) {
         checkRank(rank);
-        TotalsCounter tally = new TotalsCounter();
-        run(rank, tally);
-        return tally.totals();
+        TotalsCounter counter = new TotalsCounter();
+        run(rank, counter);
+        return counter.totals();
     }
 
     /** Returns the sum of {@link #totals(int)} over all ranks, and throws as it does. */
     public Totals totals() {
-        TotalsCounter tally = new TotalsCounter();
+        TotalsCounter counter = new TotalsCounter();
         for (int rank = 0; rank < size; rank++) {
-            run(rank, tally);
+            run(rank, counter);
         }
-        return tally.totals();
+        return counter.totals();
     }
 
     @Override

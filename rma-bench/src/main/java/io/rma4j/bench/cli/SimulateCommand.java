@@ -15,14 +15,17 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code rma workload simulate}: predicts a workload's time on a modelled network. */
-@Command(name = "simulate", description = "Predict a workload's time on a modelled network.", sortOptions = false)
+@Command(
+        name = "simulate",
+        description = "Predict a workload's time on a modelled network.",
+        showDefaultValues = true,
+        sortOptions = false)
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class SimulateCommand implements Callable<Integer> {
     @Spec
@@ -31,32 +34,19 @@ final class SimulateCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = WorkloadCommand.FILE)
     Path file;
 
-    @Option(
-            names = "--latency",
-            paramLabel = "MICROSECONDS",
-            showDefaultValue = Visibility.ALWAYS,
-            description = "How long a message travels between hosts.")
+    @Option(names = "--latency", paramLabel = "MICROSECONDS", description = "How long a message travels between hosts.")
     double latency = Network.DEFAULT.latency().toNanos() / 1e3;
 
     @Option(
             names = "--overhead",
             paramLabel = "MICROSECONDS",
-            showDefaultValue = Visibility.ALWAYS,
             description = "What it costs its sender, and again its receiver.")
     double overhead = Network.DEFAULT.overhead().toNanos() / 1e3;
 
-    @Option(
-            names = "--bandwidth",
-            paramLabel = "GB/S",
-            showDefaultValue = Visibility.ALWAYS,
-            description = "The gigabytes that a host can send in a second.")
+    @Option(names = "--bandwidth", paramLabel = "GB/S", description = "The gigabytes that a host can send in a second.")
     double bandwidth = Network.DEFAULT.bandwidth() / 1e9;
 
-    @Option(
-            names = "--ranks-per-host",
-            paramLabel = "N",
-            showDefaultValue = Visibility.ALWAYS,
-            description = "How many consecutive ranks share a host.")
+    @Option(names = "--ranks-per-host", paramLabel = "N", description = "How many consecutive ranks share a host.")
     int ranksPerHost = Network.DEFAULT.ranksPerHost();
 
     @Option(names = "--no-compute", description = WorkloadCommand.NO_COMPUTE)

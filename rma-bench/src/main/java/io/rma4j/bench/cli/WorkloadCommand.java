@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,8 +27,6 @@ import picocli.CommandLine.Spec;
         name = "workload",
         description = "Count, list, replay or simulate the communication of LAMMPS or Nekbone.",
         subcommands = {
-            WorkloadCommand.PrintTotals.class,
-            WorkloadCommand.PrintOperations.class,
             ReplayCommand.class,
             SimulateCommand.class,
             FitCommand.class,
@@ -38,7 +35,11 @@ final class WorkloadCommand {
     static final String FILE = "A workload in CODES's JSON format.";
     static final String NO_COMPUTE = "Skip the delays, and leave only the messages.";
 
-    private WorkloadCommand() {}
+    private static final int ROWS_PER_FLUSH = 1024;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli fills it.
+    CommandSpec spec;
 
     static void checkTransport(String name) {
         if (!List.of("auto", "shm", "tcp").contains(name)) {
@@ -75,63 +76,41 @@ final class WorkloadCommand {
     }
 
     @Command(name = "totals", description = "Print, as CSV, what rank 0 and the whole job send and compute.")
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class PrintTotals implements Callable<Integer> {
-        @Spec
-        CommandSpec spec;
-
-        @Parameters(paramLabel = "FILE", arity = "1..*", description = FILE)
-        List<Path> files;
-
-        @Override
-        public Integer call() {
-            // Nothing is printed until every file has been counted, so a fault leaves no partial table.
-            List<String> rows = new ArrayList<>(List.of(Tables.TOTALS_HEADER));
-            for (Path file : files) {
-                Workload workload = WorkloadFile.load(file);
-                try {
-                    rows.addAll(Tables.totals(String.valueOf(file.getFileName()), workload));
-                } catch (ArithmeticException e) {
-                    throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
-                }
+    int totals(@Parameters(paramLabel = "FILE", arity = "1..*", description = FILE) List<Path> files) {
+        // Nothing is printed until every file has been counted, so a fault leaves no partial table.
+        List<String> rows = new ArrayList<>(List.of(Tables.TOTALS_HEADER));
+        for (Path file : files) {
+            Workload workload = WorkloadFile.load(file);
+            try {
+                rows.addAll(Tables.totals(String.valueOf(file.getFileName()), workload));
+            } catch (ArithmeticException e) {
+                throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
             }
-            PrintWriter out = spec.commandLine().getOut();
-            rows.forEach(out::println);
-            return status(out);
         }
+        PrintWriter out = spec.commandLine().getOut();
+        rows.forEach(out::println);
+        return status(out);
     }
 
     @Command(name = "ops", description = "Print one rank's operations as CSV.")
-    @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
-    static final class PrintOperations implements Callable<Integer> {
-        private static final int ROWS_PER_FLUSH = 1024;
-
-        @Spec
-        CommandSpec spec;
-
-        @Parameters(paramLabel = "FILE", description = FILE)
-        Path file;
-
-        @Option(
-                names = {"-r", "--rank"},
-                paramLabel = "R",
-                description = "Whose operations to print (default: 0).")
-        int rank;
-
-        @Override
-        public Integer call() {
-            PrintWriter out = spec.commandLine().getOut();
-            try (OperationStream stream = WorkloadFile.load(file).operations(rank)) {
-                out.println(Tables.OPERATIONS_HEADER);
-                Operation operation;
-                long rows = 0;
-                do {
-                    operation = stream.next();
-                    out.append(Tables.operation(operation)).append(System.lineSeparator());
-                    // A reader such as `head` may leave long before a stream ends.
-                } while (!(operation instanceof Operation.End) && (++rows % ROWS_PER_FLUSH != 0 || !flushFails(out)));
-            }
-            return status(out);
+    int ops(
+            @Parameters(paramLabel = "FILE", description = FILE) Path file,
+            @Option(
+                            names = {"-r", "--rank"},
+                            paramLabel = "R",
+                            description = "Whose operations to print (default: 0).")
+                    int rank) {
+        PrintWriter out = spec.commandLine().getOut();
+        try (OperationStream stream = WorkloadFile.load(file).operations(rank)) {
+            out.println(Tables.OPERATIONS_HEADER);
+            Operation operation;
+            long rows = 0;
+            do {
+                operation = stream.next();
+                out.append(Tables.operation(operation)).append(System.lineSeparator());
+                // A reader such as `head` may leave long before a stream ends.
+            } while (!(operation instanceof Operation.End) && (++rows % ROWS_PER_FLUSH != 0 || !flushFails(out)));
         }
+        return status(out);
     }
 }

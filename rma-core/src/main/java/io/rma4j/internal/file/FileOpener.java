@@ -46,14 +46,14 @@ public final class FileOpener {
         call = new CollectiveFileCall(ranks, CollectiveFileCall.Name.OPEN, path);
     }
 
-    /** Opens a file. Its mode is worked out within the call, so that one rank's bad option fails them all. */
+    /** Opens a file. The mode is computed inside the collective call, so that one rank's bad option fails all. */
     public static OpenFile open(Communicator world, Path path, Supplier<OpenMode> mode, Storage.Opener opener) {
         // A communicator of its own keeps the file's traffic apart from the user's.
-        FileOpener opening = new FileOpener(world.split(0, world.rank()), path, opener);
+        FileOpener attempt = new FileOpener(world.split(0, world.rank()), path, opener);
         try {
-            return opening.open(mode, world instanceof ResourceOwner owner ? owner : null);
+            return attempt.open(mode, world instanceof ResourceOwner owner ? owner : null);
         } catch (RuntimeException e) {
-            opening.undo(e);
+            attempt.undo(e);
             throw e;
         }
     }
@@ -61,7 +61,7 @@ public final class FileOpener {
     private OpenFile open(Supplier<OpenMode> requested, @Nullable ResourceOwner owner) {
         call.attempt(() -> Objects.requireNonNull(path, "path"));
         OpenMode mode = call.attempt(requested::get, new OpenMode(Set.of(), new Hints(Map.of())));
-        Reports hosts = meet(mode);
+        Reports hosts = compareModes(mode);
 
         // The others may look for the file only once rank 0 has made it.
         if (ranks.rank() == 0) {
@@ -89,14 +89,14 @@ public final class FileOpener {
         return file;
     }
 
-    private Reports meet(OpenMode mode) {
+    private Reports compareModes(OpenMode mode) {
         Reports reports;
         try (Communicator host = ranks.splitByHost()) {
             reports = call.agree(mode.fingerprint(), host.allReduceLong(ranks.rank(), Op.MIN), host.rank());
         }
-        int stray = reports.firstToDiffer(FINGERPRINT);
-        if (stray >= 0) {
-            throw new IllegalArgumentException("rank " + stray + " opens " + path
+        int differing = reports.firstToDiffer(FINGERPRINT);
+        if (differing >= 0) {
+            throw new IllegalArgumentException("rank " + differing + " opens " + path
                     + " with other options or hints than rank 0; all ranks must pass the same");
         }
         return reports;
@@ -107,7 +107,7 @@ public final class FileOpener {
         created = ranks.rank() == 0 && mode.has(CREATE_NEW);
     }
 
-    /** An aggregator would silently put everyone's data in its own file. Between hosts there is no telling. */
+    /** If ranks had different files, an aggregator would silently write the data of all into its own. */
     private void requireOneFilePerHost(Reports hosts) {
         Reports files =
                 call.agree(call.attempt(() -> ChannelStorage.identify(path), "").hashCode());

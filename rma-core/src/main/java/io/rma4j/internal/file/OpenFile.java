@@ -73,11 +73,11 @@ public final class OpenFile implements AutoCloseable {
     public long moveAll(Direction direction, long offset, MemorySegment data, @Nullable Datatype memoryType) {
         CollectiveFileCall call = begin(direction == Direction.READ ? Name.READ_ALL : Name.WRITE_ALL);
         Request request = call.attempt(() -> check(direction, offset, data, memoryType), Request.NONE);
-        AccessPattern census = AccessPattern.take(call, direction, request.access(), request.fileSize());
-        FileAccess access = census.clip(request.access());
-        boolean together = twoPhase.suits(census);
+        AccessPattern pattern = AccessPattern.gather(call, direction, request.access(), request.fileSize());
+        FileAccess access = pattern.clip(request.access());
+        boolean together = twoPhase.suits(pattern);
         if (together) {
-            twoPhase.move(call, census, view, request.memory());
+            twoPhase.move(call, pattern, view, request.memory());
         }
         if (!together || !view.ascends()) {
             call.attempt(() -> IndependentIo.move(storage, mode.hints(), direction, access, request.memory()));
@@ -86,9 +86,9 @@ public final class OpenFile implements AutoCloseable {
         return access.bytes();
     }
 
-    /** Reads or writes alone. Without a memory type, the data is the whole segment. */
+    /** Reads or writes without the other ranks. Without a memory type, the data is the whole segment. */
     public long move(Direction direction, long offset, MemorySegment data, @Nullable Datatype memoryType) {
-        return alone(direction == Direction.READ ? "read" : "write", () -> {
+        return independently(direction == Direction.READ ? "read" : "write", () -> {
             Request request = check(direction, offset, data, memoryType);
             FileAccess access =
                     direction == Direction.READ ? request.access().within(request.fileSize()) : request.access();
@@ -98,7 +98,7 @@ public final class OpenFile implements AutoCloseable {
     }
 
     public long size() {
-        return alone("size", storage::size);
+        return independently("size", storage::size);
     }
 
     public void resize(long size) {
@@ -109,9 +109,10 @@ public final class OpenFile implements AutoCloseable {
                 throw new IllegalArgumentException("a file's size must be from 0 to 2^62, but is " + size);
             }
         });
-        int stray = call.agree(size).firstToDiffer(0);
-        if (stray >= 0) {
-            throw new IllegalArgumentException("rank " + stray + " resizes " + path + " to another size than rank 0");
+        int differing = call.agree(size).firstToDiffer(0);
+        if (differing >= 0) {
+            throw new IllegalArgumentException(
+                    "rank " + differing + " resizes " + path + " to another size than rank 0");
         }
         if (rank == 0) {
             call.attempt(() -> setSize(size));
@@ -127,7 +128,7 @@ public final class OpenFile implements AutoCloseable {
         call.agree();
     }
 
-    /** Waits for no other rank: one that is leaving by an exception would never be met. */
+    /** Waits for no other rank, since one that is leaving by an exception may never call it. */
     @Override
     public void close() {
         if (closed.getAndSet(true)) {
@@ -188,7 +189,7 @@ public final class OpenFile implements AutoCloseable {
         return new CollectiveFileCall(ranks, name, path);
     }
 
-    private long alone(String method, CollectiveFileCall.Computation<Long> work) {
+    private long independently(String method, CollectiveFileCall.Computation<Long> work) {
         if (closed.get()) {
             throw closedError();
         }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a launch's ranks, and decides which failure came first. The order of exits alone would mislead: a rank that
- * throws tells its peers before it exits, and they may beat it to the door. Any thread may call it.
+ * throws tells its peers before it exits, and they may exit sooner. Any thread may call it.
  */
 final class ExitTracker implements PmiServer.Listener {
     /** The launch's exit status, and what to tell the user. */
@@ -25,8 +25,8 @@ final class ExitTracker implements PmiServer.Listener {
     private final int[] statuses;
     private final BitSet bystanders = new BitSet();
 
-    /** In the order of each one's first sign of trouble. */
-    private final Set<Integer> troubled = new LinkedHashSet<>();
+    /** The ranks that have lost their connection or exited with an error, in the order that this was first seen. */
+    private final Set<Integer> failing = new LinkedHashSet<>();
 
     private int running;
     private boolean failed;
@@ -46,7 +46,7 @@ final class ExitTracker implements PmiServer.Listener {
         running--;
         if (status != 0 && !(stopping && (status == TERMINATED || status == KILLED))) {
             statuses[rank] = status;
-            troubled.add(rank);
+            failing.add(rank);
             failed = true;
         }
         notifyAll();
@@ -54,7 +54,7 @@ final class ExitTracker implements PmiServer.Listener {
 
     @Override
     public synchronized void lost(int rank) {
-        troubled.add(rank);
+        failing.add(rank);
     }
 
     @Override
@@ -71,7 +71,7 @@ final class ExitTracker implements PmiServer.Listener {
         notifyAll();
     }
 
-    /** The launcher itself has to stop. */
+    /** Ends the wait for the ranks, because the launcher itself has to stop. */
     synchronized void cancel() {
         cancelled = true;
         notifyAll();
@@ -102,7 +102,7 @@ final class ExitTracker implements PmiServer.Listener {
         if (abort != null) {
             return Optional.of(abort);
         }
-        return troubled.stream()
+        return failing.stream()
                 .filter(rank -> statuses[rank] != 0)
                 .min(Comparator.comparing(bystanders::get))
                 .map(rank -> new Failure(statuses[rank], describe(rank, statuses[rank])));

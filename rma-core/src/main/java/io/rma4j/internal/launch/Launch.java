@@ -2,6 +2,7 @@ package io.rma4j.internal.launch;
 
 import io.rma4j.internal.bootstrap.Deadline;
 import io.rma4j.internal.bootstrap.PmiServer;
+import io.rma4j.internal.platform.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,10 +13,10 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** One run of a plan: it starts the ranks, waits for them, and leaves no process behind however that ends. */
+/** One run of a program: it starts the ranks, waits for them, and leaves no process behind however that ends. */
 public final class Launch {
     /** After one rank fails, the others have this long to notice and to print their own errors. */
-    private static final Duration GRACE = Duration.ofSeconds(2);
+    private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(2);
 
     /** After SIGTERM, a rank's shutdown hooks have this long. */
     private static final Duration TIME_FOR_HOOKS = Duration.ofSeconds(2);
@@ -25,25 +26,25 @@ public final class Launch {
 
     private static final int CANCELLED = 130;
 
-    private final LaunchOptions plan;
-    private final ExitTracker verdict;
+    private final LaunchOptions options;
+    private final ExitTracker exits;
     private final MergedOutput output;
-    private final OrphanProcesses strays = OrphanProcesses.ofNewLaunch();
+    private final OrphanProcesses orphans = OrphanProcesses.ofNewLaunch();
     private final List<Process> processes = new ArrayList<>();
     private final List<Thread> waiters = new ArrayList<>();
-    private final List<LineForwarder> pumps = new ArrayList<>();
+    private final List<LineForwarder> forwarders = new ArrayList<>();
     private final CountDownLatch over = new CountDownLatch(1);
     private int stopped;
 
-    private Launch(LaunchOptions plan) {
-        this.plan = plan;
-        verdict = new ExitTracker(plan.ranks());
-        output = new MergedOutput(plan, verdict::cancel);
+    private Launch(LaunchOptions options) {
+        this.options = options;
+        exits = new ExitTracker(options.ranks());
+        output = new MergedOutput(options, exits::cancel);
     }
 
     /** Returns the status of the first failure, or 0. */
-    public static int run(LaunchOptions plan) throws IOException, InterruptedException {
-        Launch launch = new Launch(plan);
+    public static int run(LaunchOptions options) throws IOException, InterruptedException {
+        Launch launch = new Launch(options);
         Thread hook = Thread.ofPlatform().name("rma-launcher-shutdown").unstarted(launch::cancelAndWait);
         Runtime.getRuntime().addShutdownHook(hook);
         try {
@@ -59,55 +60,45 @@ public final class Launch {
     }
 
     private int run() throws IOException, InterruptedException {
-        try (RankCommand command = new RankCommand(plan);
-                PmiServer server = PmiServer.forLauncher(plan.ranks(), verdict)) {
+        try (RankCommand command = new RankCommand(options);
+                PmiServer server = PmiServer.forLauncher(options.ranks(), exits)) {
             try {
-                for (int rank = 0; rank < plan.ranks() && !verdict.isCancelled(); rank++) {
+                for (int rank = 0; rank < options.ranks() && !exits.isCancelled(); rank++) {
                     start(rank, command, server);
                 }
-                verdict.awaitEnd(GRACE);
+                exits.awaitEnd(TIME_TO_NOTICE);
             } finally {
                 stopAll();
                 // An abort may still be on its way from a rank that has exited.
-                server.closeWhenLeft(GRACE);
+                server.closeWhenLeft(TIME_TO_NOTICE);
             }
         } catch (SourceFile.Rejected e) {
-            output.say(plan.errors(), String.valueOf(e.getMessage()));
+            output.report(options.errors(), String.valueOf(e.getMessage()));
             return 1;
         } finally {
-            pumps.forEach(LineForwarder::finish);
+            forwarders.forEach(LineForwarder::finish);
         }
         return report();
     }
 
     private void start(int rank, RankCommand command, PmiServer server) throws IOException {
         Map<String, String> variables = new HashMap<>(server.environment(rank));
-        variables.putAll(Map.ofEntries(strays.markFor(rank)));
+        variables.putAll(Map.ofEntries(orphans.markFor(rank)));
         Process process = command.forRank(rank, variables).start();
         processes.add(process);
-        verdict.started();
+        exits.started();
         waiters.add(Thread.ofPlatform().name("rma-launcher-wait").daemon().start(() -> {
-            verdict.exited(rank, statusOf(process));
+            exits.exited(rank, Threads.uninterrupted(Long.MAX_VALUE, _ -> process.waitFor()));
             server.exited(rank);
         }));
-        pumps.add(new LineForwarder(process.getInputStream(), plan.output(), output));
-        pumps.add(new LineForwarder(process.getErrorStream(), plan.errors(), output));
+        forwarders.add(new LineForwarder(process.getInputStream(), options.output(), output));
+        forwarders.add(new LineForwarder(process.getErrorStream(), options.errors(), output));
         process.getOutputStream().close();
     }
 
-    private static int statusOf(Process process) {
-        while (true) {
-            try {
-                return process.waitFor();
-            } catch (InterruptedException _) {
-                // The launch cannot end without the status.
-            }
-        }
-    }
-
-    /** Uses handles, because {@link Process#destroy} would also close the pipes, and lose a rank's last words. */
+    /** Uses handles, because {@link Process#destroy} would also close the pipes, and lose the end of a rank's output. */
     private void stopAll() {
-        stopped = verdict.beginStopping();
+        stopped = exits.beginStopping();
         List<ProcessHandle> ranks = processes.stream()
                 .filter(Process::isAlive)
                 .map(Process::toHandle)
@@ -119,7 +110,7 @@ public final class Launch {
         ranks.stream().filter(ProcessHandle::isAlive).forEach(OrphanProcesses::killTree);
         descendants.forEach(ProcessHandle::destroyForcibly);
         awaitExits(TIME_TO_DIE);
-        strays.sweep();
+        orphans.killAll();
     }
 
     private void awaitExits(Duration limit) {
@@ -129,20 +120,20 @@ public final class Launch {
 
     private int report() throws IOException {
         output.throwIfFailed();
-        if (verdict.isCancelled()) {
+        if (exits.isCancelled()) {
             return CANCELLED;
         }
-        Optional<ExitTracker.Failure> failure = verdict.firstFailure();
+        Optional<ExitTracker.Failure> failure = exits.firstFailure();
         String others = stopped == 0 ? "" : "; stopped " + stopped + (stopped == 1 ? " rank" : " ranks");
-        failure.ifPresent(first -> output.say(plan.errors(), first.description() + others));
+        failure.ifPresent(first -> output.report(options.errors(), first.description() + others));
         return failure.map(ExitTracker.Failure::status).orElse(0);
     }
 
-    /** Runs when this JVM is told to end, as by Ctrl-C. The limit is for a stream of the user's that is blocked. */
+    /** Runs when this JVM is told to end, as by Ctrl-C. The wait has a limit, since the user's stream may block. */
     private void cancelAndWait() {
-        verdict.cancel();
+        exits.cancel();
         try {
-            var _ = over.await(TIME_FOR_HOOKS.plus(GRACE).toMillis(), TimeUnit.MILLISECONDS);
+            var _ = over.await(TIME_FOR_HOOKS.plus(TIME_TO_NOTICE).toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

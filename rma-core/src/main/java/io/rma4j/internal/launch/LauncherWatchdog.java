@@ -20,7 +20,7 @@ final class LauncherWatchdog {
     }
 
     private static void watch(long launcher, Optional<Path> temporary) {
-        // Out of descriptors, a process can see neither its parent nor anything else, so one look is not trusted.
+        // A process that has run out of file descriptors cannot see its parent, so it takes two misses in a row.
         for (int misses = 0; misses < 2; misses = isOrphan(launcher) ? misses + 1 : 0) {
             pause(PERIOD);
         }
@@ -32,7 +32,7 @@ final class LauncherWatchdog {
             // Nobody is left to tell.
         }
         ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-        OrphanProcesses.ofThisRank().sweep();
+        OrphanProcesses.ofThisRank().killAll();
         Thread.ofPlatform().name("launcher-lost").start(() -> System.exit(STATUS));
         pause(TIME_FOR_HOOKS);
         Runtime.getRuntime().halt(STATUS);

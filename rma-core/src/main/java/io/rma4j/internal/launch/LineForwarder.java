@@ -55,7 +55,7 @@ final class LineForwarder {
         }
     }
 
-    /** Waits while a chunk is being written. */
+    /** The monitor makes this wait while a chunk is being written, so a slow stream is not taken for silence. */
     private synchronized long chunksTaken() {
         return chunks;
     }
@@ -112,7 +112,7 @@ final class LineForwarder {
         }
     }
 
-    /** A line that is printed in parts is finished at once. One that is not is a prompt, or shows progress. */
+    /** The rest of a line that is printed in parts follows at once. If none does, it is a prompt or shows progress. */
     private void showUnlessContinued() throws IOException {
         while (System.nanoTime() - heldSince < PROMPT_DELAY.toNanos()) {
             if (in.available() > 0) {

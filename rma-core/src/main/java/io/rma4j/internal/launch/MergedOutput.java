@@ -7,24 +7,24 @@ import java.nio.charset.Charset;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Where the lines of all ranks meet. One writer at a time reaches the user's streams, and none joins another's line. */
+/** Writes the output of all ranks to the user's streams, one writer at a time, so that no line mixes two writers. */
 final class MergedOutput {
-    private record Unfinished(Object writer, OutputStream stream) {}
+    private record OpenLine(Object writer, OutputStream stream) {}
 
     private final boolean terminal;
     private final boolean alone;
     private final Runnable onFailure;
 
-    /** By stream; on a terminal, where both streams share the lines, under this object. */
-    private final IdentityHashMap<Object, Unfinished> unfinished = new IdentityHashMap<>();
+    /** The last line of each stream, if it has no newline yet. A terminal shows both streams, so its key is this. */
+    private final IdentityHashMap<Object, OpenLine> openLines = new IdentityHashMap<>();
 
     private volatile @Nullable IOException failure;
 
     @SuppressWarnings({"ReferenceEquality", "SystemConsoleNull"})
-    MergedOutput(LaunchOptions plan, Runnable onFailure) {
-        Console console = plan.output() == System.out ? System.console() : null;
+    MergedOutput(LaunchOptions options, Runnable onFailure) {
+        Console console = options.output() == System.out ? System.console() : null;
         terminal = console != null && console.isTerminal();
-        alone = plan.ranks() == 1;
+        alone = options.ranks() == 1;
         this.onFailure = onFailure;
     }
 
@@ -49,7 +49,7 @@ final class MergedOutput {
         }
         try {
             Object place = terminal ? this : stream;
-            Unfinished last = unfinished.remove(place);
+            OpenLine last = openLines.remove(place);
             boolean continues = last != null && (last.writer() == writer || (alone && writer != this));
             if (last != null && !continues) {
                 last.stream().write('\n');
@@ -59,7 +59,7 @@ final class MergedOutput {
             stream.write(bytes, start, end - start);
             stream.flush();
             if (bytes[end - 1] != '\n') {
-                unfinished.put(place, new Unfinished(writer, stream));
+                openLines.put(place, new OpenLine(writer, stream));
             }
         } catch (IOException | RuntimeException e) {
             failure = new IOException("cannot write the ranks' output: " + e, e);
@@ -68,7 +68,7 @@ final class MergedOutput {
     }
 
     /** Writes a line of the launcher's own. */
-    void say(OutputStream stream, String line) {
+    void report(OutputStream stream, String line) {
         byte[] bytes = ("rma: " + line + System.lineSeparator()).getBytes(Charset.defaultCharset());
         write(this, stream, bytes, 0, bytes.length);
     }

@@ -14,14 +14,14 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Finds the processes that a rank started and then orphaned. No family tree leads to them any more, but on Linux they
- * can be known by a mark that they inherited in their environment.
+ * Finds the processes that a rank started and then orphaned. They are no longer among its descendants, but on Linux
+ * a variable that they inherited in their environment, the <em>mark</em>, identifies them.
  */
 final class OrphanProcesses {
     private static final String VARIABLE = "RMA4J_RANK_MARK";
 
-    /** A stray may fork while it is being ended. */
-    private static final int MAX_SWEEPS = 10;
+    /** A process may fork while it is being ended. */
+    private static final int MAX_SCANS = 10;
 
     private final String mark;
     private final Instant since;
@@ -31,7 +31,7 @@ final class OrphanProcesses {
         this.since = since;
     }
 
-    /** For a launch that is about to begin. */
+    /** Makes a new mark, for a launch that is about to begin. */
     static OrphanProcesses ofNewLaunch() {
         return new OrphanProcesses(UUID.randomUUID() + "/", startOf(ProcessHandle.current()));
     }
@@ -47,11 +47,11 @@ final class OrphanProcesses {
     }
 
     /** Kills every orphan that bears the mark, with its descendants. */
-    void sweep() {
+    void killAll() {
         Set<ProcessHandle> killed = new HashSet<>(Set.of(ProcessHandle.current()));
         Set<Long> adopters = adopters();
-        for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-            List<ProcessHandle> strays = ProcessHandle.allProcesses()
+        for (int scan = 0; scan < MAX_SCANS; scan++) {
+            List<ProcessHandle> orphans = ProcessHandle.allProcesses()
                     .filter(process ->
                             !killed.contains(process) && !startOf(process).isBefore(since))
                     .filter(process -> process.parent()
@@ -59,11 +59,11 @@ final class OrphanProcesses {
                             .orElse(true))
                     .filter(this::bearsMark)
                     .toList();
-            if (strays.isEmpty()) {
+            if (orphans.isEmpty()) {
                 return;
             }
-            strays.forEach(OrphanProcesses::killTree);
-            killed.addAll(strays);
+            orphans.forEach(OrphanProcesses::killTree);
+            killed.addAll(orphans);
         }
     }
 
@@ -73,7 +73,7 @@ final class OrphanProcesses {
         below.forEach(ProcessHandle::destroyForcibly);
     }
 
-    /** An orphan goes to the first process, or to one above the rank that has asked for orphans. */
+    /** The kernel gives an orphan to process 1, or to an ancestor that has made itself a subreaper. */
     private static Set<Long> adopters() {
         Set<Long> pids = new HashSet<>(Set.of(1L));
         Optional<ProcessHandle> process = Optional.of(ProcessHandle.current());

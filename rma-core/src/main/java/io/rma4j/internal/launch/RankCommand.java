@@ -22,36 +22,36 @@ final class RankCommand implements AutoCloseable {
 
     private static final Pattern INHERITED_PLACEMENT = Pattern.compile("PMIX?_.*|RMA_(ROOT|RANK|SIZE|BOOTSTRAP)");
 
-    private final LaunchOptions plan;
+    private final LaunchOptions options;
     private final List<String> command = new ArrayList<>();
     private final Map<String, String> settings = new TreeMap<>();
     private final @Nullable String secret;
     private @Nullable Path compiled;
 
-    RankCommand(LaunchOptions plan) throws IOException, SourceFile.Rejected {
-        this.plan = plan;
+    RankCommand(LaunchOptions options) throws IOException, SourceFile.Rejected {
+        this.options = options;
         for (String key : System.getProperties().stringPropertyNames()) {
             if (key.startsWith("rma.") && !PLACEMENT.contains(key)) {
                 settings.put(key, System.getProperty(key, ""));
             }
         }
         List<String> flags = new ArrayList<>();
-        for (String flag : plan.jvmFlags()) {
+        for (String flag : options.jvmFlags()) {
             if (flag.startsWith("-Drma.") && flag.contains("=")) {
                 settings.put(flag.substring(2, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1));
             } else {
                 flags.add(flag);
             }
         }
-        settings.putAll(plan.settings());
+        settings.putAll(options.settings());
         // Any user of the host can read a command line, but not an environment.
         secret = settings.remove(Setting.SECRET.key());
 
-        Program program = plan.program();
-        String classPath = ClassPaths.forRanks(Stream.concat(program.classPath().stream(), plan.classPath().stream())
+        Program program = options.program();
+        String classPath = ClassPaths.forRanks(Stream.concat(program.classPath().stream(), options.classPath().stream())
                 .toList());
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JvmFlags.forRanks(plan.ranks(), flags));
+        command.addAll(JvmFlags.forRanks(options.ranks(), flags));
         command.addAll(flags);
         settings.forEach((key, value) -> command.add("-D" + key + "=" + value));
         command.addAll(List.of(
@@ -62,19 +62,19 @@ final class RankCommand implements AutoCloseable {
         if (program.source() == null) {
             command.addAll(List.of("", Objects.requireNonNull(program.mainClass())));
         } else {
-            CompiledProgram classes = SourceFile.compile(program.source(), classPath, flags, plan.errors());
+            CompiledProgram classes = SourceFile.compile(program.source(), classPath, flags, options.errors());
             compiled = classes.save();
             command.addAll(
                     List.of(compiled.toString(), Objects.requireNonNullElse(program.mainClass(), classes.mainClass())));
         }
-        command.addAll(plan.arguments());
+        command.addAll(options.arguments());
     }
 
     ProcessBuilder forRank(int rank, Map<String, String> variables) {
         ProcessBuilder builder =
-                new ProcessBuilder(command).directory(plan.directory().toFile());
+                new ProcessBuilder(command).directory(options.directory().toFile());
         if (rank == 0) {
-            builder.redirectInput(plan.input());
+            builder.redirectInput(options.input());
         }
         builder.environment().keySet().removeIf(INHERITED_PLACEMENT.asMatchPredicate());
         builder.environment().putAll(variables);

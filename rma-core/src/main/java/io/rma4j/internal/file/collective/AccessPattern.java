@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** What all ranks ask for in one collective read or write. Every rank holds the same, and so decides alike. */
+/** What all ranks ask for in one collective read or write. All hold the same data, and so decide alike. */
 public final class AccessPattern {
     private static final int POSITION = 0;
     private static final int BYTES = 1;
@@ -34,7 +34,7 @@ public final class AccessPattern {
         this.direction = direction;
         long largest = 0;
         for (int rank = 0; rank < reports.ranks(); rank++) {
-            // A rank that came early may have looked before another's last write.
+            // A rank that entered the call early may have read the size before another rank's last write.
             largest = Math.max(largest, reports.get(rank, FILE_SIZE));
         }
         fileSize = largest;
@@ -48,7 +48,7 @@ public final class AccessPattern {
     }
 
     /** Collective. A rank whose view overlaps itself asks for nothing here, and reads by itself. */
-    public static AccessPattern take(CollectiveFileCall call, Direction direction, FileAccess mine, long fileSize) {
+    public static AccessPattern gather(CollectiveFileCall call, Direction direction, FileAccess mine, long fileSize) {
         Reports reports = mine.bytes() > 0 && mine.view().ascends()
                 ? call.agree(mine.position(), mine.bytes(), mine.low(), mine.high(), fileSize)
                 : call.agree(0, 0, 0, 0, fileSize);
@@ -92,7 +92,7 @@ public final class AccessPattern {
 
     /**
      * The ranks of a host share its cache, so the file is fetched once however many read it. If each wants a good part
-     * of its range, they are done sooner by sieving side by side than by waiting for one of them to deal it out.
+     * of its range, they are done sooner by sieving side by side than by waiting for an aggregator.
      */
     private boolean isDenseRead(Hints hints) {
         return direction == Direction.READ

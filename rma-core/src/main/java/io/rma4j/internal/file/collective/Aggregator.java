@@ -2,8 +2,8 @@ package io.rma4j.internal.file.collective;
 
 import io.rma4j.internal.file.request.Direction;
 import io.rma4j.internal.file.request.Pieces;
-import io.rma4j.internal.file.request.Round;
 import io.rma4j.internal.file.request.RoundBuilder;
+import io.rma4j.internal.file.request.RoundBuilder.Round;
 import io.rma4j.internal.file.storage.Sieve;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -49,10 +49,10 @@ final class Aggregator {
     }
 
     /**
-     * Plans a round and, for a read, fetches it. Notes each client's byte count and place in {@code told}, unless no
-     * round is left.
+     * Plans a round and, for a read, fetches it. Unless no round is left, it stores each client's byte count and place
+     * in {@code announced}.
      */
-    void beginRound(long[] told) throws IOException {
+    void beginRound(long[] announced) throws IOException {
         Round round = builder.next();
         previous = current;
         current = round;
@@ -62,9 +62,9 @@ final class Aggregator {
         }
         long place = slot;
         for (int client = 0; client < round.buffers().size(); client++) {
-            told[2 * client] = round.buffers().get(client).bytes();
-            told[2 * client + 1] = place;
-            place += told[2 * client];
+            announced[2 * client] = round.buffers().get(client).bytes();
+            announced[2 * client + 1] = place;
+            place += announced[2 * client];
         }
         if (direction == Direction.READ) {
             sieve.move(round.file(), buffer());
@@ -103,10 +103,6 @@ final class Aggregator {
     }
 
     private void copy(Pieces pieces, MemorySegment packed) {
-        if (direction == Direction.READ) {
-            pieces.gather(buffer(), 0, packed, 0);
-        } else {
-            pieces.scatter(packed, 0, buffer(), 0);
-        }
+        pieces.copy(direction == Direction.READ, buffer(), 0, packed, 0);
     }
 }

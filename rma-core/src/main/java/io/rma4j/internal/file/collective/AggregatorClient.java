@@ -21,7 +21,7 @@ public final class AggregatorClient implements AutoCloseable {
     private final List<Integer> aggregators;
     private final List<ClientRequests> requests;
     private final Pieces batch = new Pieces();
-    private final IoBuffer scratch = new IoBuffer();
+    private final IoBuffer packBuffer = new IoBuffer();
     private boolean unflushed;
 
     public AggregatorClient(
@@ -40,7 +40,7 @@ public final class AggregatorClient implements AutoCloseable {
                 .toList();
     }
 
-    /** Lists memory ahead of the next announcement. The aggregators share one allowance, however many they are. */
+    /** Lists pieces of memory before the next announcement. One limit on entries covers all aggregators together. */
     void precompute() {
         for (ClientRequests next : requests) {
             next.precompute(ClientRequests.PRECOMPUTED_BYTES, Pieces.MAX_ENTRIES / requests.size());
@@ -52,7 +52,7 @@ public final class AggregatorClient implements AutoCloseable {
         int target = aggregators.get(aggregator);
         for (long done = 0; done < bytes; done += batch.bytes()) {
             nextBatch(aggregator, bytes - done);
-            MemorySegment packed = batch.isOnePair() ? batchInPlace() : scratch.take(batch.bytes());
+            MemorySegment packed = batch.isOnePair() ? batchInPlace() : packBuffer.take(batch.bytes());
             if (direction == Direction.READ) {
                 window.get(target, place + done, packed);
             }
@@ -89,7 +89,7 @@ public final class AggregatorClient implements AutoCloseable {
         }
     }
 
-    /** Completes the puts, so that the next announcement vouches for them. */
+    /** Completes the puts, so that an aggregator that receives the next announcement has their data. */
     void flush() {
         if (unflushed) {
             window.flushAll();
@@ -99,7 +99,7 @@ public final class AggregatorClient implements AutoCloseable {
 
     @Override
     public void close() {
-        scratch.close();
+        packBuffer.close();
     }
 
     private void nextBatch(int aggregator, long wanted) {
@@ -115,10 +115,6 @@ public final class AggregatorClient implements AutoCloseable {
     }
 
     private void copyBatch(MemorySegment packed, long offset) {
-        if (direction == Direction.READ) {
-            batch.scatter(packed, offset, memory, 0);
-        } else {
-            batch.gather(memory, 0, packed, offset);
-        }
+        batch.copy(direction == Direction.WRITE, memory, 0, packed, offset);
     }
 }

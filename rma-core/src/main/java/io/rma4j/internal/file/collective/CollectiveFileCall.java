@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +15,12 @@ import org.jspecify.annotations.Nullable;
  * holds a failure back until the ranks next {@link #agree}.
  */
 public final class CollectiveFileCall {
-    // Every call opens with a report of the same size, so ranks that make different calls still meet, and find out.
+    // Every call starts with an all-gather of the same size, so ranks that make different calls get an error.
     private static final int VALUES = 5;
     private static final int NAME = VALUES;
     private static final int FAILED = VALUES + 1;
     private static final int FIELDS = VALUES + 2;
+    private static final List<Name> NAMES = List.of(Name.values());
 
     private final Communicator ranks;
     private final Name name;
@@ -37,11 +39,6 @@ public final class CollectiveFileCall {
 
         Name(String method) {
             this.method = method;
-        }
-
-        /** Returns a number that stands for this call in every process. */
-        long code() {
-            return method.hashCode();
         }
     }
 
@@ -88,21 +85,20 @@ public final class CollectiveFileCall {
 
     /** Does local work, unless some has failed already. */
     public void attempt(Work work) {
-        try {
-            if (failure == null) {
-                work.run();
-            }
-        } catch (RmaException lostContact) {
-            throw lostContact;
-        } catch (IOException | RuntimeException e) {
-            failure = e;
-        }
+        var _ = attempt(
+                () -> {
+                    work.run();
+                    return true;
+                },
+                false);
     }
 
-    /** Does local work that has a result. If it fails, returns a stand-in that serves until the ranks agree. */
+    /** Does local work that has a result. If it fails, returns {@code otherwise}, and the next agreement throws. */
     public <T> T attempt(Computation<T> work, T otherwise) {
         try {
             return failure == null ? work.get() : otherwise;
+        } catch (RmaException jobFailure) {
+            throw jobFailure;
         } catch (IOException | RuntimeException e) {
             failure = e;
             return otherwise;
@@ -116,14 +112,14 @@ public final class CollectiveFileCall {
     /** Shares a few values among all ranks, or throws on all of them if any has failed. */
     public Reports agree(long... values) {
         long[] mine = Arrays.copyOf(values, FIELDS);
-        mine[NAME] = name.code();
+        mine[NAME] = NAMES.indexOf(name);
         mine[FAILED] = hasFailed() ? 1 : 0;
         Reports reports = new Reports(new long[ranks.size() * FIELDS]);
         ranks.allGather(MemorySegment.ofArray(mine), MemorySegment.ofArray(reports.fields));
-        int stray = reports.firstToDiffer(NAME);
-        if (stray >= 0) {
-            throw new RmaException("rank " + stray + " called " + method(reports.get(stray, NAME)) + " on " + path
-                    + " while rank 0 called " + method(reports.get(0, NAME)));
+        int differing = reports.firstToDiffer(NAME);
+        if (differing >= 0) {
+            throw new RmaException("rank " + differing + " called " + method(reports.get(differing, NAME)) + " on "
+                    + path + " while rank 0 called " + method(reports.get(0, NAME)));
         }
         for (int rank = 0; rank < ranks.size(); rank++) {
             if (reports.get(rank, FAILED) != 0) {
@@ -135,23 +131,19 @@ public final class CollectiveFileCall {
 
     /** Returns the exception for this rank to throw, once all ranks know the first that failed. Collective. */
     RuntimeException failureOf(int rank) {
-        byte[] news = new byte[FileErrors.NEWS_BYTES];
+        byte[] encoded = new byte[FileErrors.ENCODED_BYTES];
         if (rank == ranks.rank() && failure != null) {
-            FileErrors.encode(failure, news);
+            FileErrors.encode(failure, encoded);
         }
-        ranks.broadcast(rank, MemorySegment.ofArray(news));
+        ranks.broadcast(rank, MemorySegment.ofArray(encoded));
         return switch (failure) {
-            case null -> FileErrors.decode(rank, name.method, path, news);
+            case null -> FileErrors.decode(rank, name.method, path, encoded);
             case RuntimeException mistake -> mistake;
             default -> FileErrors.of(ranks.rank(), name.method, path, failure);
         };
     }
 
     private static String method(long code) {
-        return Arrays.stream(Name.values())
-                .filter(name -> name.code() == code)
-                .map(name -> name.method)
-                .findFirst()
-                .orElse("something else");
+        return code >= 0 && code < NAMES.size() ? NAMES.get((int) code).method : "something else";
     }
 }

@@ -63,8 +63,8 @@ public final class TwoPhase implements AutoCloseable {
         index = aggregators.indexOf(ranks.rank());
     }
 
-    public boolean suits(AccessPattern census) {
-        return census.favoursAggregation(hints, oneHost);
+    public boolean suits(AccessPattern pattern) {
+        return pattern.favoursAggregation(hints, oneHost);
     }
 
     public void forgetViews() {
@@ -72,18 +72,18 @@ public final class TwoPhase implements AutoCloseable {
     }
 
     /** Collective. A failure in the last round is left in {@code call}, for the ranks to agree on. */
-    public void move(CollectiveFileCall call, AccessPattern census, FileView view, UserBuffer memory) {
+    public void move(CollectiveFileCall call, AccessPattern pattern, FileView view, UserBuffer memory) {
         List<FileView> clientViews = shareViews(call, view);
-        Window exchange = windowFor(census.totalBytes(hints.get(Hint.BUFFER_SIZE)));
-        Realms realms = realmsFor(census);
-        Direction direction = census.direction();
-        FileAccess access = census.accessOf(ranks.rank(), view);
+        Window exchange = windowFor(pattern.totalBytes(hints.get(Hint.BUFFER_SIZE)));
+        Realms realms = realmsFor(pattern);
+        Direction direction = pattern.direction();
+        FileAccess access = pattern.accessOf(ranks.rank(), view);
         try (AggregatorClient client = new AggregatorClient(exchange, direction, access, memory, realms, aggregators);
                 Sieve sieve = new Sieve(storage, direction, hints, hints.get(Hint.BUFFER_SIZE))) {
             Aggregator aggregator = null;
             if (index >= 0) {
                 List<FileAccess> accesses = IntStream.range(0, ranks.size())
-                        .mapToObj(rank -> census.accessOf(rank, clientViews.get(rank)))
+                        .mapToObj(rank -> pattern.accessOf(rank, clientViews.get(rank)))
                         .toList();
                 boolean oneBlock = direction == Direction.WRITE && hints.sieving(direction) != Hint.NEVER;
                 RoundBuilder builder = new RoundBuilder(accesses, realms, index, capacity, oneBlock);
@@ -102,31 +102,31 @@ public final class TwoPhase implements AutoCloseable {
     }
 
     private void runRounds(CollectiveFileCall call, AggregatorClient client, @Nullable Aggregator aggregator) {
-        long[] told = new long[2 * ranks.size()];
-        long[] heard = new long[told.length];
+        long[] announced = new long[2 * ranks.size()];
+        long[] received = new long[announced.length];
         do {
-            Arrays.fill(told, FINISHED);
-            call.attempt(aggregator == null ? client::precompute : () -> aggregator.beginRound(told));
+            Arrays.fill(announced, FINISHED);
+            call.attempt(aggregator == null ? client::precompute : () -> aggregator.beginRound(announced));
             if (call.hasFailed()) {
-                Arrays.fill(told, FAILED);
+                Arrays.fill(announced, FAILED);
             }
-            ranks.allToAll(MemorySegment.ofArray(told), MemorySegment.ofArray(heard));
+            ranks.allToAll(MemorySegment.ofArray(announced), MemorySegment.ofArray(received));
             for (int rank = 0; rank < ranks.size(); rank++) {
-                if (heard[2 * rank] == FAILED) {
+                if (received[2 * rank] == FAILED) {
                     throw call.failureOf(rank);
                 }
             }
-            call.attempt(() -> serve(client, heard));
+            call.attempt(() -> serve(client, received));
             client.flush();
             if (aggregator != null) {
                 call.attempt(aggregator::finishPreviousRound);
             }
-        } while (!haveFinished(heard));
+        } while (!haveFinished(received));
     }
 
-    private boolean haveFinished(long[] heard) {
+    private boolean haveFinished(long[] received) {
         for (int rank : aggregators) {
-            if (heard[2 * rank] != FINISHED) {
+            if (received[2 * rank] != FINISHED) {
                 return false;
             }
         }
@@ -134,12 +134,12 @@ public final class TwoPhase implements AutoCloseable {
     }
 
     /** Each client starts at another aggregator, so that they do not all queue at the first. */
-    private void serve(AggregatorClient client, long[] heard) {
+    private void serve(AggregatorClient client, long[] received) {
         for (int i = 0; i < aggregators.size(); i++) {
             int next = (ranks.rank() + i) % aggregators.size();
             int rank = aggregators.get(next);
-            if (next != index && heard[2 * rank] > 0) {
-                client.exchange(next, heard[2 * rank], heard[2 * rank + 1]);
+            if (next != index && received[2 * rank] > 0) {
+                client.exchange(next, received[2 * rank], received[2 * rank + 1]);
             }
         }
     }
@@ -192,12 +192,12 @@ public final class TwoPhase implements AutoCloseable {
         return current;
     }
 
-    private Realms realmsFor(AccessPattern census) {
+    private Realms realmsFor(AccessPattern pattern) {
         if (hints.get(Hint.PERSISTENT_REALMS) == 0) {
-            return census.realms(hints, aggregators.size());
+            return pattern.realms(hints, aggregators.size());
         }
         if (persistentRealms == null) {
-            persistentRealms = census.realms(hints, aggregators.size());
+            persistentRealms = pattern.realms(hints, aggregators.size());
         }
         return persistentRealms;
     }

@@ -94,20 +94,18 @@ public final class Pieces {
         return wanted - left;
     }
 
-    /** Copies these pieces of {@code scattered}, whose first byte has the offset {@code origin}, into a packed run. */
-    public void gather(MemorySegment scattered, long origin, MemorySegment packed, long packedOffset) {
+    /**
+     * Copies between these pieces of {@code scattered}, whose first byte has the offset {@code origin}, and consecutive
+     * bytes of {@code packed}: into {@code packed} if {@code pack} is true, and else out of it.
+     */
+    public void copy(boolean pack, MemorySegment scattered, long origin, MemorySegment packed, long packedOffset) {
         long at = packedOffset;
         for (int i = 0; i < entries; i++) {
-            Strided.copy(scattered, offset(i) - origin, stride(i), packed, at, length(i), length(i), count(i));
-            at += length(i) * count(i);
-        }
-    }
-
-    /** The reverse of {@link #gather}. */
-    public void scatter(MemorySegment packed, long packedOffset, MemorySegment scattered, long origin) {
-        long at = packedOffset;
-        for (int i = 0; i < entries; i++) {
-            Strided.copy(packed, at, length(i), scattered, offset(i) - origin, stride(i), length(i), count(i));
+            if (pack) {
+                Strided.copy(scattered, offset(i) - origin, stride(i), packed, at, length(i), length(i), count(i));
+            } else {
+                Strided.copy(packed, at, length(i), scattered, offset(i) - origin, stride(i), length(i), count(i));
+            }
             at += length(i) * count(i);
         }
     }

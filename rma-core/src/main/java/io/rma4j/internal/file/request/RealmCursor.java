@@ -2,7 +2,7 @@ package io.rma4j.internal.file.request;
 
 import io.rma4j.internal.type.Cursor;
 
-/** Walks the part of one client's access that lies in one aggregator's realm. It always rests on such a byte, or has ended. */
+/** Walks the part of one client's access that lies in one aggregator's realm. It never points outside the realm. */
 public final class RealmCursor {
     private final FileAccess access;
     private final Realms realms;
@@ -62,15 +62,15 @@ public final class RealmCursor {
 
     void skipPieces(long pieces, long length) {
         cursor.skipBlocks(pieces, length);
-        settle();
+        enterNextBlockIfDone();
     }
 
     void skip(long bytes) {
         cursor.seek(cursor.position() + bytes);
-        settle();
+        enterNextBlockIfDone();
     }
 
-    private void settle() {
+    private void enterNextBlockIfDone() {
         if (hasEnded()) {
             enterRealm();
         }

@@ -18,6 +18,18 @@ public final class RoundBuilder {
     private final List<Client> chain = new ArrayList<>();
     private int entries;
 
+    /**
+     * What one aggregator moves at a time.
+     *
+     * @param file the pieces of the file, which lie packed in this order in the collective buffer
+     * @param buffers for each client, where its bytes lie in that buffer
+     */
+    public record Round(Pieces file, List<Pieces> buffers) {
+        public boolean isEmpty() {
+            return file.bytes() == 0;
+        }
+    }
+
     private static final class Client implements Comparable<Client> {
         final int rank;
         final RealmCursor cursor;

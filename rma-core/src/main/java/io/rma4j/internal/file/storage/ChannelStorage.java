@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.rma4j.internal.file.request.FileView;
+import io.rma4j.internal.platform.Threads;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -21,7 +22,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChannelStorage implements Storage {
     /** How long a write waits for a range that another program has locked. */
-    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(60);
 
     private static final long LONGEST_PAUSE_NANOS = 2_000_000;
     private static final int LONGEST_CALL = 1 << 30;
@@ -125,21 +126,17 @@ public final class ChannelStorage implements Storage {
             return;
         }
         long start = System.nanoTime();
-        boolean interrupted = false;
-        try {
-            for (long pause = 20_000; !tryUpdate(offset, length, update); pause *= 2) {
-                if (System.nanoTime() - start > LOCK_PATIENCE.toNanos()) {
-                    throw new IOException("another program has kept bytes [" + offset + ", " + (offset + length)
-                            + ") locked for " + LOCK_PATIENCE.toSeconds() + " s");
-                }
-                interrupted |= Thread.interrupted();
-                pause = Math.min(pause, LONGEST_PAUSE_NANOS);
-                LockSupport.parkNanos(pause);
+        for (long pause = 20_000;
+                !tryUpdate(offset, length, update);
+                pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
+            if (System.nanoTime() - start > LOCK_TIMEOUT.toNanos()) {
+                throw new IOException("another program has kept bytes [" + offset + ", " + (offset + length)
+                        + ") locked for " + LOCK_TIMEOUT.toSeconds() + " s");
             }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+            var _ = Threads.uninterrupted(pause, nanos -> {
+                TimeUnit.NANOSECONDS.sleep(nanos);
+                return true;
+            });
         }
     }
 
@@ -189,7 +186,7 @@ public final class ChannelStorage implements Storage {
         }
     }
 
-    /** Some cluster file systems are mounted without locks. Asking for a byte that no file has finds that out. */
+    /** Some cluster file systems are mounted without locks. The test locks a byte past the end of any real file. */
     private boolean supportsLocks() {
         try {
             tryUpdate(FileView.MAX_OFFSET, 1, () -> {});
@@ -209,21 +206,17 @@ public final class ChannelStorage implements Storage {
     }
 
     private static int resultOf(Future<Integer> call) throws IOException {
-        boolean interrupted = false;
+        if (!Threads.uninterrupted(Long.MAX_VALUE, _ -> succeeds(call))) {
+            throw call.exceptionNow() instanceof IOException cause ? cause : new IOException(call.exceptionNow());
+        }
+        return call.resultNow();
+    }
+
+    private static boolean succeeds(Future<Integer> call) throws InterruptedException {
         try {
-            while (true) {
-                try {
-                    return call.get();
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                } catch (ExecutionException e) {
-                    throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+            return call.get() != null;
+        } catch (ExecutionException _) {
+            return false;
         }
     }
 }

@@ -11,9 +11,9 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Words a failed file operation, and carries it to other ranks as a kind and a reason. */
+/** Makes the exception for a failed file operation, and encodes its kind and reason for the other ranks. */
 public final class FileErrors {
-    public static final int NEWS_BYTES = 1024;
+    public static final int ENCODED_BYTES = 1024;
 
     private static final byte MISTAKE = 0;
     private static final byte MISSING = 1;
@@ -27,7 +27,7 @@ public final class FileErrors {
         return new RmaException(message(rank, method, path, reason(cause)), cause);
     }
 
-    public static void encode(Exception failure, byte[] news) {
+    public static void encode(Exception failure, byte[] encoded) {
         byte kind = switch (failure) {
             case NoSuchFileException _ -> MISSING;
             case AccessDeniedException _ -> DENIED;
@@ -36,12 +36,12 @@ public final class FileErrors {
             default -> MISTAKE;
         };
         byte[] reason = reason(failure).getBytes(UTF_8);
-        ByteBuffer.wrap(news).put(kind).put(reason, 0, Math.min(reason.length, NEWS_BYTES - 1));
+        ByteBuffer.wrap(encoded).put(kind).put(reason, 0, Math.min(reason.length, ENCODED_BYTES - 1));
     }
 
-    public static RmaException decode(int rank, String method, Path path, byte[] news) {
-        String reason = new String(news, 1, NEWS_BYTES - 1, UTF_8).trim();
-        IOException cause = switch (news[0]) {
+    public static RmaException decode(int rank, String method, Path path, byte[] encoded) {
+        String reason = new String(encoded, 1, ENCODED_BYTES - 1, UTF_8).trim();
+        IOException cause = switch (encoded[0]) {
             case MISTAKE -> null;
             case MISSING -> new NoSuchFileException(path.toString());
             case DENIED -> new AccessDeniedException(path.toString());

@@ -25,7 +25,7 @@ public final class IndependentIo {
         Cursor data = new Cursor(memory.type());
         Pieces file = new Pieces();
         try (Sieve sieve = new Sieve(storage, direction, hints, bufferSize);
-                IoBuffer scratch = new IoBuffer()) {
+                IoBuffer packBuffer = new IoBuffer()) {
             for (long done = 0; done < access.bytes(); done += file.bytes()) {
                 long wanted = Math.min(access.bytes() - done, inPlace ? Long.MAX_VALUE : bufferSize);
                 file.clear();
@@ -34,7 +34,7 @@ public final class IndependentIo {
                     sieve.move(file, memory.segment().asSlice(memory.type().lowest() + done, bytes));
                     continue;
                 }
-                MemorySegment packed = scratch.take(bytes);
+                MemorySegment packed = packBuffer.take(bytes);
                 if (direction == Direction.WRITE) {
                     data.pack(memory.segment(), 0, packed, 0, bytes);
                 }

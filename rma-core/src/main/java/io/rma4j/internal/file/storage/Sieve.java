@@ -23,7 +23,7 @@ public final class Sieve implements AutoCloseable {
     private final long longestSpan;
     private final long longestGap;
     private final long leastPercent;
-    private final IoBuffer scratch = new IoBuffer();
+    private final IoBuffer spanBuffer = new IoBuffer();
 
     // The pieces that wait to share an access, their span, and where they start in the packed memory.
     private final Pieces group = new Pieces();
@@ -65,7 +65,7 @@ public final class Sieve implements AutoCloseable {
 
     @Override
     public void close() {
-        scratch.close();
+        spanBuffer.close();
     }
 
     private boolean admits(long offset, long length) {
@@ -99,13 +99,13 @@ public final class Sieve implements AutoCloseable {
     }
 
     private void moveSpan(MemorySegment packed) throws IOException {
-        MemorySegment span = scratch.take(high - low);
+        MemorySegment span = spanBuffer.take(high - low);
         if (direction == Direction.READ) {
             readFully(low, span);
-            group.gather(span, low, packed, packedOffset);
+            group.copy(true, span, low, packed, packedOffset);
         } else {
             span.asSlice(storage.read(low, span)).fill((byte) 0);
-            group.scatter(packed, packedOffset, span, low);
+            group.copy(false, span, low, packed, packedOffset);
             storage.write(low, span);
         }
     }

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rma4j.datatype.Datatype;
+import io.rma4j.internal.file.request.RoundBuilder.Round;
 import io.rma4j.internal.type.Shape;
 import java.util.ArrayList;
 import java.util.List;
