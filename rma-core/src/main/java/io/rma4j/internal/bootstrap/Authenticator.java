@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
-/** Accepts connections, and passes on those that prove the secret. Strangers are dropped, and cost a bounded amount. */
+/** Accepts connections, and passes on those that prove the secret. The others are dropped, and their number is limited. */
 final class Authenticator {
     /** The most connections that may be proving themselves at once. One more displaces the oldest. */
     static final int MAX_UNPROVEN = 128;
@@ -22,22 +22,22 @@ final class Authenticator {
     private static final long STACK_BYTES = 256 << 10;
 
     /** Serves a proven connection, on that connection's own thread, until it ends. */
-    interface Host {
-        void serve(Socket socket, PmiConnection link) throws IOException;
+    interface Service {
+        void serve(Socket socket, PmiConnection connection) throws IOException;
     }
 
     private final ServerSocket listener;
     private final PmiHandshake handshake;
-    private final Host host;
+    private final Service service;
     private final Thread acceptor;
-    private final Map<Thread, Socket> guests = new ConcurrentHashMap<>();
+    private final Map<Thread, Socket> connections = new ConcurrentHashMap<>();
 
     /** Each connection's deadline, oldest first. */
     private final LinkedHashMap<Socket, Long> unproven = new LinkedHashMap<>();
 
-    Authenticator(InetSocketAddress address, String secret, Host host) throws IOException {
+    Authenticator(InetSocketAddress address, String secret, Service service) throws IOException {
         this.handshake = new PmiHandshake(secret);
-        this.host = host;
+        this.service = service;
         listener = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
         acceptor = Thread.ofPlatform().name("rma-pmi-accept").daemon().unstarted(this::acceptAll);
     }
@@ -51,61 +51,61 @@ final class Authenticator {
     }
 
     /** Stops listening, and keeps the connections that have proved themselves. */
-    void closeDoor() {
+    void stopListening() {
         PmiConnection.closeQuietly(listener);
     }
 
     /** Ends every connection and thread. */
     void close() {
-        closeDoor();
+        stopListening();
         Deadline.join(acceptor, PROOF_LIMIT);
-        guests.values().forEach(PmiConnection::closeQuietly);
-        List.copyOf(guests.keySet()).forEach(thread -> Deadline.join(thread, PROOF_LIMIT));
+        connections.values().forEach(PmiConnection::closeQuietly);
+        List.copyOf(connections.keySet()).forEach(thread -> Deadline.join(thread, PROOF_LIMIT));
     }
 
     private void acceptAll() {
         while (!listener.isClosed()) {
             try {
                 listener.setSoTimeout(1000);
-                greet(listener.accept());
+                startServing(listener.accept());
             } catch (SocketTimeoutException _) {
-                // Time to look for silent strangers.
+                // The timeout only gives dropStrangers its turn.
             } catch (IOException _) {
                 // Closed, or out of descriptors, which dropping strangers will mend.
                 LockSupport.parkNanos(listener.isClosed() ? 0 : 10_000_000);
             }
             dropStrangers();
-            guests.keySet().removeIf(thread -> !thread.isAlive());
+            connections.keySet().removeIf(thread -> !thread.isAlive());
         }
         dropStrangers();
     }
 
-    private void greet(Socket socket) {
+    private void startServing(Socket socket) {
         synchronized (unproven) {
             unproven.put(socket, System.nanoTime() + PROOF_LIMIT.toNanos());
         }
-        guests.put(
+        connections.put(
                 Thread.ofPlatform()
                         .name("rma-pmi")
                         .daemon()
                         .stackSize(STACK_BYTES)
-                        .start(() -> attend(socket)),
+                        .start(() -> authenticateAndServe(socket)),
                 socket);
     }
 
-    private void attend(Socket socket) {
+    private void authenticateAndServe(Socket socket) {
         try (socket) {
-            PmiConnection link = PmiConnection.over(socket);
+            PmiConnection connection = PmiConnection.over(socket);
             try {
-                handshake.asServer(link);
+                handshake.asServer(connection);
             } finally {
                 synchronized (unproven) {
                     unproven.remove(socket);
                 }
             }
-            host.serve(socket, link);
+            service.serve(socket, connection);
         } catch (IOException _) {
-            // A stranger, or a rank that has gone, which the host has recorded.
+            // A stranger, or a rank that has gone, which the service has recorded.
         }
     }
 

@@ -38,7 +38,7 @@ public final class Bootstraps {
             case "root" -> RootAddress.open(settings, timeout);
             case "pmi1" ->
                 environment.has(PmiServer.SECRET_VARIABLE) && !environment.has("PMI_FD")
-                        ? Caller.ofLauncher(environment, timeout).join(() -> {})
+                        ? PmiConnector.ofLauncher(environment, timeout).join(() -> {})
                         : KeyValueBootstrap.open(() -> Pmi1Client.open(environment, timeout), timeout);
             case "pmi2" -> KeyValueBootstrap.open(() -> Pmi2Client.open(environment, timeout), timeout);
             case "pmix" -> KeyValueBootstrap.open(() -> PmixClient.open(PmixLibrary.load(settings)), timeout);

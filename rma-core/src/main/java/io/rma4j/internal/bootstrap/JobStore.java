@@ -20,14 +20,14 @@ final class JobStore {
     private final BitSet left = new BitSet();
     private long stored;
 
-    /** The end of every barrier's answer, once one can never be complete. The first cause stands. */
+    /** The result fields that every barrier gets once a rank has left or is late. The first cause is kept. */
     private @Nullable String failure;
 
     JobStore(int size) {
         this.size = size;
     }
 
-    /** Returns the end of the answer. */
+    /** Stores a value, and returns the result fields of the reply. */
     synchronized String put(String key, String value) {
         if (stored + key.length() + value.length() > CAPACITY) {
             return refusal("the start-up store is full, at " + (CAPACITY >> 20) + " MiB");
@@ -39,15 +39,15 @@ final class JobStore {
         return "rc=0";
     }
 
-    /** Returns the end of the answer. */
+    /** Returns the result fields of the reply, with the value among them. */
     synchronized String get(String key) {
         String value = values.get(key);
         return value == null ? refusal("nothing was put under the key " + key) : "rc=0 value=" + value;
     }
 
-    /** Answers on {@code link} later, so that the rank's thread can go on reading, and notice its death. */
-    synchronized void enterBarrier(int rank, PmiConnection link) {
-        waiting.put(rank, link);
+    /** Answers on {@code connection} later, so that the rank's thread can go on reading, and notice its death. */
+    synchronized void enterBarrier(int rank, PmiConnection connection) {
+        waiting.put(rank, connection);
         if (failure != null) {
             answerAll(failure);
         } else if (waiting.size() == size) {
@@ -88,9 +88,9 @@ final class JobStore {
     }
 
     private void answerAll(String answer) {
-        for (PmiConnection link : waiting.values()) {
+        for (PmiConnection connection : waiting.values()) {
             try {
-                link.writeLine("cmd=barrier_out " + answer);
+                connection.writeLine("cmd=barrier_out " + answer);
             } catch (IOException _) {
                 // That rank's own thread will find it gone.
             }

@@ -14,22 +14,22 @@ final class Pmi1Client implements KeyValueStore {
     private static final int SAFE_VALUE_AND_NAME = 920;
 
     /** Which server is at the other end. */
-    record Peer(String name, boolean isOurs) {}
+    record Server(String name, boolean isOurs) {}
 
-    private final PmiConnection link;
-    private final Peer peer;
+    private final PmiConnection connection;
+    private final Server server;
     private final int rank;
     private final int size;
     private final String name;
     private final int keyLimit;
     private final int valueLimit;
 
-    private Pmi1Client(PmiConnection link, Peer peer, int rank, int size) throws IOException {
+    private Pmi1Client(PmiConnection connection, Server server, int rank, int size) throws IOException {
         if (size < 1 || size > Setting.MAX_RANKS || rank >= size) {
-            throw new ProtocolException(peer.name() + " calls this process rank " + rank + " of " + size);
+            throw new ProtocolException(server.name() + " calls this process rank " + rank + " of " + size);
         }
-        this.link = link;
-        this.peer = peer;
+        this.connection = connection;
+        this.server = server;
         this.rank = rank;
         this.size = size;
         call("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
@@ -39,40 +39,41 @@ final class Pmi1Client implements KeyValueStore {
         keyLimit = maxes.number("keylen_max", 2, Integer.MAX_VALUE) - 1;
         int stated = maxes.number("vallen_max", 2, Integer.MAX_VALUE) - 1;
         int safe =
-                peer.isOurs() ? PmiServer.MAX_VALUE : Math.clamp(SAFE_VALUE_AND_NAME - name.length(), 64, SAFE_VALUE);
+                server.isOurs() ? PmiServer.MAX_VALUE : Math.clamp(SAFE_VALUE_AND_NAME - name.length(), 64, SAFE_VALUE);
         valueLimit = Math.min(stated, safe);
     }
 
     /** Joins by the descriptor or the port that another project's launcher offers. */
     static Pmi1Client open(Environment environment, Duration timeout) throws IOException {
-        PmiConnection link = PmiConnection.toLauncher(environment, timeout);
-        Peer peer = new Peer("the launcher", false);
+        PmiConnection connection = PmiConnection.toLauncher(environment, timeout);
+        Server server = new Server("the launcher", false);
         try {
             if (environment.has("PMI_FD")) {
-                return new Pmi1Client(link, peer, environment.number("PMI_RANK"), environment.number("PMI_SIZE"));
+                return new Pmi1Client(
+                        connection, server, environment.number("PMI_RANK"), environment.number("PMI_SIZE"));
             }
-            link.writeLine("cmd=initack pmiid=" + environment.number("PMI_ID"));
-            link.readLine().expect("initack");
-            return acknowledged(link, peer);
+            connection.writeLine("cmd=initack pmiid=" + environment.number("PMI_ID"));
+            connection.readLine().expect("initack");
+            return acknowledged(connection, server);
         } catch (IOException e) {
-            link.close();
+            connection.close();
             throw cannotJoin(e);
         }
     }
 
     /** Continues on a port, after the server's {@code initack}. */
-    static Pmi1Client acknowledged(PmiConnection link, Peer peer) throws IOException {
+    static Pmi1Client acknowledged(PmiConnection connection, Server server) throws IOException {
         int rank = -1;
         int size = 0;
         for (int line = 0; line < 3; line++) {
-            PmiMessage setting = link.readLine().expect("set");
+            PmiMessage setting = connection.readLine().expect("set");
             rank = setting.has("rank") ? setting.number("rank", 0, Integer.MAX_VALUE) : rank;
             size = setting.has("size") ? setting.number("size", 0, Integer.MAX_VALUE) : size;
         }
         if (rank < 0) {
-            throw new ProtocolException(peer.name() + " gave this process no rank");
+            throw new ProtocolException(server.name() + " gave this process no rank");
         }
-        return new Pmi1Client(link, peer, rank, size);
+        return new Pmi1Client(connection, server, rank, size);
     }
 
     static IOException cannotJoin(IOException cause) {
@@ -99,7 +100,7 @@ final class Pmi1Client implements KeyValueStore {
     @Override
     public void put(String key, String value) throws IOException {
         if (key.length() > keyLimit) {
-            throw new IOException(peer.name() + " allows keys of " + keyLimit + " characters, too few for " + key);
+            throw new IOException(server.name() + " allows keys of " + keyLimit + " characters, too few for " + key);
         }
         call("cmd=put kvsname=" + name + " key=" + key + " value=" + value, "put_result");
     }
@@ -116,17 +117,18 @@ final class Pmi1Client implements KeyValueStore {
 
     @Override
     public void abort(int status, String reason) throws IOException {
-        link.writeLine("cmd=abort exitcode=" + status + (peer.isOurs() ? " message=" + PmiMessage.escape(reason) : ""));
+        connection.writeLine(
+                "cmd=abort exitcode=" + status + (server.isOurs() ? " message=" + PmiMessage.escape(reason) : ""));
     }
 
     @Override
     public void finish() throws IOException {
-        if (!peer.isOurs()) {
+        if (!server.isOurs()) {
             call("cmd=finalize", "finalize_ack");
             return;
         }
         try {
-            link.writeLine("cmd=finalize");
+            connection.writeLine("cmd=finalize");
         } catch (IOException _) {
             // The work is done, and a connection that lay idle throughout may have been dropped. Nor is there any
             // need to wait for our own server's answer.
@@ -135,18 +137,18 @@ final class Pmi1Client implements KeyValueStore {
 
     @Override
     public void release() {
-        link.close();
+        connection.close();
     }
 
     private PmiMessage call(String request, String expected) throws IOException {
         PmiMessage reply;
         try {
-            link.writeLine(request);
-            reply = link.readLine();
+            connection.writeLine(request);
+            reply = connection.readLine();
         } catch (IOException e) {
-            throw new IOException("lost " + peer.name() + ": " + e.getMessage(), e);
+            throw new IOException("lost " + server.name() + ": " + e.getMessage(), e);
         }
-        if (peer.isOurs() && !reply.succeeded()) {
+        if (server.isOurs() && !reply.succeeded()) {
             String message = "rank " + rank + ": " + reply.prose("msg");
             if (reply.has("failed")) {
                 throw new RankFailedException(reply.number("failed", 0, size - 1), message, null);

@@ -6,15 +6,15 @@ import java.time.Duration;
 
 /** Speaks PMI-2, to Hydra or to Slurm. */
 final class Pmi2Client implements KeyValueStore {
-    private final PmiConnection link;
+    private final PmiConnection connection;
     private final int rank;
     private final int size;
     private final String job;
 
-    Pmi2Client(PmiConnection link, String jobHint, int rankHint) throws IOException {
-        this.link = link;
-        link.writeLine("cmd=init pmi_version=2 pmi_subversion=0");
-        link.readLine().expect("response_to_init");
+    Pmi2Client(PmiConnection connection, String jobHint, int rankHint) throws IOException {
+        this.connection = connection;
+        connection.writeLine("cmd=init pmi_version=2 pmi_subversion=0");
+        connection.readLine().expect("response_to_init");
         PmiMessage place = call("fullinit", "pmijobid=" + jobHint + ";pmirank=" + rankHint + ";threaded=FALSE;");
         size = place.number("size", 1, Setting.MAX_RANKS);
         rank = place.number("rank", 0, size - 1);
@@ -23,11 +23,11 @@ final class Pmi2Client implements KeyValueStore {
 
     static Pmi2Client open(Environment environment, Duration timeout) throws IOException {
         int rank = environment.number(environment.has("PMI_FD") ? "PMI_RANK" : "PMI_ID");
-        PmiConnection link = PmiConnection.toLauncher(environment, timeout);
+        PmiConnection connection = PmiConnection.toLauncher(environment, timeout);
         try {
-            return new Pmi2Client(link, environment.text("PMI_JOBID", "0"), rank);
+            return new Pmi2Client(connection, environment.text("PMI_JOBID", "0"), rank);
         } catch (IOException e) {
-            link.close();
+            connection.close();
             throw Pmi1Client.cannotJoin(e);
         }
     }
@@ -66,7 +66,7 @@ final class Pmi2Client implements KeyValueStore {
     @Override
     public void abort(int status, String reason) throws IOException {
         String shown = reason.substring(0, Math.min(reason.length(), 200)).replaceAll("[^\\w .,:-]", "_");
-        link.writeFrame("cmd=abort;isworld=TRUE;exitcode=" + status + ";msg=abort: " + shown + ";");
+        connection.writeFrame("cmd=abort;isworld=TRUE;exitcode=" + status + ";msg=abort: " + shown + ";");
     }
 
     @Override
@@ -76,14 +76,14 @@ final class Pmi2Client implements KeyValueStore {
 
     @Override
     public void release() {
-        link.close();
+        connection.close();
     }
 
     private PmiMessage call(String command, String fields) throws IOException {
         PmiMessage reply;
         try {
-            link.writeFrame("cmd=" + command + ";" + fields);
-            reply = link.readFrame();
+            connection.writeFrame("cmd=" + command + ";" + fields);
+            reply = connection.readFrame();
         } catch (IOException e) {
             throw new IOException("lost the launcher: " + e.getMessage(), e);
         }

@@ -42,7 +42,7 @@ final class PmiConnection implements Closeable {
         return new PmiConnection(socket.getInputStream(), socket.getOutputStream(), socket);
     }
 
-    /** Opens the link that a PMI launcher offers. No read on a port waits longer than {@code timeout}. */
+    /** Opens the connection that a PMI launcher offers. No read on a port waits longer than {@code timeout}. */
     static PmiConnection toLauncher(Environment environment, Duration timeout) throws IOException {
         if (environment.has("PMI_FD")) {
             return InheritedDescriptor.open(environment.number("PMI_FD"));

@@ -46,28 +46,28 @@ final class PmiHandshake {
         }
     }
 
-    void asCaller(PmiConnection link) throws IOException {
+    void asCaller(PmiConnection connection) throws IOException {
         String mine = nonce();
-        link.writeLine(HELLO + mine);
-        String nonces = mine + " " + link.readLine().expect("challenge").text("nonce");
-        link.writeLine("cmd=proof proof=" + proof("caller", nonces));
-        PmiMessage answer = link.readLine();
+        connection.writeLine(HELLO + mine);
+        String nonces = mine + " " + connection.readLine().expect("challenge").text("nonce");
+        connection.writeLine("cmd=proof proof=" + proof("caller", nonces));
+        PmiMessage answer = connection.readLine();
         if (!answer.succeeded() || !matches(answer.expect("proof"), "server", nonces)) {
             throw new Refused("it has another secret; rma.secret must be the same on every rank");
         }
     }
 
-    void asServer(PmiConnection link) throws IOException {
-        PmiMessage hello = link.readLine().expect("hello");
+    void asServer(PmiConnection connection) throws IOException {
+        PmiMessage hello = connection.readLine().expect("hello");
         hello.number("version", 1, 1);
         String mine = nonce();
         String nonces = hello.text("nonce") + " " + mine;
-        link.writeLine("cmd=challenge nonce=" + mine);
-        if (!matches(link.readLine().expect("proof"), "caller", nonces)) {
-            link.writeLine("cmd=proof rc=1");
+        connection.writeLine("cmd=challenge nonce=" + mine);
+        if (!matches(connection.readLine().expect("proof"), "caller", nonces)) {
+            connection.writeLine("cmd=proof rc=1");
             throw new Refused("the caller has another secret");
         }
-        link.writeLine("cmd=proof proof=" + proof("server", nonces));
+        connection.writeLine("cmd=proof proof=" + proof("server", nonces));
     }
 
     private boolean matches(PmiMessage message, String role, String nonces) throws IOException {

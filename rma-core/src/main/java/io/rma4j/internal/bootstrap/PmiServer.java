@@ -30,7 +30,7 @@ public final class PmiServer implements AutoCloseable {
 
     /** What a launcher learns from its ranks. The server's threads call it. */
     public interface Listener {
-        /** The rank's connection ended without a farewell: it died, or gave up after a failure. */
+        /** The rank's connection ended without its finalize command: it died, or gave up after a failure. */
         default void lost(int rank) {}
 
         /** The rank will fail only because another did. */
@@ -44,7 +44,7 @@ public final class PmiServer implements AutoCloseable {
     private final String secret;
     private final boolean oneJob;
     private final Listener listener;
-    private final Authenticator doorman;
+    private final Authenticator authenticator;
 
     private final int[] joins;
     private final BitSet present = new BitSet();
@@ -59,8 +59,8 @@ public final class PmiServer implements AutoCloseable {
         this.oneJob = oneJob;
         this.listener = listener;
         joins = new int[size];
-        doorman = new Authenticator(address, secret, this::serve);
-        doorman.start();
+        authenticator = new Authenticator(address, secret, this::serve);
+        authenticator.start();
     }
 
     /** Serves a launcher's ranks on loopback, under a new secret. */
@@ -78,7 +78,7 @@ public final class PmiServer implements AutoCloseable {
 
     /** Returns the variables that lead {@code rank} here. */
     public Map<String, String> environment(int rank) {
-        InetSocketAddress address = doorman.address();
+        InetSocketAddress address = authenticator.address();
         String port = PmiConnection.describe(
                 InetSocketAddress.createUnresolved(address.getAddress().getHostAddress(), address.getPort()));
         return Map.of(
@@ -108,99 +108,100 @@ public final class PmiServer implements AutoCloseable {
 
     @Override
     public void close() {
-        doorman.close();
+        authenticator.close();
     }
 
-    private void serve(Socket socket, PmiConnection link) throws IOException {
-        PmiMessage opening = link.readLine();
+    private void serve(Socket socket, PmiConnection connection) throws IOException {
+        PmiMessage opening = connection.readLine();
         int rank = opening.number("pmiid", 0, Integer.MAX_VALUE);
         int theirSize = opening.has("size") ? opening.number("size", 1, Integer.MAX_VALUE) : size;
         if (theirSize != size || rank >= size) {
-            link.writeLine("cmd=initack "
+            connection.writeLine("cmd=initack "
                     + JobStore.refusal("its job has " + size + " ranks (rma.size), but this is rank " + rank + " of "
                             + theirSize));
         } else if (opening.command().equals("bystander")) {
             listener.bystander(rank);
-            link.writeLine("cmd=noted");
+            connection.writeLine("cmd=noted");
         } else {
-            serveRank(socket, link, rank, opening.expect("initack").number("timeout", 1, Integer.MAX_VALUE));
+            serveRank(socket, connection, rank, opening.expect("initack").number("timeout", 1, Integer.MAX_VALUE));
         }
     }
 
-    private void serveRank(Socket socket, PmiConnection link, int rank, int timeoutMillis) throws IOException {
-        int job = takeSeat(rank);
+    private void serveRank(Socket socket, PmiConnection connection, int rank, int timeoutMillis) throws IOException {
+        int job = register(rank);
         if (job < 0) {
-            link.writeLine("cmd=initack " + JobStore.refusal("it already has a rank " + rank));
+            connection.writeLine("cmd=initack " + JobStore.refusal("it already has a rank " + rank));
             return;
         }
-        JobStore exchange = exchange(job);
+        JobStore store = store(job);
         boolean finished = false;
         try {
-            link.writeLine("cmd=initack\ncmd=set size=" + size + "\ncmd=set rank=" + rank + "\ncmd=set debug=0");
+            connection.writeLine("cmd=initack\ncmd=set size=" + size + "\ncmd=set rank=" + rank + "\ncmd=set debug=0");
             while (!finished) {
                 try {
-                    PmiMessage request = link.readLine();
+                    PmiMessage request = connection.readLine();
                     finished = request.command().equals("finalize");
                     socket.setSoTimeout(request.command().equals("barrier_in") ? timeoutMillis : 0);
-                    answer(request, rank, exchange, link, listener);
+                    answer(request, rank, store, connection, listener);
                 } catch (SocketTimeoutException _) {
-                    exchange.expire(rank, Duration.ofMillis(timeoutMillis));
+                    store.expire(rank, Duration.ofMillis(timeoutMillis));
                 }
             }
         } finally {
             if (!finished) {
                 listener.lost(rank);
             }
-            leaveSeat(rank, job, exchange.leave(rank, finished ? "left" : "failed"));
+            unregister(rank, job, store.leave(rank, finished ? "left" : "failed"));
         }
     }
 
-    static void answer(PmiMessage request, int rank, JobStore exchange, PmiConnection link, Listener listener)
+    static void answer(PmiMessage request, int rank, JobStore store, PmiConnection connection, Listener listener)
             throws IOException {
         switch (request.command()) {
             case "init" ->
-                link.writeLine("cmd=response_to_init pmi_version=1 pmi_subversion=1 "
+                connection.writeLine("cmd=response_to_init pmi_version=1 pmi_subversion=1 "
                         + (request.text("pmi_version").equals("1")
                                 ? "rc=0"
                                 : JobStore.refusal("only PMI-1 is served")));
             case "get_maxes" ->
-                link.writeLine("cmd=maxes rc=0 kvsname_max=256 keylen_max=256 vallen_max=" + (MAX_VALUE + 1));
-            case "get_my_kvsname" -> link.writeLine("cmd=my_kvsname rc=0 kvsname=rma4j");
-            case "put" -> link.writeLine("cmd=put_result " + exchange.put(request.text("key"), request.text("value")));
-            case "get" -> link.writeLine("cmd=get_result " + exchange.get(request.text("key")));
-            case "barrier_in" -> exchange.enterBarrier(rank, link);
+                connection.writeLine("cmd=maxes rc=0 kvsname_max=256 keylen_max=256 vallen_max=" + (MAX_VALUE + 1));
+            case "get_my_kvsname" -> connection.writeLine("cmd=my_kvsname rc=0 kvsname=rma4j");
+            case "put" ->
+                connection.writeLine("cmd=put_result " + store.put(request.text("key"), request.text("value")));
+            case "get" -> connection.writeLine("cmd=get_result " + store.get(request.text("key")));
+            case "barrier_in" -> store.enterBarrier(rank, connection);
             case "abort" ->
                 listener.aborted(
                         rank,
                         request.number("exitcode", Integer.MIN_VALUE, Integer.MAX_VALUE),
                         request.prose("message"));
-            case "finalize" -> link.writeLine("cmd=finalize_ack rc=0");
-            default -> link.writeLine("cmd=error " + JobStore.refusal("unknown command " + request.command()));
+            case "finalize" -> connection.writeLine("cmd=finalize_ack rc=0");
+            default -> connection.writeLine("cmd=error " + JobStore.refusal("unknown command " + request.command()));
         }
     }
 
     /** Returns the number of the job that the rank joins, or -1 if another process holds its place. */
-    private synchronized int takeSeat(int rank) {
+    private synchronized int register(int rank) {
         if (oneJob ? joined.get(rank) : !await(() -> !present.get(rank), HANDOVER)) {
             return -1;
         }
         present.set(rank);
         joined.set(rank);
         if (oneJob && joined.cardinality() == size) {
-            doorman.closeDoor();
+            authenticator.stopListening();
         }
         return joins[rank]++;
     }
 
-    private synchronized JobStore exchange(int job) {
-        JobStore exchange = jobs.computeIfAbsent(job, _ -> new JobStore(size));
+    private synchronized JobStore store(int job) {
+        JobStore store = jobs.computeIfAbsent(job, _ -> new JobStore(size));
         if (firstExited >= 0) {
-            exchange.leave(firstExited, "exited");
+            store.leave(firstExited, "exited");
         }
-        return exchange;
+        return store;
     }
 
-    private synchronized void leaveSeat(int rank, int job, boolean last) {
+    private synchronized void unregister(int rank, int job, boolean last) {
         if (last) {
             jobs.remove(job);
         }

@@ -46,7 +46,7 @@ final class RootAddress {
         }
         return rank == 0
                 ? serve(root, secret, size, timeout)
-                : Caller.ofRoot(root, secret, rank, size, timeout).join(() -> {});
+                : PmiConnector.ofRoot(root, secret, rank, size, timeout).join(() -> {});
     }
 
     private static Bootstrap serve(InetSocketAddress root, String secret, int size, Duration timeout)
@@ -64,7 +64,7 @@ final class RootAddress {
         try {
             InetSocketAddress self =
                     new InetSocketAddress(own.orElse(InetAddress.getLoopbackAddress()), root.getPort());
-            return Caller.ofRoot(self, secret, 0, size, timeout).join(() -> server.closeWhenLeft(LINGER));
+            return PmiConnector.ofRoot(self, secret, 0, size, timeout).join(() -> server.closeWhenLeft(LINGER));
         } catch (IOException | RuntimeException e) {
             server.close();
             throw e;

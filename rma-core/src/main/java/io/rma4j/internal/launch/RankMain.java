@@ -1,7 +1,7 @@
 package io.rma4j.internal.launch;
 
 import io.rma4j.RankFailedException;
-import io.rma4j.internal.bootstrap.Caller;
+import io.rma4j.internal.bootstrap.PmiConnector;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -48,7 +48,7 @@ public final class RankMain {
         try {
             Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), failure);
             if (blamesAnother(failure)) {
-                Caller.reportBystander();
+                PmiConnector.reportBystander();
             }
         } catch (IOException _) {
             // The launcher will judge by the order of the failures alone.

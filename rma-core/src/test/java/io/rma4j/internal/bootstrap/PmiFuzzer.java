@@ -44,8 +44,8 @@ public final class PmiFuzzer {
     public static void fuzzerTestOneInput(FuzzedDataProvider input) {
         try {
             switch (input.consumeInt(0, 5)) {
-                case 0 -> gather(Pmi1Client.acknowledged(link(PMI1, input), new Pmi1Client.Peer("theirs", false)));
-                case 1 -> gather(Pmi1Client.acknowledged(link(PMI1, input), new Pmi1Client.Peer("ours", true)));
+                case 0 -> gather(Pmi1Client.acknowledged(link(PMI1, input), new Pmi1Client.Server("theirs", false)));
+                case 1 -> gather(Pmi1Client.acknowledged(link(PMI1, input), new Pmi1Client.Server("ours", true)));
                 case 2 -> gather(new Pmi2Client(link(PMI2, input), "0", 0));
                 case 3 -> serve(link(REQUESTS, input));
                 case 4 -> {

@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
 /**
- * Lends native buffers to links for as long as they hold bytes. So an idle peer costs none, and a busy one keeps
- * getting the buffer that is already in the cache. A link borrows at most one for each direction.
+ * Lends native buffers to peers for as long as they hold bytes. So an idle peer costs none, and a busy one keeps
+ * getting the buffer that is already in the cache. A peer borrows at most one for each direction.
  */
 final class BufferPool {
     static final int SMALL = 4 << 10;

@@ -10,18 +10,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets one link its connection, from our calls to the peer's addresses or from the peer's calls to us. The link is lost
- * only when every one of ours has failed and none of the peer's is under way.
+ * Makes the connection to one peer, from our calls to its addresses or from its calls to us. The peer is lost only when
+ * every one of our calls has failed and none of its own is under way.
  */
 final class Connector {
-    /** An address that does not connect in this time shares the rest of its time with the next. */
+    /** When a call to one address has not connected in this time, the next address is called as well. */
     private static final long HEAD_START_NANOS = 500_000_000;
 
     /** A listener drops a caller that is slow to speak, as a paused one is. So a dropped call is made again. */
     private static final int CALLS_PER_ADDRESS = 5;
 
     private final int peer;
-    private final TcpPeer link;
+    private final TcpPeer remote;
     private final Identity self;
     private final IoLoop loop;
     private final Deadlines deadlines;
@@ -31,22 +31,22 @@ final class Connector {
 
     Connector(
             int peer,
-            TcpPeer link,
+            TcpPeer remote,
             List<InetSocketAddress> endpoints,
             Identity self,
             IoLoop loop,
             Deadlines deadlines) {
         this.peer = peer;
-        this.link = link;
+        this.remote = remote;
         this.endpoints = endpoints;
         this.self = self;
         this.loop = loop;
         this.deadlines = deadlines;
     }
 
-    /** Returns whether the link has its connection or is lost, or nobody wants one any more. */
+    /** Returns whether the peer has its connection or is lost, or nobody wants one any more. */
     boolean isOver() {
-        return !link.needsConnection() || (attempts.isEmpty() && incoming.isEmpty());
+        return !remote.needsConnection() || (attempts.isEmpty() && incoming.isEmpty());
     }
 
     /** Starts calling, unless that has begun. */
@@ -58,31 +58,31 @@ final class Connector {
     }
 
     /** Takes over a call whose hello carried the peer's signature. */
-    void adopt(PendingConnection greeting) {
+    void adopt(PendingConnection pending) {
         if (incoming.size() == Endpoints.MAX) {
             incoming.removeFirst().close();
         }
-        incoming.add(greeting);
-        greeting.handOver(() -> advanceIncoming(greeting));
+        incoming.add(pending);
+        pending.handOver(() -> advanceIncoming(pending));
     }
 
-    private void advanceIncoming(PendingConnection greeting) {
+    private void advanceIncoming(PendingConnection pending) {
         try {
-            advance(greeting);
+            advance(pending);
         } catch (IOException e) {
-            incoming.remove(greeting);
-            greeting.close();
+            incoming.remove(pending);
+            pending.close();
             review();
         }
     }
 
-    private void advance(PendingConnection greeting) throws IOException {
-        greeting.advance();
-        if (greeting.stage() == Handshake.Stage.DONE) {
-            link.attach(greeting.finish());
-            incoming.stream().filter(other -> !other.equals(greeting)).forEach(PendingConnection::close);
+    private void advance(PendingConnection pending) throws IOException {
+        pending.advance();
+        if (pending.stage() == TcpHandshake.Stage.DONE) {
+            remote.attach(pending.finish());
+            incoming.stream().filter(other -> !other.equals(pending)).forEach(PendingConnection::close);
             incoming.clear();
-            attempts.stream().filter(other -> !greeting.equals(other.greeting)).forEach(Attempt::hangUp);
+            attempts.stream().filter(other -> !pending.equals(other.pending)).forEach(Attempt::close);
         }
     }
 
@@ -99,11 +99,11 @@ final class Connector {
         if (attempts.isEmpty()) {
             return;
         }
-        while (attempts.size() < endpoints.size() && attempts.getLast().hasHadItsTurn()) {
+        while (attempts.size() < endpoints.size() && attempts.getLast().isOverdue()) {
             callNext();
         }
-        if (incoming.isEmpty() && attempts.stream().allMatch(attempt -> attempt.greeting == null)) {
-            link.lose("no address led to it: "
+        if (incoming.isEmpty() && attempts.stream().allMatch(attempt -> attempt.pending == null)) {
+            remote.lose("no address led to it: "
                     + attempts.stream().map(Attempt::describe).collect(Collectors.joining("; ")));
             loop.makeDue();
         }
@@ -119,7 +119,7 @@ final class Connector {
     private final class Attempt {
         private final InetSocketAddress endpoint;
 
-        private @Nullable PendingConnection greeting;
+        private @Nullable PendingConnection pending;
         private String failure = "";
         private int calls;
 
@@ -131,8 +131,8 @@ final class Connector {
             calls++;
             try {
                 SocketChannel channel = SocketChannel.open(Endpoints.family(endpoint.getAddress()));
-                greeting = new PendingConnection(channel, self, loop, deadlines.now(), this::onReady);
-                greeting.call(peer, endpoint);
+                pending = new PendingConnection(channel, self, loop, deadlines.now(), this::onReady);
+                pending.call(peer, endpoint);
             } catch (IOException e) {
                 onFailure(e);
             } catch (UnsupportedOperationException e) {
@@ -150,7 +150,7 @@ final class Connector {
         }
 
         private void onFailure(IOException cause) {
-            boolean dropped = greeting != null && greeting.wasConnected() && !(cause instanceof ProtocolException);
+            boolean dropped = pending != null && pending.wasConnected() && !(cause instanceof ProtocolException);
             fail(PendingConnection.describe(cause));
             if (dropped && calls < CALLS_PER_ADDRESS) {
                 call();
@@ -158,33 +158,33 @@ final class Connector {
         }
 
         void expire(long now) {
-            if (greeting == null) {
+            if (pending == null) {
                 return;
             }
             // A paused peer's kernel still connects, so silence after that gets the time that a peer may be silent.
-            if (!greeting.wasConnected() && greeting.age(now) > deadlines.connectNanos()) {
+            if (!pending.wasConnected() && pending.age(now) > deadlines.connectNanos()) {
                 fail("no connection in " + Deadlines.describe(deadlines.connectNanos()) + ", rma.tcp.connect.timeout");
-            } else if (greeting.wasConnected() && greeting.age(now) > deadlines.peerNanos()) {
+            } else if (pending.wasConnected() && pending.age(now) > deadlines.peerNanos()) {
                 fail("no answer in " + Deadlines.describe(deadlines.peerNanos()) + ", rma.peer.timeout");
             }
         }
 
-        boolean hasHadItsTurn() {
-            return greeting == null
+        boolean isOverdue() {
+            return pending == null
                     || calls > 1
-                    || greeting.age(deadlines.now())
-                            > (greeting.wasConnected() ? deadlines.connectNanos() : HEAD_START_NANOS);
+                    || pending.age(deadlines.now())
+                            > (pending.wasConnected() ? deadlines.connectNanos() : HEAD_START_NANOS);
         }
 
         private void fail(String reason) {
             failure = reason;
-            hangUp();
+            close();
         }
 
-        void hangUp() {
-            if (greeting != null) {
-                greeting.close();
-                greeting = null;
+        void close() {
+            if (pending != null) {
+                pending.close();
+                pending = null;
             }
         }
 

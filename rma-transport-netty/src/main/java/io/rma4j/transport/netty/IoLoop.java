@@ -25,7 +25,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * selector watches the same sockets for {@link #await}, the one method that is called without that lock.
  */
 final class IoLoop {
-    private final Caller caller = new Caller();
+    private final CallingThread caller = new CallingThread();
     private final ArrayDeque<Watch> ready = new ArrayDeque<>();
     private final ReentrantLock sleeping = new ReentrantLock();
     private final Selector sleeper;
@@ -67,10 +67,10 @@ final class IoLoop {
     /** Notes that the next poll has work, and ends a wait. */
     void makeDue() {
         due = true;
-        rouse();
+        wakeSleeper();
     }
 
-    private void rouse() {
+    private void wakeSleeper() {
         if (sleeping.isLocked()) {
             sleeper.wakeup();
         }
@@ -169,7 +169,7 @@ final class IoLoop {
                 registration.submit(ops);
                 sleeperKey.interestOps(interest);
                 // A selector notices a change only when it starts to wait.
-                rouse();
+                wakeSleeper();
             }
         }
 
@@ -197,7 +197,7 @@ final class IoLoop {
     }
 
     /** Tells Netty that the calling thread is the event loop, and must not block. */
-    private static final class Caller implements ThreadAwareExecutor, IoHandlerContext {
+    private static final class CallingThread implements ThreadAwareExecutor, IoHandlerContext {
         @Override
         public boolean isExecutorThread(Thread thread) {
             return true;

@@ -59,9 +59,9 @@ final class Listener {
                 if (channel == null) {
                     return;
                 }
-                PendingConnection greeting = new PendingConnection(channel, self, loop, deadlines.now(), this::advance);
-                strangers.add(greeting);
-                advance(greeting);
+                PendingConnection pending = new PendingConnection(channel, self, loop, deadlines.now(), this::advance);
+                strangers.add(pending);
+                advance(pending);
                 if (strangers.size() > MAX_STRANGERS) {
                     strangers.removeFirst().close();
                 }
@@ -75,17 +75,17 @@ final class Listener {
         }
     }
 
-    private void advance(PendingConnection greeting) {
+    private void advance(PendingConnection pending) {
         try {
-            greeting.advance();
+            pending.advance();
         } catch (IOException e) {
-            strangers.remove(greeting);
-            greeting.close();
+            strangers.remove(pending);
+            pending.close();
             return;
         }
-        if (greeting.stage() != Handshake.Stage.HELLO) {
-            strangers.remove(greeting);
-            onPeer.accept(greeting);
+        if (pending.stage() != TcpHandshake.Stage.HELLO) {
+            strangers.remove(pending);
+            onPeer.accept(pending);
         }
     }
 

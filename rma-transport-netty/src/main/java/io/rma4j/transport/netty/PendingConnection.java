@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 final class PendingConnection {
     private final SocketChannel channel;
     private final IoLoop.Watch watch;
-    private final Handshake handshake;
+    private final TcpHandshake handshake;
     private final long since;
 
     /** The rank being called, until the hello is sent. */
@@ -24,7 +24,7 @@ final class PendingConnection {
     PendingConnection(SocketChannel channel, Identity self, IoLoop loop, long now, Consumer<PendingConnection> onReady)
             throws IOException {
         this.channel = channel;
-        this.handshake = new Handshake(self, channel);
+        this.handshake = new TcpHandshake(self, channel);
         this.since = now;
         this.watch = loop.watch(channel, NioIoOps.READ, () -> onReady.accept(this));
     }
@@ -56,7 +56,7 @@ final class PendingConnection {
         watch.handOver(onReady);
     }
 
-    Handshake.Stage stage() {
+    TcpHandshake.Stage stage() {
         return handshake.stage();
     }
 

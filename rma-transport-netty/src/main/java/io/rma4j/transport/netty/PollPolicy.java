@@ -11,7 +11,7 @@ final class PollPolicy {
     private static final long STEADY_INTERVAL_NANOS = 40_000;
     private static final long LONGEST_INTERVAL_NANOS = 1_000_000;
 
-    /** Another peer waits for at most this share of the time that one has had all the traffic. */
+    /** While one peer has all the traffic, the selector is skipped for up to one part in this many of that time. */
     private static final int STEADY_SHARE = 64;
 
     private static final long QUIET_AFTER_NANOS = 500_000;
@@ -25,11 +25,11 @@ final class PollPolicy {
     private long selectedAt = usedAt;
     private long steadySince = usedAt;
 
-    /** Notes that a frame went to or came from {@code link}. */
-    void used(TcpPeer link) {
+    /** Notes that a frame went to or came from {@code remote}. */
+    void used(TcpPeer remote) {
         usedSincePoll = true;
-        if (!link.equals(last)) {
-            last = link;
+        if (!remote.equals(last)) {
+            last = remote;
             streak = 0;
         } else if (streak < STEADY_STREAK) {
             streak++;
@@ -56,9 +56,9 @@ final class PollPolicy {
         return Math.clamp((now - steadySince) / STEADY_SHARE, STEADY_INTERVAL_NANOS, LONGEST_INTERVAL_NANOS);
     }
 
-    /** Returns the link, if any, to read in a poll that does not select. */
+    /** Returns the peer, if any, to read in a poll that does not select. */
     @Nullable
-    TcpPeer favourite() {
+    TcpPeer lastUsed() {
         return quiet ? null : last;
     }
 }

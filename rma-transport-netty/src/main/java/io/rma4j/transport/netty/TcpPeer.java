@@ -25,7 +25,7 @@ final class TcpPeer {
     /** A socket whose other end has proved itself. */
     record Connection(SocketChannel channel, IoLoop.Watch watch) {}
 
-    /** Makes a link that adds itself to {@code work} whenever it needs {@link #serveQueued}. */
+    /** Makes a peer that adds itself to {@code work} whenever it needs {@link #serveQueued}. */
     TcpPeer(int peer, BufferPool pool, Queue<TcpPeer> work) {
         this.peer = peer;
         this.reader = new FrameReader(peer, pool);
@@ -132,7 +132,7 @@ final class TcpPeer {
     }
 
     /**
-     * Takes the next step of closing: the backlog, a goodbye, the end of our stream. The link ends when the peer ends
+     * Takes the next step of closing: the backlog, a goodbye, the end of our stream. It is over when the peer ends
      * its own. Closing the socket sooner would answer its next byte with a reset, which destroys what is still on its way.
      */
     void leave(boolean orderly) {

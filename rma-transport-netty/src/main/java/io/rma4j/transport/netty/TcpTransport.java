@@ -36,12 +36,12 @@ final class TcpTransport implements Transport {
     private final Listener listener;
     private final byte[] address;
     private final boolean carriesAll;
-    private final @Nullable TcpPeer[] links;
+    private final @Nullable TcpPeer[] peers;
     private final Arena arena = Arena.ofShared();
     private final BufferPool pool = new BufferPool(arena);
-    private final PollPolicy pacer = new PollPolicy();
+    private final PollPolicy policy = new PollPolicy();
     private final ArrayDeque<TcpPeer> work = new ArrayDeque<>();
-    private final Map<Integer, Connector> meetings = new HashMap<>();
+    private final Map<Integer, Connector> connectors = new HashMap<>();
     private final List<List<InetSocketAddress>> endpoints = new ArrayList<>();
 
     private boolean connected;
@@ -50,7 +50,7 @@ final class TcpTransport implements Transport {
     TcpTransport(TransportContext context) throws IOException {
         self = new Identity(context);
         deadlines = new Deadlines(context.settings());
-        links = new TcpPeer[context.size()];
+        peers = new TcpPeer[context.size()];
         carriesAll = IntStream.range(0, context.size()).filter(context::carries).count() == context.size() - 1;
         loop = new IoLoop();
         listener = new Listener(self, loop, deadlines, this::onCall);
@@ -86,7 +86,7 @@ final class TcpTransport implements Transport {
 
     @Override
     public void connect(List<byte[]> addresses) throws IOException {
-        for (int peer = 0; peer < links.length; peer++) {
+        for (int peer = 0; peer < peers.length; peer++) {
             try {
                 endpoints.add(self.isPeer(peer) ? Endpoints.decode(addresses.get(peer)) : List.of());
             } catch (IOException e) {
@@ -108,9 +108,9 @@ final class TcpTransport implements Transport {
             throw new IllegalArgumentException(
                     "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
         }
-        TcpPeer link = wanted(peer);
-        pacer.used(link);
-        return link.offer(head, headLength, body, bodyOffset, bodyLength);
+        TcpPeer remote = wanted(peer);
+        policy.used(remote);
+        return remote.offer(head, headLength, body, bodyOffset, bodyLength);
     }
 
     @Override
@@ -118,61 +118,61 @@ final class TcpTransport implements Transport {
         wanted(peer);
     }
 
-    /** Returns a peer's link, having started to connect it if need be. */
+    /** Returns a peer, having started to connect it if need be. */
     private TcpPeer wanted(int peer) {
-        TcpPeer link = link(peer);
-        if (link.needsConnection()) {
-            meeting(peer).call();
+        TcpPeer remote = peerOf(peer);
+        if (remote.needsConnection()) {
+            connector(peer).call();
         }
-        return link;
+        return remote;
     }
 
-    private TcpPeer link(int peer) {
-        TcpPeer link = links[peer];
-        return link != null ? link : newLink(peer);
+    private TcpPeer peerOf(int peer) {
+        TcpPeer remote = peers[peer];
+        return remote != null ? remote : newPeer(peer);
     }
 
-    private TcpPeer newLink(int peer) {
+    private TcpPeer newPeer(int peer) {
         if (!self.isPeer(peer)) {
             throw new IllegalArgumentException("rank " + self.rank() + " does not reach rank " + peer + " by TCP");
         }
-        TcpPeer link = new TcpPeer(peer, pool, work);
-        links[peer] = link;
-        return link;
+        TcpPeer remote = new TcpPeer(peer, pool, work);
+        peers[peer] = remote;
+        return remote;
     }
 
-    private Connector meeting(int peer) {
-        return meetings.computeIfAbsent(
-                peer, _ -> new Connector(peer, link(peer), endpoints.get(peer), self, loop, deadlines));
+    private Connector connector(int peer) {
+        return connectors.computeIfAbsent(
+                peer, _ -> new Connector(peer, peerOf(peer), endpoints.get(peer), self, loop, deadlines));
     }
 
-    private void onCall(PendingConnection greeting) {
-        if (link(greeting.peer()).needsConnection()) {
-            meeting(greeting.peer()).adopt(greeting);
+    private void onCall(PendingConnection pending) {
+        if (peerOf(pending.peer()).needsConnection()) {
+            connector(pending.peer()).adopt(pending);
         } else {
-            greeting.close();
+            pending.close();
         }
     }
 
     @Override
     public boolean poll(Receiver receiver) {
         boolean moved = false;
-        if (pacer.shouldSelect(System.nanoTime()) || loop.isDue()) {
+        if (policy.shouldSelect(System.nanoTime()) || loop.isDue()) {
             loop.select();
         } else {
-            TcpPeer favourite = pacer.favourite();
-            moved = favourite != null && noted(favourite, favourite.serve(receiver));
+            TcpPeer lastUsed = policy.lastUsed();
+            moved = lastUsed != null && noted(lastUsed, lastUsed.serve(receiver));
         }
         for (int waiting = work.size(); waiting > 0; waiting--) {
-            TcpPeer link = work.remove();
-            moved |= noted(link, link.serveQueued(receiver));
+            TcpPeer remote = work.remove();
+            moved |= noted(remote, remote.serveQueued(receiver));
         }
         return moved;
     }
 
-    private boolean noted(TcpPeer link, boolean moved) {
+    private boolean noted(TcpPeer remote, boolean moved) {
         if (moved) {
-            pacer.used(link);
+            policy.used(remote);
         }
         return moved;
     }
@@ -186,9 +186,9 @@ final class TcpTransport implements Transport {
         loop.select();
         long now = deadlines.now();
         listener.expire(now);
-        if (!meetings.isEmpty()) {
-            meetings.values().removeIf(Connector::isOver);
-            meetings.values().forEach(meeting -> meeting.expire(now));
+        if (!connectors.isEmpty()) {
+            connectors.values().removeIf(Connector::isOver);
+            connectors.values().forEach(connector -> connector.expire(now));
         }
         if (!work.isEmpty()) {
             loop.makeDue();
@@ -233,9 +233,9 @@ final class TcpTransport implements Transport {
         boolean interrupted = false;
         while (deadlines.now() < deadline) {
             tick();
-            Arrays.stream(links).filter(Objects::nonNull).forEach(link -> link.leave(orderly));
+            Arrays.stream(peers).filter(Objects::nonNull).forEach(remote -> remote.leave(orderly));
             boolean moved = poll(Discard.INPUT);
-            if (IntStream.range(0, links.length).noneMatch(peer -> isOwed(peer, orderly))) {
+            if (IntStream.range(0, peers.length).noneMatch(peer -> isOwed(peer, orderly))) {
                 break;
             }
             if (!moved) {
@@ -248,12 +248,12 @@ final class TcpTransport implements Transport {
     }
 
     private boolean isOwed(int peer, boolean orderly) {
-        TcpPeer link = links[peer];
-        if (link == null || link.hasEnded()) {
+        TcpPeer remote = peers[peer];
+        if (remote == null || remote.hasEnded()) {
             return false;
         }
         // A peer that is connecting would take a refusal for our death, so it is owed the goodbye.
-        return !link.needsConnection() || link.holdsOutput() || (orderly && meetings.containsKey(peer));
+        return !remote.needsConnection() || remote.holdsOutput() || (orderly && connectors.containsKey(peer));
     }
 
     /** Takes what arrives during a close. */

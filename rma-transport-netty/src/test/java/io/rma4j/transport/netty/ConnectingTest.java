@@ -267,7 +267,7 @@ class ConnectingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 5, Handshake.HELLO_BYTES, 5000})
+    @ValueSource(ints = {0, 5, TcpHandshake.HELLO_BYTES, 5000})
     void aStrangerIsDroppedAndTheJobGoesOn(int bytes) throws IOException {
         try (Ranks ranks = start(2, 1, HASTY)) {
             SocketChannel stranger = stranger(ranks, frame(bytes, bytes));

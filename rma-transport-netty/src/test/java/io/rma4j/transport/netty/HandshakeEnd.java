@@ -8,11 +8,12 @@ import java.util.Random;
 /** One end of a handshake in a job of three, with repeatable nonces and no socket. */
 final class HandshakeEnd {
     private final MemoryChannel channel;
-    private final Handshake handshake;
+    private final TcpHandshake handshake;
 
     HandshakeEnd(int rank, int job, long seed, int piece) {
         channel = new MemoryChannel(piece);
-        handshake = new Handshake(new Identity(new Ranks.Context(rank, 3, job, Map.of()), new Random(seed)), channel);
+        handshake =
+                new TcpHandshake(new Identity(new Ranks.Context(rank, 3, job, Map.of()), new Random(seed)), channel);
     }
 
     byte[] call(int peer) throws IOException {
@@ -34,6 +35,6 @@ final class HandshakeEnd {
     }
 
     boolean isDone() {
-        return handshake.stage() == Handshake.Stage.DONE;
+        return handshake.stage() == TcpHandshake.Stage.DONE;
     }
 }

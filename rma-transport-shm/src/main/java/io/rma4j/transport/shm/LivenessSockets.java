@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Pulses for ranks that cannot see one another's processes. Each listens on a Unix-domain socket and never accepts: the
- * kernel breaks the waiting connections when the listener's process ends.
+ * Liveness checks for ranks that cannot see one another's processes. Each listens on a Unix-domain socket and
+ * never accepts: the kernel breaks the waiting connections when the listener's process ends.
  */
 final class LivenessSockets {
     private final List<Channel> channels = new ArrayList<>();

@@ -19,7 +19,10 @@ final class ProcFiles {
 
     private ProcFiles() {}
 
-    /** Returns a digest of what decides who may open this process's descriptors. Equals can, both ways or neither. */
+    /**
+     * Returns a digest of this process's user, groups, capabilities, namespaces and security label, which decide who may
+     * open its descriptors. Two processes with the same digest either both can open the other's, or neither can.
+     */
     static int credentials() {
         if (!link(SELF).equals(Long.toString(ProcessHandle.current().pid()))) {
             return UNREACHABLE;
@@ -34,7 +37,7 @@ final class ProcFiles {
                 | 1;
     }
 
-    /** Returns a digest that processes share if a process id means the same to them. */
+    /** Returns a digest of the kernel and the process namespace. Where it is equal, a process id names the same process. */
     static int processSpace() {
         return List.of(read(Path.of("/proc/sys/kernel/random/boot_id")), link(SELF.resolve("ns/pid")))
                 .hashCode();

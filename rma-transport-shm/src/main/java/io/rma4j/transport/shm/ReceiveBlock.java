@@ -16,7 +16,7 @@ final class ReceiveBlock {
     private static final VarHandle INT = JAVA_INT.varHandle();
 
     private static final long STATE = 0;
-    private static final long VISITORS = 4;
+    private static final long MAPPINGS = 4;
     private static final long SENDERS = 8;
     private static final int OPEN = 0;
     private static final int CLOSED = 1;
@@ -32,7 +32,7 @@ final class ReceiveBlock {
         this.ringBytes = ringBytes;
     }
 
-    /** Returns the size of an inbox, which is also where the ring after its last would start. */
+    /** Returns the size of a receive block, which is also where the ring after its last would start. */
     static long bytes(int senders, int ringBytes) {
         return ringOffset(senders, senders, ringBytes);
     }
@@ -57,9 +57,9 @@ final class ReceiveBlock {
         throw new IOException("it does not expect rank " + sender + " on its host");
     }
 
-    /** Counts one peer that needs the block's name no more, and returns whether that was the last. */
-    boolean visit() {
-        return (int) INT.getAndAdd(memory, VISITORS, 1) == senders - 1;
+    /** Counts one peer that has mapped the block, and returns whether it was the last, so that the name can go. */
+    boolean countMapping() {
+        return (int) INT.getAndAdd(memory, MAPPINGS, 1) == senders - 1;
     }
 
     void markEnded(boolean orderly) {

@@ -11,7 +11,7 @@ import java.nio.ByteOrder;
  * <p>It uses a byte buffer and fences, which take the compiler a fraction of the time that a segment's handles do, and
  * so shorten a job's slow start. The ring's accesses are aligned, and therefore whole.
  */
-final class SegmentBuffer extends UnsupportedAtomics {
+final class SegmentBuffer extends UnsupportedBuffer {
     private final MemorySegment memory;
     private final ByteBuffer bytes;
 

@@ -7,10 +7,10 @@ import java.nio.ByteBuffer;
  * What a rank tells its peers.
  *
  * @param credentials its {@link ProcFiles#credentials}
- * @param senders how many rings its inbox has
- * @param inbox the nameless inbox; if that proves out of reach, a linked file of the same name takes its place
+ * @param senders how many rings its receive block has
+ * @param block the nameless receive block; if that proves out of reach, a linked file of the same name takes its place
  */
-record ShmAddress(int credentials, int ringBytes, int senders, BlockName inbox) {
+record ShmAddress(int credentials, int ringBytes, int senders, BlockName block) {
     private static final int VERSION = 1;
     private static final int BYTES = 4 * Integer.BYTES + BlockName.BYTES;
 
@@ -37,7 +37,7 @@ record ShmAddress(int credentials, int ringBytes, int senders, BlockName inbox) 
                 .putInt(credentials)
                 .putInt(ringBytes)
                 .putInt(senders)
-                .put(inbox.encode())
+                .put(block.encode())
                 .array();
     }
 }

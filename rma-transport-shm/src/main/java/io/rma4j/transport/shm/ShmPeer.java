@@ -4,28 +4,28 @@ import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** The two rings between this rank and one other, and what is known of that rank's life. */
+/** The two rings between this rank and one other, and whether that rank is still there. */
 final class ShmPeer {
     private final int rank;
     private final RingReader reader;
     private final RingWriter writer;
-    private final ReceiveBlock inbox;
-    private final LivenessCheck pulse;
+    private final ReceiveBlock block;
+    private final LivenessCheck liveness;
 
     private boolean monitored;
     private boolean reported;
     private @Nullable String loss;
 
-    ShmPeer(int rank, RingReader reader, RingWriter writer, ReceiveBlock inbox, LivenessCheck pulse) {
+    ShmPeer(int rank, RingReader reader, RingWriter writer, ReceiveBlock block, LivenessCheck liveness) {
         this.rank = rank;
         this.reader = reader;
         this.writer = writer;
-        this.inbox = inbox;
-        this.pulse = pulse;
+        this.block = block;
+        this.liveness = liveness;
     }
 
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        return loss != null || writer.offer(head, headLength, body, bodyOffset, bodyLength) || !inbox.isOpen();
+        return loss != null || writer.offer(head, headLength, body, bodyOffset, bodyLength) || !block.isOpen();
     }
 
     boolean poll(Receiver receiver) {
@@ -56,14 +56,14 @@ final class ShmPeer {
     }
 
     void checkAlive() {
-        if (loss != null || inbox.endedWell()) {
+        if (loss != null || block.endedWell()) {
             return;
         }
-        // The pulse comes first: a rank writes its state before its pulse stops.
-        boolean stopped = monitored && !pulse.beats();
-        if (inbox.isOpen()) {
+        // Liveness is read first: a rank writes its final state before it stops looking alive.
+        boolean stopped = monitored && !liveness.isAlive();
+        if (block.isOpen()) {
             loss = stopped ? "its process ended without closing the job" : null;
-        } else if (!inbox.endedWell()) {
+        } else if (!block.endedWell()) {
             loss = "it left the job after a failure";
         }
     }

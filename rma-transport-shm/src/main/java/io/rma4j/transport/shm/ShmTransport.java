@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Carries frames over one ring for each ordered pair of ranks on a host.
  *
- * <p>Each rank starts with a nameless inbox. If {@link #connect} finds that the ranks cannot open one another's
- * descriptors, each makes a linked inbox and a socket instead, and {@link #start} maps those.
+ * <p>Each rank starts with a nameless receive block. If {@link #connect} finds that the ranks cannot open one another's
+ * descriptors, each makes a linked receive block and a socket instead, and {@link #start} maps those.
  */
 final class ShmTransport implements Transport {
     private static final int MAX_FRAME = 64 << 10;
@@ -36,7 +36,7 @@ final class ShmTransport implements Transport {
     private final @Nullable ShmPeer[] byRank;
 
     private MappedBlocks blocks;
-    private ReceiveBlock inbox;
+    private ReceiveBlock block;
     private ShmPeer[] peers = {};
     private boolean linked;
     private boolean closed;
@@ -51,7 +51,7 @@ final class ShmTransport implements Transport {
                 .orElseGet(() -> defaultRing(peerRanks.length));
         store = new Store(context.settings());
         blocks = new MappedBlocks(store, store.freshName(), true);
-        inbox = allocateInbox(blocks);
+        block = allocateReceiveBlock(blocks);
         BlockName name = blocks.blockName();
         address = new ShmAddress(
                 name.isLinked() ? ProcFiles.UNREACHABLE : credentials, ringBytes, peerRanks.length, name);
@@ -63,7 +63,7 @@ final class ShmTransport implements Transport {
         return Math.clamp(Long.highestOneBit(share), LEAST_DEFAULT_RING, MOST_DEFAULT_RING);
     }
 
-    private ReceiveBlock allocateInbox(MappedBlocks memory) throws IOException {
+    private ReceiveBlock allocateReceiveBlock(MappedBlocks memory) throws IOException {
         try {
             ReceiveBlock made = new ReceiveBlock(
                     memory.allocate(ReceiveBlock.bytes(peerRanks.length, ringBytes)), peerRanks.length, ringBytes);
@@ -123,12 +123,12 @@ final class ShmTransport implements Transport {
 
     private void switchToLinked() throws IOException {
         linked = true;
-        BlockName name = address.inbox().withDescriptor(BlockName.LINKED);
-        // Should a peer have mapped the first inbox, it must not wait on it for ever.
-        inbox.markEnded(false);
+        BlockName name = address.block().withDescriptor(BlockName.LINKED);
+        // Should a peer have mapped the first receive block, it must not wait on it for ever.
+        block.markEnded(false);
         blocks.close();
         blocks = new MappedBlocks(store, name, false);
-        inbox = allocateInbox(blocks);
+        block = allocateReceiveBlock(blocks);
         Path socket = store.socket(name);
         store.sweep(Objects.requireNonNull(socket.getParent()));
         sockets.listen(socket, peerRanks.length);
@@ -155,20 +155,20 @@ final class ShmTransport implements Transport {
     }
 
     private ShmPeer attach(int peer, ShmAddress theirs) throws IOException {
-        BlockName name = linked ? theirs.inbox().withDescriptor(BlockName.LINKED) : theirs.inbox();
+        BlockName name = linked ? theirs.block().withDescriptor(BlockName.LINKED) : theirs.block();
         ReceiveBlock remote = new ReceiveBlock(
                 blocks.map(name, ReceiveBlock.bytes(theirs.senders(), ringBytes)), theirs.senders(), ringBytes);
-        LivenessCheck pulse = linked ? sockets.connect(store.socket(name)) : descriptorPulse(name);
-        if (linked && remote.visit()) {
+        LivenessCheck liveness = linked ? sockets.connect(store.socket(name)) : descriptorCheck(name);
+        if (linked && remote.countMapping()) {
             Store.delete(store.file(name));
             Store.delete(store.socket(name));
         }
-        RingReader reader = new RingReader(peer, inbox.ringFrom(peer), maxFrame());
-        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, pulse);
+        RingReader reader = new RingReader(peer, block.ringFrom(peer), maxFrame());
+        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, liveness);
     }
 
-    /** A rank holds its inbox's descriptor until it closes; the file's unique name rules out a reused process id. */
-    private static LivenessCheck descriptorPulse(BlockName name) {
+    /** A rank holds its receive block's descriptor until it closes; the file's unique name rules out a reused process id. */
+    private static LivenessCheck descriptorCheck(BlockName name) {
         Path descriptor = ProcFiles.path(name.pid(), name.descriptor());
         String fileName = name.fileName();
         return () -> ProcFiles.leadsTo(descriptor, fileName);
@@ -232,11 +232,11 @@ final class ShmTransport implements Transport {
         closed = true;
         peers = new ShmPeer[0];
         if (blocks.isOpen()) {
-            inbox.markEnded(orderly);
+            block.markEnded(orderly);
         }
         sockets.close();
         if (linked) {
-            Store.delete(store.socket(address.inbox()));
+            Store.delete(store.socket(address.block()));
         }
         blocks.close();
     }

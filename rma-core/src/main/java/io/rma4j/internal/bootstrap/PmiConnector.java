@@ -7,8 +7,8 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** A rank's way in to a {@link PmiServer}: the one in our launcher, or the one in rank 0 at a root address. */
-public final class Caller {
+/** Connects a rank to a {@link PmiServer}: the one in our launcher, or the one in rank 0 at a root address. */
+public final class PmiConnector {
     /** The server times a barrier itself, as it knows who is missing. This leaves time for its answer. */
     private static final Duration SLACK = Duration.ofSeconds(2);
 
@@ -22,7 +22,7 @@ public final class Caller {
     private final String place;
     private final Duration timeout;
 
-    private Caller(
+    private PmiConnector(
             String server,
             InetSocketAddress address,
             boolean mayStartLater,
@@ -37,9 +37,9 @@ public final class Caller {
         this.timeout = timeout;
     }
 
-    static Caller ofLauncher(Environment environment, Duration timeout) throws IOException {
+    static PmiConnector ofLauncher(Environment environment, Duration timeout) throws IOException {
         String secret = environment.text(PmiServer.SECRET_VARIABLE, "");
-        return new Caller(
+        return new PmiConnector(
                 "the launcher",
                 environment.address("PMI_PORT"),
                 false,
@@ -48,27 +48,27 @@ public final class Caller {
                 timeout);
     }
 
-    static Caller ofRoot(InetSocketAddress address, String secret, int rank, int size, Duration timeout) {
-        return new Caller("rank 0", address, true, secret, "pmiid=" + rank + " size=" + size, timeout);
+    static PmiConnector ofRoot(InetSocketAddress address, String secret, int rank, int size, Duration timeout) {
+        return new PmiConnector("rank 0", address, true, secret, "pmiid=" + rank + " size=" + size, timeout);
     }
 
     /** Tells our launcher that this process is about to fail only because another rank did. */
     public static void reportBystander() throws IOException {
-        Caller caller = ofLauncher(new Environment(System.getenv()), SLACK);
+        PmiConnector caller = ofLauncher(new Environment(System.getenv()), SLACK);
         try (Socket socket = PmiConnection.connect(caller.address, SLACK)) {
-            PmiConnection link = PmiConnection.over(socket);
-            caller.handshake.asCaller(link);
-            link.writeLine("cmd=bystander " + caller.place);
-            link.readLine().expect("noted");
+            PmiConnection connection = PmiConnection.over(socket);
+            caller.handshake.asCaller(connection);
+            connection.writeLine("cmd=bystander " + caller.place);
+            connection.readLine().expect("noted");
         }
     }
 
     /** Joins the job. {@code afterwards} runs once this rank has left it. */
     KeyValueBootstrap join(Runnable afterwards) throws IOException {
-        Duration patience = timeout.plus(SLACK);
+        Duration limit = timeout.plus(SLACK);
         // Each read has a timeout of its own; the outer one is for a name look-up that hangs.
-        KeyValueStore store = Deadline.call(patience.plus(ATTEMPT), this::keepTrying, () -> {});
-        return new KeyValueBootstrap(store, patience, afterwards);
+        KeyValueStore store = Deadline.call(limit.plus(ATTEMPT), this::keepTrying, () -> {});
+        return new KeyValueBootstrap(store, limit, afterwards);
     }
 
     private KeyValueStore keepTrying() throws IOException {
@@ -97,9 +97,9 @@ public final class Caller {
     private KeyValueStore attempt(Duration limit) throws IOException {
         Socket socket = PmiConnection.connect(address, limit);
         try {
-            PmiConnection link = PmiConnection.over(socket);
-            handshake.asCaller(link);
-            KeyValueStore store = takeSeat(link);
+            PmiConnection connection = PmiConnection.over(socket);
+            handshake.asCaller(connection);
+            KeyValueStore store = register(connection);
             socket.setSoTimeout(0);
             return store;
         } catch (IOException | RuntimeException e) {
@@ -109,14 +109,14 @@ public final class Caller {
     }
 
     /** Past the handshake this is the right server, and it may have counted this rank: a failure is final. */
-    private KeyValueStore takeSeat(PmiConnection link) throws PmiHandshake.Refused {
+    private KeyValueStore register(PmiConnection connection) throws PmiHandshake.Refused {
         try {
-            link.writeLine("cmd=initack " + place + " timeout=" + PmiConnection.millis(timeout));
-            PmiMessage answer = link.readLine();
+            connection.writeLine("cmd=initack " + place + " timeout=" + PmiConnection.millis(timeout));
+            PmiMessage answer = connection.readLine();
             if (!answer.succeeded()) {
                 throw new IOException(answer.prose("msg"));
             }
-            return Pmi1Client.acknowledged(link, new Pmi1Client.Peer(server, true));
+            return Pmi1Client.acknowledged(connection, new Pmi1Client.Server(server, true));
         } catch (IOException e) {
             throw new PmiHandshake.Refused(String.valueOf(e.getMessage()));
         }

@@ -1,9 +1,74 @@
 package io.rma4j.transport.shm;
 
+import java.nio.ByteBuffer;
+import org.agrona.AbstractMutableDirectBuffer;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.AtomicBuffer;
 
-/** The methods of {@link AtomicBuffer} that a ring never calls. Those that it calls are in {@link SegmentBuffer}. */
-abstract class UnsupportedAtomics extends UnsupportedWrites implements AtomicBuffer {
+/**
+ * The methods of {@link AtomicBuffer} that a ring never calls. Those that it calls are in {@link SegmentBuffer}. The
+ * inherited ones see a buffer of no bytes, and so refuse every access.
+ */
+abstract class UnsupportedBuffer extends AbstractMutableDirectBuffer implements AtomicBuffer {
+    private static UnsupportedOperationException unsupported() {
+        return new UnsupportedOperationException("a ring does not need this method");
+    }
+
+    @Override
+    protected void ensureCapacity(int index, int length) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(byte[] other) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(byte[] other, int offset, int length) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(ByteBuffer other) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(ByteBuffer other, int offset, int length) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(DirectBuffer other) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(DirectBuffer other, int offset, int length) {
+        throw unsupported();
+    }
+
+    @Override
+    public void wrap(long address, int length) {
+        throw unsupported();
+    }
+
+    @Override
+    public ByteBuffer byteBuffer() {
+        throw unsupported();
+    }
+
+    @Override
+    public int wrapAdjustment() {
+        throw unsupported();
+    }
+
+    @Override
+    public boolean isExpandable() {
+        throw unsupported();
+    }
+
     @Override
     public long getLongAcquire(int index) {
         throw unsupported();

@@ -24,7 +24,7 @@ import java.util.Arrays;
  * <p>The lower rank alone chooses: it sends its last message on one connection only, and closes the rest. So calls that
  * cross leave one socket, and no frame ever travels on another. Messages have fixed sizes, and nothing beyond them is read.
  */
-final class Handshake {
+final class TcpHandshake {
     static final int HELLO_BYTES = 64;
 
     private static final int MAGIC = 0x726d6134;
@@ -76,7 +76,7 @@ final class Handshake {
     private int peer = -1;
 
     /** Makes the listener's end; {@link #call} turns it into the caller's. */
-    Handshake(Identity self, ByteChannel channel) {
+    TcpHandshake(Identity self, ByteChannel channel) {
         this.self = self;
         this.channel = channel;
     }
