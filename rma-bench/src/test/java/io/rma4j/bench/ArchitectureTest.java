@@ -132,7 +132,8 @@ class ArchitectureTest {
         boolean concreteCollection =
                 !type.isInterface() && (type.isAssignableTo(Collection.class) || type.isAssignableTo(Map.class));
         return concreteCollection
-                || type.getPackageName().startsWith("java.util.concurrent")
+                || (type.getPackageName().startsWith("java.util.concurrent")
+                        && !type.getName().endsWith("FieldUpdater"))
                 || type.isAssignableTo(ThreadLocal.class);
     }
 

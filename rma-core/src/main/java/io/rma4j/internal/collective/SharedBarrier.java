@@ -38,7 +38,7 @@ public final class SharedBarrier {
         this.rank = context.rank();
         this.size = context.size();
         this.values = new long[size];
-        this.allArrived = new Condition(
+        this.allArrived = Condition.of(
                 this::haveArrived, _ -> context.name(arrived) + " in " + sequence, _ -> sequence.probe(arrived));
     }
 

@@ -57,7 +57,7 @@ final class StepExecutor {
         this.context = context;
         this.sequence = sequence;
         this.channels = new PeerChannel[context.size()];
-        this.exchanged = new Condition(
+        this.exchanged = Condition.of(
                 _ -> isExchanged(),
                 _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + sequence,
                 _ -> sequence.probe(awaited()));

@@ -74,7 +74,7 @@ public final class Closing {
 
     /** Waits until every rank has closed. */
     public void awaitAll() {
-        Condition all = new Condition(_ -> allClosed, _ -> "every rank to close the " + context.noun() + whoIsOpen());
+        Condition all = Condition.of(_ -> allClosed, _ -> "every rank to close the " + context.noun() + whoIsOpen());
         context.engine().await(all, 0);
     }
 

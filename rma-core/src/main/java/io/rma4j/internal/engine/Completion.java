@@ -59,7 +59,7 @@ public abstract class Completion extends Request {
     /** Waits as {@link #await} does, for a caller that holds the lock. */
     public final void awaitLocked() {
         if (!finished) {
-            engine.await(new Condition(_ -> finished, _ -> description(), _ -> whenLate()), 0);
+            engine.await(Condition.of(_ -> finished, _ -> description(), _ -> whenLate()), 0);
         }
         throwIfFailed();
     }
@@ -108,7 +108,7 @@ public abstract class Completion extends Request {
     @Override
     protected final int awaitFirstOf(List<? extends Request> requests) {
         List<Completion> all = requests.stream().map(this::sibling).toList();
-        Condition any = new Condition(
+        Condition any = Condition.of(
                 _ -> firstFinished(all) >= 0,
                 _ -> all.stream().limit(8).map(Completion::description).collect(Collectors.joining(", or ")),
                 _ -> all.forEach(Completion::whenLate));

@@ -149,7 +149,7 @@ public final class Context {
     Handler handler(MessageType type) {
         Handler handler = handlers[type.code()];
         if (handler == null) {
-            throw new IllegalArgumentException("a " + noun + " takes no " + type + " record");
+            throw Message.malformed("a " + noun + " takes no " + type + " record");
         }
         return handler;
     }

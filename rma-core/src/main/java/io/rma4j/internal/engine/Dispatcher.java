@@ -76,7 +76,8 @@ final class Dispatcher implements Receiver {
     }
 
     private void fail(int rank, Throwable e) {
-        if (e instanceof IllegalArgumentException
+        if (e instanceof Message.MalformedException
+                || e instanceof IllegalArgumentException
                 || e instanceof IndexOutOfBoundsException
                 || e instanceof ArithmeticException) {
             engine.recordFailure(Failure.malformed(rank, engine.rank(), e.getMessage(), e));
@@ -109,7 +110,7 @@ final class Dispatcher implements Receiver {
             MessageType type = MessageType.of(Message.typeCode(header));
             int length = Message.length(header);
             if (type == null || length < type.wordBytes() || length > frameLength - at - Message.HEADER) {
-                throw new IllegalArgumentException("a record has the header " + Long.toHexString(header));
+                throw Message.malformed("a record has the header " + Long.toHexString(header));
             }
             // Credit and notices may still arrive for a context that every rank has closed.
             Context context = contexts.find(Message.handle(header));
@@ -117,7 +118,7 @@ final class Dispatcher implements Receiver {
             if (context != null) {
                 int source = context.group().rankOf(peer.rank());
                 Message.require(source >= 0, "it is not a member of the group");
-                message.select(source, offset + at + Message.HEADER, type.wordBytes(), length, peer.placed);
+                message.select(type, source, offset + at + Message.HEADER, length, peer.placed);
                 if (!whole) {
                     unfinished = context.handler(type);
                 } else if (!context.handler(type).handle(message)) {

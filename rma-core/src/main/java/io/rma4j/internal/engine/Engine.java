@@ -18,17 +18,35 @@ import org.jspecify.annotations.Nullable;
  * One rank's progress. Whoever holds the progress lock polls the transports and runs handlers: a caller that waits, or
  * else the platform's background thread. Protocols use it like a monitor, in which {@link #await} lets go of the lock
  * while it rests. Methods need the lock unless they say otherwise.
+ *
+ * <p>Any call or allocation may throw an {@link Error}, and leave a protocol's state half changed. That must fail the
+ * job, and the heap or the stack may be too full for any further call. So the lock is always used like this:
+ *
+ * {@snippet :
+ * engine.lock();
+ * try {
+ *     work();
+ * } catch (Error e) {
+ *     engine.fault = e;
+ *     throw e;
+ * } finally {
+ *     engine.held = 0;
+ * }
+ * }
+ *
+ * Code that changes shared state in several steps without the lock has the same {@code catch}.
  */
-public final class Engine {
+public final class Engine extends SpinLock {
     /** How long a failed rank tries to pass on the news before it leaves. */
     private static final long LINGER_NANOS = 500_000_000;
 
     private static final long CLOSER_CHECK_NANOS = 1_000_000;
 
+    /** An error that has left some state half changed. Storing one fails the job, from any thread. */
+    public volatile @Nullable Error fault;
+
     private final int rank;
     private final Links links;
-    private final Platform platform;
-    private final SpinLock lock;
     private final int eagerLimit;
     private final Outbox outbox;
     private final Contexts contexts = new Contexts();
@@ -48,17 +66,16 @@ public final class Engine {
     private int callerPolls;
 
     public Engine(Links links, Platform platform, Settings settings) {
+        super(platform);
         this.rank = links.rank();
         this.links = links;
-        this.platform = platform;
-        this.lock = new SpinLock(platform);
         this.eagerLimit =
                 Math.toIntExact(settings.number(Setting.EAGER_LIMIT.key()).orElseThrow());
         int size = links.hosts().ranks();
         this.outbox = new Outbox(links, size, eagerLimit);
         long warning =
                 settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
-        this.waits = new Waits(rank, platform, lock, links.blocking(), warning);
+        this.waits = new Waits(rank, platform, this, links.blocking(), warning);
         int handle = contexts.reserve(rank);
         Context job = new Context(this, Group.all(rank, size), _ -> handle, "job");
         this.detector = new FailureDetector(
@@ -88,20 +105,8 @@ public final class Engine {
         return links;
     }
 
-    public Platform platform() {
-        return platform;
-    }
-
     public int eagerLimit() {
         return eagerLimit;
-    }
-
-    public void lock() {
-        lock.lock();
-    }
-
-    public void unlock() {
-        lock.unlock();
     }
 
     /** Takes the lock, and runs an action that is not on a hot path. */
@@ -148,12 +153,12 @@ public final class Engine {
 
     /** Returns whether the job has not failed and the engine has not stopped. It needs no lock. */
     public boolean isRunning() {
-        return running;
+        return running && fault == null;
     }
 
     /** Throws unless {@link #isRunning}. It needs no lock. */
     public void checkRunning() {
-        if (!running) {
+        if (!isRunning()) {
             throw endedError();
         }
     }
@@ -165,9 +170,9 @@ public final class Engine {
 
     /** Passes time, without the lock and without polling, until another thread of this rank has finished closing. */
     public void idleUntil(BooleanSupplier finished) {
-        long start = platform.nanoTime();
+        long start = platform().nanoTime();
         while (!finished.getAsBoolean()) {
-            platform.idle(platform.nanoTime() - start, CLOSER_CHECK_NANOS, links.blocking());
+            platform().idle(platform().nanoTime() - start, CLOSER_CHECK_NANOS, links.blocking());
         }
     }
 
@@ -175,10 +180,10 @@ public final class Engine {
     public void pollAndYield() {
         callerPolls++;
         var _ = poll();
-        if (lock.isWanted()) {
+        if (isWanted()) {
             unlock();
             try {
-                platform.pause();
+                platform().pause();
             } finally {
                 lock();
             }
@@ -189,7 +194,7 @@ public final class Engine {
     public void push() {
         try {
             if (running && outbox.pump()) {
-                platform.wake();
+                platform().wake();
             }
         } catch (RuntimeException | Error e) {
             recordFault(e);
@@ -200,7 +205,7 @@ public final class Engine {
     /** Polls once, without the lock, on behalf of a caller that may be spinning on the result. */
     public void pollOnce() {
         boolean moved = false;
-        if (lock.tryLock()) {
+        if (tryLock()) {
             try {
                 callerPolls++;
                 moved = poll();
@@ -209,13 +214,13 @@ public final class Engine {
             }
         }
         if (!moved) {
-            platform.pause();
+            platform().pause();
         }
     }
 
     /** Polls once in the background, if the lock is free, and returns whether anything moved. */
     public boolean serve() {
-        if (!lock.tryLock()) {
+        if (!tryLock()) {
             return false;
         }
         try {
@@ -297,7 +302,7 @@ public final class Engine {
 
     void await(Condition condition, long argument, @Nullable Context unlessClosed) {
         Waits.Wait wait = null;
-        int spins = platform.spins();
+        int spins = platform().spins();
         boolean moved = false;
         try {
             for (int turn = 0; !condition.isMet(argument); turn++) {
@@ -305,7 +310,7 @@ public final class Engine {
                     unlessClosed.checkOpen();
                 }
                 checkRunning();
-                if (turn >= spins || (turn > 0 && lock.isWanted())) {
+                if (turn >= spins || (turn > 0 && isWanted())) {
                     wait = wait != null ? wait : waits.begin(condition, argument);
                     waits.rest(wait, condition, moved);
                     // After a fruitless bout, one poll between rests is enough.
@@ -349,7 +354,7 @@ public final class Engine {
     }
 
     RuntimeException endedError() {
-        Failure why = failure;
+        Failure why = failure == null && fault != null ? faultOf(fault) : failure;
         return why != null ? why.toException() : new IllegalStateException("rank " + rank + ": the world is closed");
     }
 
@@ -369,15 +374,22 @@ public final class Engine {
 
     /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */
     void recordFault(Throwable fault) {
+        recordFailure(faultOf(fault));
+    }
+
+    private Failure faultOf(Throwable fault) {
         String hint = fault instanceof IllegalStateException
                 ? " (was the arena of exposed or borrowed memory closed before free or await?)"
                 : "";
-        recordFailure(new Failure(rank, "rank " + rank + " failed to serve a transfer" + hint + ": " + fault, fault));
+        return new Failure(rank, "rank " + rank + " failed to serve a transfer" + hint + ": " + fault, fault);
     }
 
     private boolean poll() {
         if (stopped) {
             return false;
+        }
+        if (fault != null && running) {
+            recordFault(fault);
         }
         boolean moved = false;
         try {
@@ -398,7 +410,7 @@ public final class Engine {
         }
         moved |= !running && announceFailure();
         if (moved) {
-            platform.wake();
+            platform().wake();
         }
         return moved;
     }
@@ -422,7 +434,7 @@ public final class Engine {
         detector.announce(why);
         finishObserved();
         poll();
-        platform.wake();
+        platform().wake();
         return true;
     }
 
@@ -433,10 +445,10 @@ public final class Engine {
     /** Pushes out the last records. After an orderly end only the ranks below this one in the tree need any. */
     private void linger(boolean orderly) {
         int[] children = Group.all(rank, hosts().ranks()).children();
-        long start = platform.nanoTime();
+        long start = platform().nanoTime();
         while (true) {
             boolean moved = poll();
-            long waited = platform.nanoTime() - start;
+            long waited = platform().nanoTime() - start;
             boolean needed =
                     (orderly && running) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
             if (!needed) {
@@ -445,7 +457,7 @@ public final class Engine {
             unlock();
             try {
                 if (!moved) {
-                    platform.idle(waited, LINGER_NANOS, links.blocking());
+                    platform().idle(waited, LINGER_NANOS, links.blocking());
                 }
             } finally {
                 lock();

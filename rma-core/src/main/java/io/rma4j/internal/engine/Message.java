@@ -12,6 +12,15 @@ import java.nio.charset.StandardCharsets;
  * multiple of eight bytes with a header: type (8 bits), length of words and data (24), and the receiver's handle (32).
  */
 public final class Message {
+    /** A record breaks the protocol. Of all that a handler may throw, only this blames the sender. */
+    static final class MalformedException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        MalformedException(String problem) {
+            super(problem);
+        }
+    }
+
     static final int HEADER = Long.BYTES;
     static final int MAX_WORD_BYTES = 4 * Long.BYTES;
     static final int MAX_LENGTH = (1 << 24) - 1;
@@ -20,6 +29,7 @@ public final class Message {
     private final long[] start = new long[1 + MAX_WORD_BYTES / Long.BYTES];
 
     private MemorySegment frame = Buffer.NONE.memory();
+    private MessageType type = MessageType.HEARTBEAT;
     private long wordsAt;
     private long dataAt;
     private int dataLength;
@@ -49,8 +59,13 @@ public final class Message {
     /** Rejects a record whose fields break the protocol. That fails the job, naming the sender. */
     public static void require(boolean valid, String problem) {
         if (!valid) {
-            throw new IllegalArgumentException(problem);
+            throw malformed(problem);
         }
+    }
+
+    /** Returns what a handler throws to reject a record, as {@link #require} does. */
+    public static RuntimeException malformed(String problem) {
+        return new MalformedException(problem);
     }
 
     void enter(MemorySegment frame) {
@@ -63,12 +78,17 @@ public final class Message {
         return start[0];
     }
 
-    void select(int source, long wordsAt, int wordBytes, int length, int placed) {
+    void select(MessageType type, int source, long wordsAt, int length, int placed) {
+        this.type = type;
         this.placed = placed;
         this.source = source;
         this.wordsAt = wordsAt;
-        this.dataAt = wordsAt + wordBytes;
-        this.dataLength = length - wordBytes;
+        this.dataAt = wordsAt + type.wordBytes();
+        this.dataLength = length - type.wordBytes();
+    }
+
+    public MessageType type() {
+        return type;
     }
 
     /** Returns the sender's rank in the record's context. */

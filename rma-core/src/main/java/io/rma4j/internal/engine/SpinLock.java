@@ -1,49 +1,47 @@
 package io.rma4j.internal.engine;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * The progress lock, and others whose holder never blocks, so that contenders only spin and yield. It costs one atomic
  * instruction, half of what a queueing lock does. It is not reentrant.
  */
-public final class SpinLock {
+public class SpinLock {
     private static final int SPINS = 64;
-    private static final VarHandle HELD;
+    private static final AtomicIntegerFieldUpdater<SpinLock> HELD =
+            AtomicIntegerFieldUpdater.newUpdater(SpinLock.class, "held");
 
-    static {
-        try {
-            HELD = MethodHandles.lookup().findVarHandle(SpinLock.class, "held", boolean.class);
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
+    /** Not 0 while the lock is held. Storing 0 releases it with no call, and so works on a full stack. */
+    public volatile int held;
 
     private final Platform platform;
-    private volatile boolean held;
     private volatile boolean wanted;
 
     public SpinLock(Platform platform) {
         this.platform = platform;
     }
 
-    public void lock() {
-        if (!HELD.compareAndSet(this, false, true)) {
+    public final void lock() {
+        if (!HELD.compareAndSet(this, 0, 1)) {
             contend();
         }
     }
 
-    public boolean tryLock() {
-        return !held && HELD.compareAndSet(this, false, true);
+    public final boolean tryLock() {
+        return held == 0 && HELD.compareAndSet(this, 0, 1);
     }
 
-    public void unlock() {
+    public final void unlock() {
         // Release: the next holder must see all that this one did.
-        HELD.setRelease(this, false);
+        HELD.lazySet(this, 0);
+    }
+
+    public final Platform platform() {
+        return platform;
     }
 
     /** Returns whether another thread waits for the lock, so that a holder who spins should let go. */
-    boolean isWanted() {
+    final boolean isWanted() {
         return wanted;
     }
 

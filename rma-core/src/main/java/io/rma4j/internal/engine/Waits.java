@@ -65,13 +65,13 @@ final class Waits {
         }
         if (waited >= wait.lateAfter) {
             wait.lateAfter = platform.keepsWatch() ? waited + ASK_AGAIN_NANOS : Platform.FOREVER;
-            condition.whenLate().accept(wait.argument);
+            condition.whenLate(wait.argument);
             return;
         }
         String warning = null;
         if (waited >= wait.warnAfter) {
             wait.warnAfter = 2 * waited;
-            warning = condition.description().apply(wait.argument);
+            warning = condition.describe(wait.argument);
         }
         boolean wanted = lock.isWanted();
         if (moved && !wanted && warning == null) {
@@ -98,7 +98,7 @@ final class Waits {
         List<String> descriptions = new ArrayList<>();
         for (Wait wait : current) {
             if (wait.condition != null) {
-                descriptions.add(wait.condition.description().apply(wait.argument));
+                descriptions.add(wait.condition.describe(wait.argument));
             }
         }
         return descriptions;

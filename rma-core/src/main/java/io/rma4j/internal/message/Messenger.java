@@ -81,7 +81,7 @@ public final class Messenger {
 
     public Status probe(int source, int tag) {
         checkEnvelope(source, tag);
-        Condition arrived = new Condition(
+        Condition arrived = Condition.of(
                 _ -> {
                     boolean found = matcher.peek(source, tag) != null;
                     if (!found && matcher.isHopeless(source)) {
@@ -141,7 +141,7 @@ public final class Messenger {
     /** Two ranks whose receives are both too small would each wait for ever for the other to take its message. */
     private void awaitSendBeside(Send send, Receive receive) {
         engine.await(
-                new Condition(
+                Condition.of(
                         _ -> send.isFinished() || receive.isTooSmall(), _ -> send.description(), _ -> send.whenLate()),
                 0);
         if (!receive.isTooSmall() || !send.copyData()) {

@@ -28,8 +28,8 @@ final class Fence {
         this.sequence = new CallSequence(context);
         this.counts = new SparseSum(context, sequence);
         this.board = routes.areAllDirect() ? memory.header(0) : null;
-        this.allArrived = new Condition(this::haveArrived, _ -> context.name(arrived) + " in " + sequence);
-        this.allHandled = new Condition(
+        this.allArrived = Condition.of(this::haveArrived, _ -> context.name(arrived) + " in " + sequence);
+        this.allHandled = Condition.of(
                 count -> SparseSum.hasReached(target.handled(), count),
                 count -> count - target.handled() + " more writes to arrive in " + sequence);
     }

@@ -25,8 +25,8 @@ final class Locks {
         this.routes = routes;
         this.epochs = epochs;
         this.queue = new LockQueue(routes, memory.header(memory.seatOf(context.rank())).lock);
-        this.ticketServed = new Condition(rank -> isServed(routes.to((int) rank)), this::describe);
-        this.granted = new Condition(rank -> isGranted((HandlerRoute) routes.to((int) rank)), this::describe);
+        this.ticketServed = Condition.of(rank -> isServed(routes.to((int) rank)), this::describe);
+        this.granted = Condition.of(rank -> isGranted((HandlerRoute) routes.to((int) rank)), this::describe);
     }
 
     void lock(Route route, boolean exclusive) {

@@ -56,7 +56,7 @@ final class Outbound {
 
     /** Makes a condition that only the target's handlers can bring about, and so ends when the window is released. */
     Condition until(LongPredicate holds, String what) {
-        return new Condition(
+        return Condition.of(
                 argument -> {
                     if (holds.test(argument)) {
                         return true;

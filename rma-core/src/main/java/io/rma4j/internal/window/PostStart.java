@@ -163,7 +163,7 @@ final class PostStart {
 
     private Condition until(LongPredicate holds, String verb, String doing) {
         Closing closing = context.closing();
-        return new Condition(
+        return Condition.of(
                 rank -> {
                     if (holds.test(rank)) {
                         return true;

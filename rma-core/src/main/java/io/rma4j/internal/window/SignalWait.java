@@ -24,7 +24,7 @@ final class SignalWait {
         this.context = target.context;
         this.index = index;
         this.offset = offset;
-        this.changed = new Condition(
+        this.changed = Condition.of(
                 _ -> hasChanged(),
                 _ -> "any rank to change the long at index " + index + " from " + value,
                 _ -> context.closing().watchOthers());

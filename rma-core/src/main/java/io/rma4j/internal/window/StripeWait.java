@@ -16,8 +16,7 @@ final class StripeWait {
     StripeWait(Context context, int rank, Stripes stripes) {
         this.engine = context.engine();
         this.stripes = stripes;
-        this.free =
-                new Condition(stripes::isFree, _ -> "another rank to finish an accumulate at " + context.name(rank));
+        this.free = Condition.of(stripes::isFree, _ -> "another rank to finish an accumulate at " + context.name(rank));
     }
 
     void untilFree(long offset) {
