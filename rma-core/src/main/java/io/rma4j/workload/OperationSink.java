@@ -7,9 +7,7 @@ interface OperationSink {
 
     default void computed(long cycles) {}
 
-    default void beginBarrier() {}
-
-    default void beginAllReduce() {}
+    default void beginCollective(boolean isBarrier) {}
 
     default void endCollective() {}
 }

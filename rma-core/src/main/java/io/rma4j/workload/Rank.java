@@ -109,7 +109,7 @@ public final class Rank {
     /** Adds the messages of a dissemination barrier, with tag 1234. */
     public void barrier() {
         checkCaller();
-        sink.beginBarrier();
+        sink.beginCollective(/* isBarrier= */ true);
         CollectiveMessages.barrier(this);
         sink.endCollective();
     }
@@ -121,7 +121,7 @@ public final class Rank {
     public void allReduce(long bytes) {
         checkCaller();
         checkBytes(bytes);
-        sink.beginAllReduce();
+        sink.beginCollective(/* isBarrier= */ false);
         CollectiveMessages.allReduce(this, bytes);
         sink.endCollective();
     }

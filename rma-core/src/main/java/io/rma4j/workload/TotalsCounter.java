@@ -28,14 +28,9 @@ final class TotalsCounter implements OperationSink {
     }
 
     @Override
-    public void beginBarrier() {
-        barriers++;
-        inCollective = true;
-    }
-
-    @Override
-    public void beginAllReduce() {
-        allReduces++;
+    public void beginCollective(boolean isBarrier) {
+        barriers += isBarrier ? 1 : 0;
+        allReduces += isBarrier ? 0 : 1;
         inCollective = true;
     }
 

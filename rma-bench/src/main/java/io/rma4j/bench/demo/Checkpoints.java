@@ -14,7 +14,7 @@ public record Checkpoints(
         @Nullable Checkpoint restart, @Nullable Checkpoint save, int every) {
     public static final Checkpoints NONE = new Checkpoints(null, null, 1);
 
-    /** The reverse of {@link #arguments}. */
+    /** Reads what {@link #arguments} wrote. */
     static Checkpoints parse(List<String> arguments) {
         return new Checkpoints(named(arguments.get(0)), named(arguments.get(1)), Integer.parseInt(arguments.get(2)));
     }

@@ -8,13 +8,13 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.rma4j.Communicator;
 import io.rma4j.Op;
+import io.rma4j.bench.report.Measures;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.file.ParallelFile;
 import io.rma4j.job.Job;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -59,14 +59,14 @@ public record FileMemory(Communicator world, List<Long> lengths) {
                     throw new IllegalStateException("byte " + i + " of rank " + world.rank() + " came back wrong");
                 }
             }
-            long beyond = world.allReduceLong(peakBytes() - data.byteSize(), Op.MAX);
+            double beyond = world.allReduceDouble(Measures.peakMebibytes() - data.byteSize() / MIB, Op.MAX);
             if (world.rank() == 0) {
                 System.out.printf(
                         Locale.ROOT,
                         "%,d pieces: data %.0f MiB a rank, peak beyond it %.0f MiB, write %.2f s, read %.2f s%n",
                         periods * world.size() * lengths.size(),
                         data.byteSize() / MIB,
-                        beyond / MIB,
+                        beyond,
                         (written - start) / 1e9,
                         (read - written) / 1e9);
             }
@@ -86,13 +86,5 @@ public record FileMemory(Communicator world, List<Long> lengths) {
 
     private byte valueAt(long position) {
         return (byte) ((position + 100L * world.rank()) % 251);
-    }
-
-    private static long peakBytes() throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("VmHWM:"))
-                .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                .findFirst()
-                .orElseThrow();
     }
 }

@@ -1,5 +1,7 @@
 package io.rma4j.bench.growth;
 
+import static io.rma4j.bench.report.Measures.median;
+import static io.rma4j.bench.report.Measures.peakMebibytes;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.Communicator;
@@ -12,13 +14,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** One rank of a {@link Growth} study. Rank 0 prints the rows. */
 public record Probe(Communicator world, Window window, String route) {
@@ -92,14 +90,6 @@ public record Probe(Communicator world, Window window, String route) {
         double seconds = (System.nanoTime() - start) / 1e9;
         require(window.local().get(JAVA_LONG, 0), world.rank() == 0 ? operations : 0);
         print(operations, seconds, world.allReduceDouble(peakMebibytes(), Op.MAX));
-    }
-
-    /** Only Linux tells; elsewhere this is NaN. */
-    private static double peakMebibytes() throws IOException {
-        Path status = Path.of("/proc/self/status");
-        Matcher peak =
-                Pattern.compile("VmHWM:\\s*(\\d+)").matcher(Files.exists(status) ? Files.readString(status) : "");
-        return peak.find() ? Long.parseLong(peak.group(1)) / 1024.0 : Double.NaN;
     }
 
     private void sizes() {
@@ -188,10 +178,6 @@ public record Probe(Communicator world, Window window, String route) {
             call.run();
         }
         return (System.nanoTime() - start) / 1e3 / batch;
-    }
-
-    private static double median(double[] samples) {
-        return Arrays.stream(samples).sorted().toArray()[samples.length / 2];
     }
 
     private static void require(long actual, long expected) {

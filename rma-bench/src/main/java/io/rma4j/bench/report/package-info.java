@@ -1,4 +1,4 @@
-/** Benchmark results as CSV and as plots. It uses nothing else of ours. */
+/** Benchmark figures, as CSV and as plots. It uses nothing else of ours. */
 @NullMarked
 package io.rma4j.bench.report;
 

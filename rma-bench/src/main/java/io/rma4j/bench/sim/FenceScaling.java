@@ -4,11 +4,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.RankBody;
 import io.rma4j.Window;
+import io.rma4j.bench.report.Measures;
 import io.rma4j.sim.Report;
 import io.rma4j.sim.Simulator;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine;
@@ -20,7 +19,6 @@ import picocli.CommandLine.Parameters;
         name = "FenceScaling",
         description = "Simulate fence epochs at many ranks, in each of which every rank puts one long to the next.")
 public final class FenceScaling {
-    private static final Path STATUS = Path.of("/proc/self/status");
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new FenceScaling()).execute(args));
@@ -52,7 +50,12 @@ public final class FenceScaling {
         for (int ranks : sizes.stream().sorted().toList()) {
             long start = System.nanoTime();
             Simulator.of(ranks).run(epochs(1));
-            System.out.printf(Locale.ROOT, "%6d %8.1f %18s%n", ranks, (System.nanoTime() - start) / 1e9, peakMib());
+            System.out.printf(
+                    Locale.ROOT,
+                    "%6d %8.1f %18s%n",
+                    ranks,
+                    (System.nanoTime() - start) / 1e9,
+                    String.format(Locale.ROOT, "%.0f", Measures.peakMebibytes()));
         }
     }
 
@@ -89,14 +92,5 @@ public final class FenceScaling {
                 }
             }
         };
-    }
-
-    private static String peakMib() throws IOException {
-        List<String> lines = Files.exists(STATUS) ? Files.readAllLines(STATUS) : List.of();
-        return lines.stream()
-                .filter(line -> line.startsWith("VmHWM:"))
-                .map(line -> Long.toString(Long.parseLong(line.replaceAll("\\D", "")) >> 10))
-                .findFirst()
-                .orElse("unknown");
     }
 }

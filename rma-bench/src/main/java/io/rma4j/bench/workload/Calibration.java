@@ -1,6 +1,7 @@
 package io.rma4j.bench.workload;
 
 import io.rma4j.Communicator;
+import io.rma4j.bench.report.Measures;
 import io.rma4j.job.Job;
 import io.rma4j.sim.Network;
 import io.rma4j.workload.Replay;
@@ -119,6 +120,6 @@ public final class Calibration {
     }
 
     private static <T> double median(List<T> samples, ToDoubleFunction<T> figure) {
-        return Measurement.median(samples.stream().mapToDouble(figure).toArray());
+        return Measures.median(samples.stream().mapToDouble(figure).toArray());
     }
 }

@@ -1,5 +1,7 @@
 package io.rma4j.bench.workload;
 
+import static io.rma4j.bench.report.Measures.median;
+
 import io.rma4j.Communicator;
 import io.rma4j.Op;
 import io.rma4j.job.Job;
@@ -72,10 +74,5 @@ public final class Measurement {
             replay.run(world, _ -> {});
         }
         return world.allReduceDouble((System.nanoTime() - start) / 1e9, Op.MAX);
-    }
-
-    static double median(double[] values) {
-        double[] sorted = Arrays.stream(values).sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 }
