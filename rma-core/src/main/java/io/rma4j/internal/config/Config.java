@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 
 /** The checked settings of one job: explicit values, else system properties, else the environment, else defaults. */
 public final class Config implements Settings {
@@ -42,25 +41,31 @@ public final class Config implements Settings {
                 values.put(setting.key(), fallback);
             }
         }
-        environment.forEach((name, value) -> {
+        for (Map.Entry<String, String> variable : environment.entrySet()) {
+            String name = variable.getKey();
+            String value = variable.getValue();
             if (name.startsWith("RMA_") && !name.equals(COMPARISON_VARIABLE) && !value.isBlank()) {
                 put(values, known, name.toLowerCase(Locale.ROOT).replace('_', '.'), value, " (from " + name + ")");
             }
-        });
+        }
         for (String key : properties.stringPropertyNames()) {
             if (key.startsWith("rma.")) {
                 put(values, known, key, properties.getProperty(key, ""), " (a system property)");
             }
         }
-        explicit.forEach((key, value) -> put(values, known, key, value, ""));
-
+        for (Map.Entry<String, String> given : explicit.entrySet()) {
+            put(values, known, given.getKey(), given.getValue(), "");
+        }
         Config config = new Config(Map.copyOf(values));
         for (Setting setting : Setting.values()) {
-            config.parse(setting.key(), value -> {
-                Values.require(!value.isEmpty(), "a value");
-                setting.check(value);
-                return value;
-            });
+            String value = values.get(setting.key());
+            try {
+                if (value != null && !value.equals(setting.fallback())) {
+                    setting.check(value);
+                }
+            } catch (IllegalArgumentException expected) {
+                throw config.refusal(setting.key(), expected);
+            }
         }
         return config;
     }
@@ -80,20 +85,24 @@ public final class Config implements Settings {
 
     @Override
     public Optional<Long> number(String key) {
-        return parse(key, Values::number);
+        try {
+            return values.containsKey(key) ? Optional.of(Values.number(values.get(key))) : Optional.empty();
+        } catch (IllegalArgumentException expected) {
+            throw refusal(key, expected);
+        }
     }
 
     @Override
     public Optional<Duration> duration(String key) {
-        return parse(key, Values::duration);
+        try {
+            return values.containsKey(key) ? Optional.of(Values.duration(values.get(key))) : Optional.empty();
+        } catch (IllegalArgumentException expected) {
+            throw refusal(key, expected);
+        }
     }
 
-    private <T> Optional<T> parse(String key, Function<String, T> parser) {
-        try {
-            return text(key).map(parser);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    "setting " + key + " is \"" + values.get(key) + "\", but needs " + e.getMessage(), e);
-        }
+    private IllegalArgumentException refusal(String key, IllegalArgumentException expected) {
+        return new IllegalArgumentException(
+                "setting " + key + " is \"" + values.get(key) + "\", but needs " + expected.getMessage(), expected);
     }
 }

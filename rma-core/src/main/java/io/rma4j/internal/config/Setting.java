@@ -1,26 +1,25 @@
 package io.rma4j.internal.config;
 
-import java.time.Duration;
-import java.util.function.Consumer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Every setting of ours, with its default and the check that its value must pass. */
+/** Every setting of ours, with its default and the values that it may have. */
 public enum Setting {
     TRANSPORT("rma.transport", "auto"),
     HOST("rma.host", null),
-    EAGER_LIMIT("rma.eager.limit", "8k", between(0, 64 << 10)),
-    PEER_TIMEOUT("rma.peer.timeout", "60s", Setting::positiveTime),
-    WAIT_WARNING("rma.wait.warning", "30s", Values::duration),
+    EAGER_LIMIT("rma.eager.limit", "8k"),
+    PEER_TIMEOUT("rma.peer.timeout", "60s"),
+    WAIT_WARNING("rma.wait.warning", "30s"),
     SHM_DIR("rma.shm.dir", null),
-    SHM_RING("rma.shm.ring", null, Setting::ringSize),
+    SHM_RING("rma.shm.ring", null),
     TCP_NETWORK("rma.tcp.network", null),
-    TCP_CONNECT_TIMEOUT("rma.tcp.connect.timeout", "5s", Setting::positiveTime),
-    JOIN_TIMEOUT("rma.join.timeout", "5m", Setting::positiveTime),
-    BOOTSTRAP("rma.bootstrap", "auto", Setting::bootstrap),
+    TCP_CONNECT_TIMEOUT("rma.tcp.connect.timeout", "5s"),
+    JOIN_TIMEOUT("rma.join.timeout", "5m"),
+    BOOTSTRAP("rma.bootstrap", "auto"),
     PMIX_LIBRARY("rma.pmix.library", null),
     ROOT("rma.root", null),
-    RANK("rma.rank", null, between(0, Setting.MAX_RANKS - 1)),
-    SIZE("rma.size", null, between(1, Setting.MAX_RANKS)),
+    RANK("rma.rank", null),
+    SIZE("rma.size", null),
     SECRET("rma.secret", null);
 
     /** The most ranks that a job may have. */
@@ -29,17 +28,9 @@ public enum Setting {
     private final String key;
     private final @Nullable String fallback;
 
-    @SuppressWarnings("ImmutableEnumChecker") // The checks are stateless.
-    private final Consumer<String> check;
-
     Setting(String key, @Nullable String fallback) {
-        this(key, fallback, _ -> {});
-    }
-
-    Setting(String key, @Nullable String fallback, Consumer<String> check) {
         this.key = key;
         this.fallback = fallback;
-        this.check = check;
     }
 
     public String key() {
@@ -51,28 +42,34 @@ public enum Setting {
         return fallback;
     }
 
-    void check(String value) {
-        check.accept(value);
+    /** Throws an exception whose message is the form expected, unless the setting may have this value. */
+    void check(String text) {
+        Values.require(!text.isEmpty(), "a value");
+        switch (this) {
+            case EAGER_LIMIT -> between(text, 0, 64 << 10);
+            case RANK -> between(text, 0, MAX_RANKS - 1);
+            case SIZE -> between(text, 1, MAX_RANKS);
+            case WAIT_WARNING -> Values.duration(text);
+            case PEER_TIMEOUT, TCP_CONNECT_TIMEOUT, JOIN_TIMEOUT ->
+                Values.require(Values.duration(text).isPositive(), "a time above zero");
+            case BOOTSTRAP -> oneOf(text, "auto", "pmi1", "pmi2", "pmix", "root", "none");
+            case SHM_RING -> {
+                long bytes = Values.number(text);
+                boolean fits = bytes >= 4 << 10 && bytes <= 64 << 20;
+                Values.require(fits && Long.bitCount(bytes) == 1, "a power of two from 4k to 64m");
+            }
+            default -> {}
+        }
     }
 
-    private static Consumer<String> between(long least, long most) {
-        return text -> {
-            long value = Values.number(text);
-            Values.require(value >= least && value <= most, "a number from " + least + " to " + most);
-        };
+    private static void between(String text, long least, long most) {
+        long value = Values.number(text);
+        Values.require(value >= least && value <= most, "a number from " + least + " to " + most);
     }
 
-    private static void positiveTime(String text) {
-        Values.require(Values.duration(text).compareTo(Duration.ZERO) > 0, "a time above zero");
-    }
-
-    private static void bootstrap(String text) {
-        Values.require(text.matches("auto|pmi1|pmi2|pmix|root|none"), "auto, pmi1, pmi2, pmix, root or none");
-    }
-
-    private static void ringSize(String text) {
-        long bytes = Values.number(text);
+    private static void oneOf(String text, String... words) {
+        List<String> all = List.of(words);
         Values.require(
-                bytes >= 4 << 10 && bytes <= 64 << 20 && Long.bitCount(bytes) == 1, "a power of two from 4k to 64m");
+                all.contains(text), String.join(", ", all.subList(0, words.length - 1)) + " or " + all.getLast());
     }
 }

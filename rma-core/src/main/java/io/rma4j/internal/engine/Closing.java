@@ -1,29 +1,40 @@
 package io.rma4j.internal.engine;
 
+import static io.rma4j.internal.engine.MessageType.ALL_CLOSED;
+import static io.rma4j.internal.engine.MessageType.CLOSED_AFTER;
+import static io.rma4j.internal.engine.MessageType.GONE;
+import static io.rma4j.internal.engine.MessageType.SUBTREE_CLOSED;
+import static io.rma4j.internal.engine.MessageType.WATCH;
+
 import io.rma4j.RankFailedException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How the ranks of a context learn of one another's closing, in a number of records that grows only linearly.
+ * Tells the ranks of a context that one of them has closed it, so that a call which that rank will never match throws
+ * instead of hanging. Telling everyone directly would take a number of records that is quadratic in the ranks, so there
+ * are three cheaper mechanisms. The tree is the binary one of {@link io.rma4j.internal.topology.Group}.
  *
  * <ul>
- *   <li>The fewest collectives that a closed rank entered floods a tree, so that any later collective throws.
- *   <li>A rank that has waited a while for one other watches it, and is told when that one is gone.
- *   <li>Closings are counted up the tree, and the news that all have closed comes down it.
+ *   <li>A rank that closes tells its neighbours in the tree how many collectives it has entered. Each rank passes on
+ *       the lowest such count that it has seen, and throws from any collective with a higher number.
+ *   <li>A rank that has waited a while for one particular rank sends it WATCH, and gets GONE when that one closes.
+ *   <li>A rank tells its parent once it and all ranks below it have closed. When the root has heard so from its
+ *       children, ALL_CLOSED goes down the tree, and each rank releases the context's memory.
  * </ul>
  *
  * <p>All but {@link #isClosed} needs the progress lock.
  */
-public final class Closing {
+public final class Closing implements Handler, Condition {
     private final Context context;
     private final BitSet watched = new BitSet(0);
     private final BitSet watchers = new BitSet(0);
     private final BitSet gone = new BitSet(0);
     private final List<Runnable> releaseActions = new ArrayList<>(1);
-    private IntConsumer whenGone = _ -> {};
+    private @Nullable IntConsumer whenGone;
     private volatile boolean closed;
     private long fewestEntered = Long.MAX_VALUE;
     private int earliestCloser;
@@ -31,16 +42,11 @@ public final class Closing {
     private int goneCount;
     private boolean watchingAll;
     private boolean allClosed;
-    private boolean released;
 
     Closing(Context context) {
         this.context = context;
         this.openParts = 1 + context.group().children().length;
-        context.on(MessageType.CLOSED_AFTER, this::onClosedAfter);
-        context.on(MessageType.SUBTREE_CLOSED, this::onSubtreeClosed);
-        context.on(MessageType.ALL_CLOSED, this::onAllClosed);
-        context.on(MessageType.WATCH, this::onWatch);
-        context.on(MessageType.GONE, this::onGone);
+        context.on(this, CLOSED_AFTER, SUBTREE_CLOSED, ALL_CLOSED, WATCH, GONE);
     }
 
     public boolean isClosed() {
@@ -66,7 +72,9 @@ public final class Closing {
         closed = true;
         if (context.engine().isRunning()) {
             lower(entered, context.rank(), -1);
-            watchers.stream().forEach(rank -> context.request(rank, MessageType.GONE, 0, 0, 0));
+            for (int rank = watchers.nextSetBit(0); rank >= 0; rank = watchers.nextSetBit(rank + 1)) {
+                context.request(rank, GONE, 0, 0, 0);
+            }
             closePart();
             context.engine().push();
         }
@@ -74,8 +82,18 @@ public final class Closing {
 
     /** Waits until every rank has closed. */
     public void awaitAll() {
-        Condition all = Condition.of(_ -> allClosed, _ -> "every rank to close the " + context.noun() + whoIsOpen());
-        context.engine().await(all, 0);
+        context.engine().await(this, 0);
+    }
+
+    @Override
+    public boolean isMet(long unused) {
+        return allClosed;
+    }
+
+    @Override
+    public String describe(long unused) {
+        String who = openParts > 0 ? "; one below it in the tree of ranks has not" : "";
+        return "every rank to close the " + context.noun + who;
     }
 
     /** Returns whether a rank has closed without entering the collective with this number, counted from 1. */
@@ -91,7 +109,7 @@ public final class Closing {
     public void watch(int rank) {
         if (!watched.get(rank) && rank != context.rank()) {
             watched.set(rank);
-            context.request(rank, MessageType.WATCH, 0, 0, 0);
+            context.request(rank, WATCH, 0, 0, 0);
         }
     }
 
@@ -116,38 +134,51 @@ public final class Closing {
 
     /** Returns the error for a rank that closed without {@code doing} what this one waits for. */
     public RankFailedException unmatched(int rank, String doing) {
-        return context.engine()
-                .blame(
-                        context.group().member(rank),
-                        context.name(rank) + " closed the " + context.noun() + " without " + doing);
+        return blame(rank, context.name(rank), doing);
     }
 
     /** Returns the error for a wait that any other rank could have ended. */
     public RankFailedException unmatchedByAll(String doing) {
-        return context.engine()
-                .blame(
-                        context.group().member(gone.nextSetBit(0)),
-                        "all ranks but " + context.name(context.rank()) + " closed the " + context.noun() + " without "
-                                + doing);
+        return blame(gone.nextSetBit(0), "all ranks but " + context.name(context.rank()), doing);
     }
 
+    /** Runs the release actions. One that throws is kept, so that a later call goes on from there. */
     void release() {
-        if (!released) {
-            released = true;
-            closed = true;
-            releaseActions.reversed().forEach(Runnable::run);
+        closed = true;
+        while (!releaseActions.isEmpty()) {
+            releaseActions.getLast().run();
+            releaseActions.removeLast();
         }
     }
 
-    private String whoIsOpen() {
-        return openParts > 0 ? "; one below it in the tree of ranks has not" : "";
+    private RankFailedException blame(int rank, String who, String doing) {
+        String message = who + " closed the " + context.noun + " without " + doing;
+        return context.engine().blame(context.group().member(rank), message);
     }
 
-    /** Words: the number of collectives, and the rank that closed after them. */
-    private boolean onClosedAfter(Message message) {
-        long closer = message.word(1);
-        Message.require(message.word(0) >= 0 && closer >= 0 && closer < context.size(), "a bad closing notice");
-        lower(message.word(0), (int) closer, message.source());
+    /** The words of CLOSED_AFTER are the number of collectives, and the rank that closed after them. */
+    @Override
+    public boolean handle(Message message) {
+        MessageType type = message.type();
+        int source = message.source();
+        if (type == CLOSED_AFTER) {
+            long closer = message.word(1);
+            Message.require(message.word(0) >= 0 && closer >= 0 && closer < context.size(), "a bad closing notice");
+            lower(message.word(0), (int) closer, source);
+        } else if (type == SUBTREE_CLOSED) {
+            boolean child = source > 0 && (source - 1) / 2 == context.rank();
+            Message.require(child && openParts > (closed ? 0 : 1), "an unexpected count of closings");
+            closePart();
+        } else if (type == ALL_CLOSED) {
+            Message.require(openParts == 0 && source == context.group().parent(), "a false end of closing");
+            finish();
+        } else if (type == GONE) {
+            onGone(source);
+        } else if (closed) {
+            context.request(source, GONE, 0, 0, 0);
+        } else {
+            watchers.set(source);
+        }
         return true;
     }
 
@@ -157,17 +188,10 @@ public final class Closing {
             earliestCloser = closer;
             for (int neighbour : context.group().neighbours()) {
                 if (neighbour != informant) {
-                    context.reply(neighbour, MessageType.CLOSED_AFTER, entered, closer, 0);
+                    context.reply(neighbour, CLOSED_AFTER, entered, closer, 0);
                 }
             }
         }
-    }
-
-    private boolean onSubtreeClosed(Message message) {
-        boolean child = message.source() > 0 && (message.source() - 1) / 2 == context.rank();
-        Message.require(child && openParts > (closed ? 0 : 1), "an unexpected count of closings");
-        closePart();
-        return true;
     }
 
     private void closePart() {
@@ -177,43 +201,28 @@ public final class Closing {
         if (context.rank() == 0) {
             finish();
         } else {
-            context.request(context.group().parent(), MessageType.SUBTREE_CLOSED, 0, 0, 0);
+            context.request(context.group().parent(), SUBTREE_CLOSED, 0, 0, 0);
         }
-    }
-
-    private boolean onAllClosed(Message message) {
-        Message.require(openParts == 0 && message.source() == context.group().parent(), "a false end of closing");
-        finish();
-        return true;
     }
 
     private void finish() {
         allClosed = true;
         for (int child : context.group().children()) {
-            context.reply(child, MessageType.ALL_CLOSED, 0, 0, 0);
+            context.reply(child, ALL_CLOSED, 0, 0, 0);
         }
         context.engine().releaseHandle(context.handle());
         release();
     }
 
-    private boolean onWatch(Message message) {
-        if (closed) {
-            context.request(message.source(), MessageType.GONE, 0, 0, 0);
-        } else {
-            watchers.set(message.source());
-        }
-        return true;
-    }
-
-    private boolean onGone(Message message) {
-        int rank = message.source();
+    private void onGone(int rank) {
         Message.require(watched.get(rank) && !gone.get(rank), "an answer to no watch");
         gone.set(rank);
         goneCount++;
         if (watchingAll) {
             watchOthers();
         }
-        whenGone.accept(rank);
-        return true;
+        if (whenGone != null) {
+            whenGone.accept(rank);
+        }
     }
 }

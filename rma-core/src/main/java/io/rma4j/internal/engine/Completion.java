@@ -51,7 +51,7 @@ public abstract class Completion extends Request {
         finished = true;
         CompletableFuture<Void> view = future;
         if (view != null) {
-            engine.observed().remove(this);
+            engine.observed.remove(this);
             engine.platform().execute(() -> settle(view));
         }
     }
@@ -137,7 +137,7 @@ public abstract class Completion extends Request {
             whenLate();
             if (future == null && candidate != null) {
                 future = candidate;
-                engine.observed().add(this);
+                engine.observed.add(this);
                 engine.push();
             }
             return finished ? null : future;

@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
 public final class Context {
     private final Engine engine;
     private final Group group;
-    private final IntUnaryOperator handles;
+    private final @Nullable IntUnaryOperator handles;
     private final int handle;
-    private final String noun;
+    final String noun;
     private final @Nullable Handler[] handlers = new Handler[MessageType.COUNT];
     private final Closing closing;
     private final @Nullable Observer observer;
-    private Runnable whenEnded = () -> {};
+
+    @Nullable
+    Runnable whenEnded;
 
     /**
      * Makes a context, which gets records once it is {@linkplain Engine#bind bound}.
@@ -29,10 +31,19 @@ public final class Context {
      * @param noun "communicator" or "window", for messages
      */
     public Context(Engine engine, Group group, IntUnaryOperator handles, String noun) {
+        this(engine, group, handles, handles.applyAsInt(group.rank()), noun);
+    }
+
+    /** Makes a context of all ranks while the job starts, when every rank reserves the same handle. */
+    public Context(Engine engine, String noun) {
+        this(engine, Group.all(engine.rank(), engine.hosts().ranks()), null, engine.reserveHandle(), noun);
+    }
+
+    private Context(Engine engine, Group group, @Nullable IntUnaryOperator handles, int handle, String noun) {
         this.engine = engine;
         this.group = group;
         this.handles = handles;
-        this.handle = handles.applyAsInt(group.rank());
+        this.handle = handle;
         this.noun = noun;
         this.closing = new Closing(this);
         this.observer = engine.platform().observerOf(this);
@@ -72,13 +83,19 @@ public final class Context {
         handlers[type.code()] = handler;
     }
 
-    /** Sets what to run, with the lock, as soon as the job fails or the engine stops. It must not wait or send. */
+    public void on(Handler handler, MessageType... types) {
+        for (MessageType type : types) {
+            on(type, handler);
+        }
+    }
+
+    /** Sets what to run, with the lock, as soon as the job fails or the engine stops. It must not wait, send or allocate. */
     public void whenEnded(Runnable action) {
         whenEnded = action;
     }
 
     public Peer peer(int rank) {
-        return engine.peer(group.member(rank));
+        return engine.outbox.peer(group.member(rank));
     }
 
     /** Returns this rank's handle. */
@@ -87,7 +104,7 @@ public final class Context {
     }
 
     public int handleAt(int rank) {
-        return handles.applyAsInt(rank);
+        return handles == null ? handle : handles.applyAsInt(rank);
     }
 
     /** Sends a record in order with this rank's other requests. */
@@ -127,23 +144,13 @@ public final class Context {
 
     /** Fails the job over data that a caller found to break the protocol, and returns what the caller throws. */
     public RuntimeException malformed(int sender, String problem) {
-        engine.recordFailure(Failure.malformed(group.member(sender), engine.rank(), problem, null));
-        engine.announceFailure();
-        return engine.endedError();
+        return engine.failLocked(Failure.malformed(group.member(sender), engine.rank(), problem, null));
     }
 
     /** Names a rank for a message, with its number in the world where that differs. */
     public String name(int rank) {
         int inWorld = group.member(rank);
         return "rank " + rank + (inWorld == rank ? "" : " (" + inWorld + " in the world)");
-    }
-
-    void markEnded() {
-        whenEnded.run();
-    }
-
-    String noun() {
-        return noun;
     }
 
     Handler handler(MessageType type) {

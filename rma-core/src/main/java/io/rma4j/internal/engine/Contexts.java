@@ -2,9 +2,7 @@ package io.rma4j.internal.engine;
 
 import io.rma4j.RmaException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,19 +50,17 @@ final class Contexts {
     /** It allocates nothing, as the failure may be a lack of memory. */
     void markEnded() {
         for (Context context : slots) {
-            if (context != null) {
-                context.markEnded();
+            if (context != null && context.whenEnded != null) {
+                context.whenEnded.run();
             }
         }
     }
 
-    List<Context> all() {
-        List<Context> all = new ArrayList<>();
+    void releaseAll() {
         for (Context context : slots) {
             if (context != null) {
-                all.add(context);
+                context.closing().release();
             }
         }
-        return all;
     }
 }

@@ -15,7 +15,7 @@ final class Dispatcher implements Receiver {
     private final Message message = new Message();
 
     /** Whether records of a refused frame were handled, which the transport does not count as movement. */
-    private boolean advanced;
+    boolean advanced;
 
     /** The handler of the selected record, if dispatch stopped there because its data is still arriving. */
     private @Nullable Handler unfinished;
@@ -82,7 +82,7 @@ final class Dispatcher implements Receiver {
                 || e instanceof ArithmeticException) {
             engine.recordFailure(Failure.malformed(rank, engine.rank(), e.getMessage(), e));
         } else {
-            engine.recordFault(e);
+            engine.recordFailure(engine.faultOf(e));
         }
     }
 
@@ -92,21 +92,14 @@ final class Dispatcher implements Receiver {
         detector.onLost(peer, reason);
     }
 
-    boolean takeAdvanced() {
-        boolean result = advanced;
-        advanced = false;
-        return result;
-    }
-
     /** Handles the records that lie in the first {@code received} bytes, and returns whether the frame is finished. */
     private boolean dispatch(Peer peer, MemorySegment frame, long offset, int received, int frameLength) {
-        message.enter(frame);
         for (int at = peer.resumeAt; at < frameLength; ) {
             Message.require(frameLength - at >= Message.HEADER, "a record's header is cut short");
             if (received < frameLength && received - at < Message.HEADER + Message.MAX_WORD_BYTES) {
                 return stopAt(peer, at);
             }
-            long header = message.read(offset + at, received - at);
+            long header = message.read(frame, offset + at, received - at);
             MessageType type = MessageType.of(Message.typeCode(header));
             int length = Message.length(header);
             if (type == null || length < type.wordBytes() || length > frameLength - at - Message.HEADER) {

@@ -7,6 +7,7 @@ import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,17 +46,19 @@ public final class Engine extends SpinLock {
     /** An error that has left some state half changed. Storing one fails the job, from any thread. */
     public volatile @Nullable Error fault;
 
+    /** The unfinished requests that have futures, which must end even if nobody waits. */
+    final Set<Completion> observed = new LinkedHashSet<>(0);
+
     private final int rank;
     private final Links links;
     private final int eagerLimit;
-    private final Outbox outbox;
+    final Outbox outbox;
     private final Contexts contexts = new Contexts();
     private final Kernels kernels = new Kernels();
     private final FailureDetector detector;
     private final Dispatcher dispatcher;
     private final Waits waits;
     private final List<BooleanSupplier> pollers = new ArrayList<>(0);
-    private final Set<Completion> observed = new LinkedHashSet<>(0);
     private final List<BooleanSupplier> lastTries = new ArrayList<>(0);
     private volatile @Nullable Failure failure;
     private volatile boolean running = true;
@@ -71,19 +74,13 @@ public final class Engine extends SpinLock {
         this.links = links;
         this.eagerLimit =
                 Math.toIntExact(settings.number(Setting.EAGER_LIMIT.key()).orElseThrow());
-        int size = links.hosts().ranks();
-        this.outbox = new Outbox(links, size, eagerLimit);
+        this.outbox = new Outbox(links, eagerLimit);
         long warning =
                 settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
         this.waits = new Waits(rank, platform, this, links.blocking(), warning);
-        int handle = contexts.reserve(rank);
-        Context job = new Context(this, Group.all(rank, size), _ -> handle, "job");
-        this.detector = new FailureDetector(
-                this,
-                job,
-                outbox,
-                links,
-                settings.duration(Setting.PEER_TIMEOUT.key()).orElseThrow());
+        Context job = new Context(this, "job");
+        Duration timeout = settings.duration(Setting.PEER_TIMEOUT.key()).orElseThrow();
+        this.detector = new FailureDetector(job, outbox, timeout);
         this.dispatcher = new Dispatcher(this, contexts, outbox, detector);
         contexts.bind(job);
     }
@@ -197,23 +194,14 @@ public final class Engine extends SpinLock {
                 platform().wake();
             }
         } catch (RuntimeException | Error e) {
-            recordFault(e);
-            announceFailure();
+            failLocked(faultOf(e));
         }
     }
 
     /** Polls once, without the lock, on behalf of a caller that may be spinning on the result. */
     public void pollOnce() {
-        boolean moved = false;
-        if (tryLock()) {
-            try {
-                callerPolls++;
-                moved = poll();
-            } finally {
-                unlock();
-            }
-        }
-        if (!moved) {
+        callerPolls++;
+        if (!serve()) {
             platform().pause();
         }
     }
@@ -247,15 +235,17 @@ public final class Engine extends SpinLock {
 
     /** Takes the lock, and fails the job unless it has failed already. */
     public void fail(Failure why) {
-        locked(() -> {
-            recordFailure(why);
-            announceFailure();
-        });
+        locked(() -> failLocked(why));
     }
 
     /** Fails the job over an exception in the middle of a caller's own write, and returns what the caller throws. */
     public RuntimeException failedWrite(Throwable fault) {
-        recordFault(fault);
+        return failLocked(faultOf(fault));
+    }
+
+    /** Fails the job unless it has failed already, and returns what a caller throws. */
+    RuntimeException failLocked(Failure why) {
+        recordFailure(why);
         announceFailure();
         return endedError();
     }
@@ -292,7 +282,7 @@ public final class Engine extends SpinLock {
             outbox.discard();
             finishObserved();
             try {
-                contexts.all().forEach(context -> context.closing().release());
+                contexts.releaseAll();
                 lastTries.removeIf(BooleanSupplier::getAsBoolean);
             } finally {
                 links.close(orderly);
@@ -330,15 +320,6 @@ public final class Engine extends SpinLock {
         }
     }
 
-    Peer peer(int rank) {
-        return outbox.peer(rank);
-    }
-
-    /** Returns the unfinished requests that have futures, which must end even if nobody waits. */
-    Set<Completion> observed() {
-        return observed;
-    }
-
     /** Returns a number that changes whenever a caller polls. Without the lock it may be stale. */
     public int callerPolls() {
         return callerPolls;
@@ -372,12 +353,8 @@ public final class Engine extends SpinLock {
         running = false;
     }
 
-    /** Notes an exception from a handler or a queued transfer, which has no caller to go to. */
-    void recordFault(Throwable fault) {
-        recordFailure(faultOf(fault));
-    }
-
-    private Failure faultOf(Throwable fault) {
+    /** Describes an exception from a handler or a queued transfer, which has no caller to go to. */
+    Failure faultOf(Throwable fault) {
         String hint = fault instanceof IllegalStateException
                 ? " (was the arena of exposed or borrowed memory closed before free or await?)"
                 : "";
@@ -389,24 +366,27 @@ public final class Engine extends SpinLock {
             return false;
         }
         if (fault != null && running) {
-            recordFault(fault);
+            recordFailure(faultOf(fault));
         }
         boolean moved = false;
         try {
             moved = outbox.hasUnsent() && outbox.pump();
             moved |= links.poll(dispatcher);
-            moved |= dispatcher.takeAdvanced();
+            moved |= dispatcher.advanced;
+            dispatcher.advanced = false;
             for (int i = pollers.size() - 1; i >= 0; i--) {
                 moved |= pollers.get(i).getAsBoolean();
             }
             if (tickDue) {
-                tick();
+                tickDue = false;
+                links.tick();
+                detector.tick();
             }
             if (moved && outbox.hasUnsent() && running) {
                 outbox.pump();
             }
         } catch (RuntimeException | Error e) {
-            recordFault(e);
+            recordFailure(faultOf(e));
         }
         moved |= !running && announceFailure();
         if (moved) {
@@ -415,15 +395,7 @@ public final class Engine extends SpinLock {
         return moved;
     }
 
-    private void tick() {
-        tickDue = false;
-        links.tick();
-        if (running) {
-            detector.tick();
-        }
-    }
-
-    boolean announceFailure() {
+    private boolean announceFailure() {
         Failure why = failure;
         if (why == null || failureAnnounced || stopped) {
             return false;
@@ -449,8 +421,10 @@ public final class Engine extends SpinLock {
         while (true) {
             boolean moved = poll();
             long waited = platform().nanoTime() - start;
-            boolean needed =
-                    (orderly && running) ? !areDrained(children) : (outbox.hasUnsent() && waited < LINGER_NANOS);
+            boolean needed = !(orderly && running) && outbox.hasUnsent() && waited < LINGER_NANOS;
+            for (int child : children) {
+                needed |= orderly && running && !outbox.peer(child).isDrained();
+            }
             if (!needed) {
                 return;
             }
@@ -463,14 +437,5 @@ public final class Engine extends SpinLock {
                 lock();
             }
         }
-    }
-
-    private boolean areDrained(int[] ranks) {
-        for (int other : ranks) {
-            if (!peer(other).isDrained()) {
-                return false;
-            }
-        }
-        return true;
     }
 }

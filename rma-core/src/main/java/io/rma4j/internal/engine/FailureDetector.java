@@ -1,17 +1,16 @@
 package io.rma4j.internal.engine;
 
 import io.rma4j.internal.topology.Hosts;
-import io.rma4j.internal.topology.Links;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds failed ranks, and spreads the news. Each rank monitors its neighbours in a tree, so every part that a death cuts
- * off has a witness. Heartbeats also cover each peer in use, since a link can fail between two ranks that both live.
+ * Finds failed ranks, and spreads the news. Each rank monitors its neighbours in a tree, so some rank notices every
+ * death. Heartbeats also cover each peer in use, since a link can fail between two ranks that both live.
  */
-final class FailureDetector {
+final class FailureDetector implements Handler {
     /** How long a lost peer goes unblamed. It may have left over another's failure, of which news is on its way. */
     private static final long GRACE_NANOS = 200_000_000;
 
@@ -34,21 +33,20 @@ final class FailureDetector {
     private boolean leaving;
     private boolean watchingHost;
 
-    FailureDetector(Engine engine, Context context, Outbox outbox, Links links, Duration timeout) {
-        this.engine = engine;
+    FailureDetector(Context context, Outbox outbox, Duration timeout) {
+        this.engine = context.engine();
         this.context = context;
         this.outbox = outbox;
         this.neighbours = context.group().neighbours();
         this.timeout = timeout;
         this.lastTick = engine.platform().nanoTime();
-        context.on(MessageType.HEARTBEAT, _ -> true);
-        context.on(MessageType.FAILED, this::onFailed);
+        context.on(this, MessageType.HEARTBEAT, MessageType.FAILED);
         for (int neighbour : neighbours) {
-            links.to(neighbour).monitor(outbox.peer(neighbour).rank());
+            monitor(neighbour);
         }
     }
 
-    /** Stops suspecting all but the neighbours: from now on, other ranks may leave before this one learns that it can. */
+    /** Stops suspecting all but the neighbours, since the others may hear first that all have closed, and exit. */
     void leave() {
         leaving = true;
     }
@@ -65,6 +63,9 @@ final class FailureDetector {
     }
 
     void tick() {
+        if (!engine.isRunning()) {
+            return;
+        }
         long now = engine.platform().nanoTime();
         long passed = Math.min(now - lastTick, LONGEST_TICK_NANOS);
         lastTick = now;
@@ -76,7 +77,7 @@ final class FailureDetector {
         sinceBeat += passed;
         boolean beat = sinceBeat >= beatNanos;
         sinceBeat = beat ? 0 : sinceBeat;
-        List<Peer> peers = outbox.known();
+        List<Peer> peers = outbox.known;
         for (int i = 0; i < peers.size(); i++) {
             Peer peer = peers.get(i);
             if (peer.rank() == engine.rank()) {
@@ -105,25 +106,34 @@ final class FailureDetector {
 
     /** Tells every peer in use, so that none of them blames this rank when it leaves. Words: the rank to blame. */
     void announce(Failure failure) {
-        for (Peer peer : outbox.known()) {
+        for (Peer peer : outbox.known) {
             if (peer.rank() != engine.rank()) {
                 peer.replyText(MessageType.FAILED, context.handle(), failure.rank(), failure.reason());
             }
         }
     }
 
-    /** A frame that stays refused may wait for a stripe whose holder has died, with the news of that behind it. */
+    /** Monitors every rank of this host. A frame that stays refused may need a stripe lock whose holder has died, and
+     * the FAILED record that says so cannot pass that frame. */
     private void watchHost() {
         Hosts hosts = engine.hosts();
         for (int other = 0; !watchingHost && other < hosts.ranks(); other++) {
             if (other != engine.rank() && hosts.of(other) == hosts.of(engine.rank())) {
-                engine.links().to(other).monitor(outbox.peer(other).rank());
+                monitor(other);
             }
         }
         watchingHost = true;
     }
 
-    private boolean onFailed(Message message) {
+    private void monitor(int rank) {
+        engine.links().to(rank).monitor(outbox.peer(rank).rank());
+    }
+
+    @Override
+    public boolean handle(Message message) {
+        if (message.type() == MessageType.HEARTBEAT) {
+            return true;
+        }
         long rank = message.word(0);
         Message.require(rank >= 0 && rank < context.size(), "it blames a rank that does not exist");
         engine.recordFailure(new Failure((int) rank, message.text(), null));
@@ -131,6 +141,6 @@ final class FailureDetector {
     }
 
     private boolean matters(int peer) {
-        return !leaving || Arrays.stream(neighbours).anyMatch(neighbour -> neighbour == peer);
+        return !leaving || Arrays.binarySearch(neighbours, peer) >= 0;
     }
 }

@@ -68,12 +68,9 @@ public final class Message {
         return new MalformedException(problem);
     }
 
-    void enter(MemorySegment frame) {
-        this.frame = frame;
-    }
-
     /** Reads the start of a record that has at most {@code available} bytes, and returns its header. */
-    long read(long at, int available) {
+    long read(MemorySegment frame, long at, int available) {
+        this.frame = frame;
         MemorySegment.copy(frame, JAVA_LONG_UNALIGNED, at, start, 0, Math.min(start.length, available / Long.BYTES));
         return start[0];
     }

@@ -1,24 +1,25 @@
 package io.rma4j.internal.engine;
 
 import io.rma4j.internal.topology.Links;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's peers, made on first use, and which of them have something to send. It needs the progress lock. */
 final class Outbox {
+    /** The peers that this rank has sent to or heard from. */
+    final List<Peer> known = new ArrayList<>();
+
     private final Links links;
     private final int eagerLimit;
     private final @Nullable Peer[] byRank;
-    private final List<Peer> known = new ArrayList<>();
-    private int[] unsent = new int[4];
-    private int unsentCount;
+    private final ArrayDeque<Peer> unsent = new ArrayDeque<>(4);
 
-    Outbox(Links links, int size, int eagerLimit) {
+    Outbox(Links links, int eagerLimit) {
         this.links = links;
         this.eagerLimit = eagerLimit;
-        this.byRank = new Peer[size];
+        this.byRank = new Peer[links.hosts().ranks()];
     }
 
     Peer peer(int rank) {
@@ -26,37 +27,28 @@ final class Outbox {
         return peer != null ? peer : create(rank);
     }
 
-    /** Returns the peers that this rank has sent to or heard from. */
-    List<Peer> known() {
-        return known;
-    }
-
     void list(Peer peer) {
-        if (unsentCount == unsent.length) {
-            unsent = Arrays.copyOf(unsent, 2 * unsentCount);
+        if (!peer.listed) {
+            unsent.add(peer);
+            peer.listed = true;
         }
-        unsent[unsentCount++] = peer.rank();
-        peer.listed = true;
     }
 
     boolean hasUnsent() {
-        return unsentCount > 0;
+        return !unsent.isEmpty();
     }
 
     /** Pumps every peer that has something to send, and returns whether anything moved. */
     boolean pump() {
         boolean moved = false;
-        int kept = 0;
-        for (int i = 0; i < unsentCount; i++) {
-            Peer peer = peer(unsent[i]);
+        for (int left = unsent.size(); left > 0; left--) {
+            Peer peer = unsent.removeFirst();
             moved |= peer.pump();
-            if (peer.isDrained()) {
-                peer.listed = false;
-            } else {
-                unsent[kept++] = peer.rank();
+            peer.listed = !peer.isDrained();
+            if (peer.listed) {
+                unsent.add(peer);
             }
         }
-        unsentCount = kept;
         return moved;
     }
 
@@ -65,7 +57,7 @@ final class Outbox {
             peer.discard();
             peer.listed = false;
         }
-        unsentCount = 0;
+        unsent.clear();
     }
 
     private Peer create(int rank) {

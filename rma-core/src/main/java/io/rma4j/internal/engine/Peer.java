@@ -105,11 +105,6 @@ public final class Peer {
         return requests.isEmpty();
     }
 
-    /** Returns whether no reply is queued. */
-    public boolean hasNoReplies() {
-        return replies.isEmpty();
-    }
-
     /** Returns whether a request with this much data could be written now. */
     public boolean hasRoom(long dataBytes) {
         return isInOrder() && claim(PIECE_OVERHEAD + (int) dataBytes);
@@ -181,7 +176,7 @@ public final class Peer {
 
     /** Writes a record after every earlier record that was a reply, now or later. */
     public void reply(MessageType type, int handle, long a, long b, long c) {
-        if (!hasNoReplies() || !write(type, handle, a, b, c, 0)) {
+        if (!replies.isEmpty() || !write(type, handle, a, b, c, 0)) {
             reply(later(type, handle, a, b, c));
         }
     }
@@ -232,7 +227,7 @@ public final class Peer {
     private void enqueue(ArrayDeque<Outgoing> queue, Outgoing item) {
         Message.require(queue.size() < MAX_QUEUED, "too many records are queued for one peer");
         queue.add(item);
-        list();
+        outbox.list(this);
     }
 
     private boolean pumpRequests() {
@@ -299,13 +294,7 @@ public final class Peer {
 
     private void commit(int bytes) {
         used += bytes;
-        list();
-    }
-
-    private void list() {
-        if (!listed) {
-            outbox.list(this);
-        }
+        outbox.list(this);
     }
 
     private boolean push() {

@@ -2,27 +2,23 @@ package io.rma4j.internal.local;
 
 import io.rma4j.RankFailedException;
 import io.rma4j.bootstrap.Bootstrap;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The bootstraps of one job whose ranks are threads. */
 public final class LocalBootstraps {
     private static final int NOBODY = -1;
 
-    private final int size;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
-    private List<byte[]> round;
-    private int arrived;
-    private long rounds;
-    private int quitter = NOBODY;
+    private final Phaser arrivals;
+    private final AtomicInteger quitter = new AtomicInteger(NOBODY);
+
+    /** The parts of even and of odd rounds. No rank can be two rounds ahead of another. */
+    private final byte[][][] parts;
 
     public LocalBootstraps(int size) {
-        this.size = size;
-        this.round = emptyRound();
+        this.arrivals = new Phaser(size);
+        this.parts = new byte[2][size][];
     }
 
     public Bootstrap of(int rank) {
@@ -34,12 +30,18 @@ public final class LocalBootstraps {
 
             @Override
             public int size() {
-                return size;
+                return parts[0].length;
             }
 
             @Override
             public List<byte[]> allGather(byte[] mine) {
-                return gather(rank, mine);
+                // A phaser that has been ended sets the sign bit of its round's number.
+                int round = arrivals.getPhase() & Integer.MAX_VALUE;
+                parts[round % 2][rank] = mine;
+                if ((arrivals.arriveAndAwaitAdvance() & Integer.MAX_VALUE) == round) {
+                    throw new RankFailedException(quitter.get(), "rank " + quitter + " failed during start-up", null);
+                }
+                return List.of(parts[round % 2]);
             }
 
             @Override
@@ -51,40 +53,7 @@ public final class LocalBootstraps {
 
     /** Ends every wait for a round that is not full. */
     public void quit(int rank) {
-        lock.lock();
-        try {
-            quitter = quitter == NOBODY ? rank : quitter;
-            changed.signalAll();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private List<byte[]> gather(int rank, byte[] mine) {
-        lock.lock();
-        try {
-            List<byte[]> joined = round;
-            long number = rounds;
-            joined.set(rank, mine);
-            if (++arrived == size) {
-                round = emptyRound();
-                arrived = 0;
-                rounds++;
-                changed.signalAll();
-            }
-            while (rounds == number) {
-                if (quitter != NOBODY) {
-                    throw new RankFailedException(quitter, "rank " + quitter + " failed during start-up", null);
-                }
-                changed.awaitUninterruptibly();
-            }
-            return joined;
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private List<byte[]> emptyRound() {
-        return new ArrayList<>(Collections.nCopies(size, new byte[0]));
+        quitter.compareAndSet(NOBODY, rank);
+        arrivals.forceTermination();
     }
 }

@@ -15,7 +15,7 @@ public final class LocalProvider implements TransportProvider {
     private static final int MOST_DEFAULT_RING = 256 << 10;
 
     private final AtomicReferenceArray<LocalTransport> transports;
-    private final Blocks blocks = new Blocks();
+    final Blocks blocks = new Blocks();
 
     public LocalProvider(int ranks) {
         this.transports = new AtomicReferenceArray<>(ranks);
@@ -40,9 +40,5 @@ public final class LocalProvider implements TransportProvider {
 
     LocalTransport transportOf(int rank) {
         return Objects.requireNonNull(transports.get(rank));
-    }
-
-    Blocks blocks() {
-        return blocks;
     }
 }

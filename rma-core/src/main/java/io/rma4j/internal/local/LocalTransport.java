@@ -12,11 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's end of the rings between the threads of a job. A ring is made when its first frame is sent. */
 final class LocalTransport implements Transport {
-    private enum State {
-        OPEN,
-        CLOSED,
-        FAILED
-    }
 
     private final LocalProvider job;
     private final int rank;
@@ -25,7 +20,8 @@ final class LocalTransport implements Transport {
     private final BitSet monitored = new BitSet();
     private final BitSet lost = new BitSet();
     private volatile Ring[] incoming = {};
-    private volatile State state = State.OPEN;
+    private volatile boolean closed;
+    private volatile boolean failed;
 
     LocalTransport(LocalProvider job, int rank, int size, int ringBytes) {
         this.job = job;
@@ -55,7 +51,7 @@ final class LocalTransport implements Transport {
             ring = job.transportOf(peer).accept(rank);
             outgoing[peer] = ring;
         }
-        return ring.offer(head, headLength, body, bodyOffset, bodyLength) || job.transportOf(peer).state != State.OPEN;
+        return ring.offer(head, headLength, body, bodyOffset, bodyLength) || job.transportOf(peer).closed;
     }
 
     @Override
@@ -75,7 +71,7 @@ final class LocalTransport implements Transport {
     @Override
     public void tick() {
         for (int peer = monitored.nextSetBit(0); peer >= 0; peer = monitored.nextSetBit(peer + 1)) {
-            if (job.transportOf(peer).state == State.FAILED) {
+            if (job.transportOf(peer).failed) {
                 monitored.clear(peer);
                 lost.set(peer);
             }
@@ -84,14 +80,13 @@ final class LocalTransport implements Transport {
 
     @Override
     public Optional<SharedMemory> sharedMemory() {
-        return Optional.of(job.blocks().newView());
+        return Optional.of(job.blocks.newView());
     }
 
     @Override
     public void close(boolean orderly) {
-        if (state == State.OPEN) {
-            state = orderly ? State.CLOSED : State.FAILED;
-        }
+        failed = closed ? failed : !orderly;
+        closed = true;
     }
 
     private synchronized Ring accept(int sender) {

@@ -15,4 +15,11 @@ final class Limits {
     static long cost(long size) {
         return size + ENVELOPE_COST;
     }
+
+    static void checkUnfinished(int rank, int count, String what) {
+        if (count >= UNFINISHED) {
+            throw new IllegalStateException("rank " + rank + ": " + UNFINISHED + " " + what
+                    + " are unfinished, which is the limit; await some first");
+        }
+    }
 }

@@ -50,10 +50,7 @@ final class Matcher {
     }
 
     Receive start(int source, int tag, Buffer buffer) {
-        if (posted.size() >= Limits.UNFINISHED) {
-            throw new IllegalStateException("rank " + context.rank() + ": " + Limits.UNFINISHED
-                    + " receives are unfinished, which is the limit; await some first");
-        }
+        Limits.checkUnfinished(context.rank(), posted.size(), "receives");
         Receive receive = new Receive(this, context, source, tag, buffer);
         for (Iterator<Envelope> waiting = unexpected.iterator(); waiting.hasNext(); ) {
             Envelope envelope = waiting.next();

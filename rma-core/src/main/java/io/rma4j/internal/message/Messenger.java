@@ -35,7 +35,10 @@ public final class Messenger {
     public void send(int target, int tag, Buffer data) {
         checkSend(target, tag, data, false);
         var _ = locked(() -> {
-            awaitSend(startSend(target, tag, data, true));
+            Send send = startSend(target, tag, data, true);
+            if (send != null) {
+                send.awaitLocked();
+            }
             return true;
         });
     }
@@ -49,18 +52,21 @@ public final class Messenger {
     }
 
     public Status receive(int source, int tag, Buffer into) {
-        checkReceive(source, tag, into, false);
-        return locked(() -> awaitReceive(matcher.start(source, tag, into)));
+        checkEnvelope(source, tag);
+        into.check(context.rank(), true, false);
+        return locked(() -> matcher.start(source, tag, into).awaitStatus());
     }
 
     public Request receiveAsync(int source, int tag, Buffer into) {
-        checkReceive(source, tag, into, true);
+        checkEnvelope(source, tag);
+        into.check(context.rank(), true, true);
         return locked(() -> matcher.start(source, tag, into));
     }
 
     public Status sendReceive(int target, int sendTag, Buffer data, int source, int receiveTag, Buffer into) {
         checkSend(target, sendTag, data, false);
-        checkReceive(source, receiveTag, into, false);
+        checkEnvelope(source, receiveTag);
+        into.check(context.rank(), true, false);
         if (data.memory().asOverlappingSlice(into.memory()).isPresent()) {
             throw new IllegalArgumentException("rank " + context.rank() + ": the buffers of sendReceive overlap");
         }
@@ -75,7 +81,7 @@ public final class Messenger {
                 matcher.cancel(receive, e);
                 throw e;
             }
-            return awaitReceive(receive);
+            return receive.awaitStatus();
         });
     }
 
@@ -132,26 +138,14 @@ public final class Messenger {
         return send;
     }
 
-    private static void awaitSend(@Nullable Completion send) {
-        if (send != null) {
-            send.awaitLocked();
-        }
-    }
-
     /** Two ranks whose receives are both too small would each wait for ever for the other to take its message. */
     private void awaitSendBeside(Send send, Receive receive) {
         engine.await(
-                Condition.of(
-                        _ -> send.isFinished() || receive.isTooSmall(), _ -> send.description(), _ -> send.whenLate()),
+                Condition.of(_ -> send.isFinished() || receive.tooSmall, _ -> send.description(), _ -> send.whenLate()),
                 0);
-        if (!receive.isTooSmall() || !send.copyData()) {
+        if (!receive.tooSmall || !send.copyData()) {
             send.awaitLocked();
         }
-    }
-
-    private static Status awaitReceive(Receive receive) {
-        receive.awaitLocked();
-        return receive.matched();
     }
 
     private void checkSend(int target, int tag, Buffer data, boolean borrowed) {
@@ -159,11 +153,6 @@ public final class Messenger {
         context.checkRank(target, "target");
         checkTag(tag);
         data.check(context.rank(), false, borrowed);
-    }
-
-    private void checkReceive(int source, int tag, Buffer into, boolean borrowed) {
-        checkEnvelope(source, tag);
-        into.check(context.rank(), true, borrowed);
     }
 
     private void checkEnvelope(int source, int tag) {

@@ -18,7 +18,7 @@ final class Receive extends Completion {
     private final Context context;
     private final long capacity;
     private @Nullable Status status;
-    private boolean tooSmall;
+    boolean tooSmall;
 
     Receive(Matcher matcher, Context context, int source, int tag, Buffer buffer) {
         super(context.engine());
@@ -43,8 +43,9 @@ final class Receive extends Completion {
         return true;
     }
 
-    boolean isTooSmall() {
-        return tooSmall;
+    Status awaitStatus() {
+        awaitLocked();
+        return matched();
     }
 
     Status matched() {

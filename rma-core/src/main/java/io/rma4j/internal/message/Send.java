@@ -6,6 +6,7 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Peer;
+import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Span;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -30,24 +31,15 @@ final class Send extends Completion implements Outgoing {
     private final Span data;
     private final long size;
 
-    Send(
-            Sender sender,
-            Context context,
-            int target,
-            int tag,
-            Span data,
-            long size,
-            long id,
-            Phase phase,
-            boolean blocking) {
-        super(context.engine());
+    Send(Sender sender, int target, int tag, Buffer buffer, Phase phase, boolean blocking) {
+        super(sender.context.engine());
         this.sender = sender;
-        this.context = context;
+        this.context = sender.context;
         this.target = target;
         this.tag = tag;
-        this.data = data;
-        this.size = size;
-        this.id = id;
+        this.data = Span.of(buffer);
+        this.size = buffer.size();
+        this.id = sender.nextId++;
         this.phase = phase;
         this.blocking = blocking;
     }

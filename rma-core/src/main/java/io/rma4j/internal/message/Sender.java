@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * <p>The words of EAGER and PAYLOAD are tag, size, position and id; those of OFFER are tag, size and id.
  */
 final class Sender {
-    private final Context context;
+    final Context context;
     private final Map<Integer, Long> spent = new HashMap<>();
     private final Map<Long, Send> unfinished = new LinkedHashMap<>();
-    private long nextId;
+    long nextId;
 
     Sender(Context context) {
         this.context = context;
@@ -34,14 +34,15 @@ final class Sender {
     /** Starts a send, and returns null if it is done already. */
     @Nullable
     Send start(int target, int tag, Buffer buffer, boolean blocking) {
-        if (unfinished.size() >= Limits.UNFINISHED) {
-            throw new IllegalStateException("rank " + context.rank() + ": " + Limits.UNFINISHED
-                    + " sends are unfinished, which is the limit; await some first");
-        }
+        Limits.checkUnfinished(context.rank(), unfinished.size(), "sends");
         Peer peer = context.peer(target);
         Span data = Span.of(buffer);
         long size = buffer.size();
-        boolean eager = size <= context.engine().eagerLimit() && spend(target, Limits.cost(size));
+        long total = spent.getOrDefault(target, 0L) + Limits.cost(size);
+        boolean eager = size <= context.engine().eagerLimit() && total <= Limits.CREDIT;
+        if (eager) {
+            spent.put(target, total);
+        }
         if (eager && peer.isInOrder() && size <= peer.maxPiece(data) && writeNow(peer, target, tag, data, (int) size)) {
             return null;
         }
@@ -49,7 +50,7 @@ final class Sender {
             throw unreceived(target);
         }
         Send.Phase phase = eager ? Send.Phase.EAGER : Send.Phase.OFFERING;
-        Send send = new Send(this, context, target, tag, data, size, nextId++, phase, blocking);
+        Send send = new Send(this, target, tag, buffer, phase, blocking);
         unfinished.put(send.id, send);
         peer.request(send);
         return send;
@@ -103,15 +104,6 @@ final class Sender {
         } catch (RuntimeException | Error e) {
             throw context.engine().failedWrite(e);
         }
-    }
-
-    private boolean spend(int target, long cost) {
-        long total = spent.getOrDefault(target, 0L) + cost;
-        if (total > Limits.CREDIT) {
-            return false;
-        }
-        spent.put(target, total);
-        return true;
     }
 
     private boolean onCredit(Message message) {

@@ -155,25 +155,18 @@ public final class SystemPlatform implements Platform {
         long nanos = Math.min(wanted, LONGEST_SLEEP_NANOS);
         // With the flag set, neither way of sleeping would sleep.
         boolean interrupted = Thread.interrupted();
+        boolean blocking = blockedInTransport.compareAndSet(false, true);
         try {
-            if (!awaitInput(nanos, transport)) {
+            if (!blocking || !transport.await(nanos)) {
                 LockSupport.parkNanos(nanos);
             }
         } finally {
+            if (blocking) {
+                blockedInTransport.set(false);
+            }
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
-        }
-    }
-
-    private boolean awaitInput(long nanos, Transport transport) {
-        if (!blockedInTransport.compareAndSet(false, true)) {
-            return false;
-        }
-        try {
-            return transport.await(nanos);
-        } finally {
-            blockedInTransport.set(false);
         }
     }
 }

@@ -10,7 +10,6 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Failure;
 import io.rma4j.internal.engine.Platform;
-import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
 import io.rma4j.transport.Transport;
@@ -35,10 +34,7 @@ public final class RankRuntime {
         this.engine = new Engine(links, platform, config);
         this.bootstrap = bootstrap;
         this.ownsJvm = ownsJvm;
-        // Every rank has made the same contexts so far, and so gets the same handle.
-        int handle = engine.reserveHandle();
-        Group everyone = Group.all(engine.rank(), engine.hosts().ranks());
-        this.world = new EngineCommunicator(this, new Context(engine, everyone, _ -> handle, "communicator"), true);
+        this.world = new EngineCommunicator(this, new Context(engine, "communicator"), true);
         this.stopProgress = platform.startProgress(engine);
     }
 

@@ -36,7 +36,6 @@ public final class ThreadJob<T extends @Nullable Object> {
     private final Providers providers = new Providers();
     private final Config config;
     private final LocalBootstraps bootstraps;
-    private final FirstFailure firstFailure = new FirstFailure();
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReferenceArray<@Nullable RankRuntime> ranks;
 
@@ -50,6 +49,11 @@ public final class ThreadJob<T extends @Nullable Object> {
 
     /** Set before ranks are interrupted: what they throw then is no cause. */
     private volatile boolean ending;
+
+    /** Of all that the ranks threw, what most likely began the failure. */
+    private volatile @Nullable Failure first;
+
+    private int firstWeight;
 
     public ThreadJob(int size, Map<String, String> settings, RankFunction<T> body) {
         this.size = size;
@@ -72,12 +76,12 @@ public final class ThreadJob<T extends @Nullable Object> {
             end(0);
             throw timedOut;
         }
-        if (firstFailure.failure() == null) {
+        if (first == null) {
             threads.forEach(Threads::join);
             return Collections.unmodifiableList(new ArrayList<>(results));
         }
         end(GRACE_NANOS);
-        throw firstFailure.failure();
+        throw first.toException();
     }
 
     private void startThreads() {
@@ -115,11 +119,14 @@ public final class ThreadJob<T extends @Nullable Object> {
         }
     }
 
-    private void threw(int rank, Throwable thrown) {
-        if (!ending) {
-            RankRuntime joined = ranks.get(rank);
-            firstFailure.threw(
-                    rank, joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true));
+    private synchronized void threw(int rank, Throwable thrown) {
+        RankRuntime joined = ranks.get(rank);
+        Failure failure = joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true);
+        // A rank's own exception says most, and one that passes on the blame of another rank says least.
+        int weight = !failure.isEcho() ? 3 : failure.rank() == rank ? 2 : 1;
+        if (!ending && weight > firstWeight) {
+            first = failure;
+            firstWeight = weight;
         }
         decided.countDown();
     }
