@@ -1,9 +1,9 @@
 package io.rma4j.internal.type;
 
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A type's form on the wire. Every field is a signed variable-length integer.
@@ -33,51 +33,39 @@ public final class ShapeCodec {
 
     /** Returns the encoding, or throws {@link IllegalArgumentException} if it is longer than {@link #MAX_BYTES}. */
     public static byte[] encode(Shape shape) {
-        byte[] bytes = new byte[checkedLength(shape.encodedSize())];
-        new Writer(bytes).shape(shape);
-        return bytes;
+        checkLength(shape.encodedSize());
+        return new Writer().shape(shape);
     }
 
     /** Reads an encoding that may come from a peer, or throws {@link IllegalArgumentException}. */
     public static Shape decode(byte[] bytes) {
-        checkedLength(bytes.length);
+        checkLength(bytes.length);
         return Shapes.exactly("encoded", new Reader(bytes)::shape);
     }
 
     static int measure(Shape shape) {
-        Writer counter = new Writer(null);
-        counter.shape(shape);
-        return (int) Math.min(counter.length, Integer.MAX_VALUE);
+        return new Writer().shape(shape).length;
     }
 
-    private static int checkedLength(int length) {
+    private static void checkLength(int length) {
         if (length > MAX_BYTES) {
             throw new IllegalArgumentException("a datatype's description takes " + length + " bytes, but at most "
                     + MAX_BYTES + " can be sent; split the transfer");
         }
-        return length;
     }
 
-    /** Writes an encoding, or only measures it when given no array. */
     private static final class Writer {
-        private final byte @Nullable [] bytes;
+        private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         private final IdentityHashMap<TypeNode, Integer> numbers = new IdentityHashMap<>();
-        private long length;
 
-        Writer(byte @Nullable [] bytes) {
-            this.bytes = bytes;
-        }
-
-        void shape(Shape shape) {
+        byte[] shape(Shape shape) {
             put(VERSION);
             number(shape.root);
-            put(END);
-            put(shape.start);
-            put(shape.bounds.explicit() ? 1 : 0);
+            put(END, shape.start, shape.bounds.explicit() ? 1 : 0);
             if (shape.bounds.explicit()) {
-                put(shape.lowerBound());
-                put(shape.extent());
+                put(shape.lowerBound(), shape.extent());
             }
+            return bytes.toByteArray();
         }
 
         /** Returns a node's number, writing the node first if it has none. */
@@ -86,36 +74,23 @@ public final class ShapeCodec {
             if (known != null) {
                 return known;
             }
-            switch (node) {
-                case Run run -> run(run);
-                case Repeat repeat -> repeat(repeat);
-                case Sequence sequence -> sequence(sequence);
+            if (node instanceof Run run) {
+                put(RUN, run.element.code(), run.size);
+            } else if (node instanceof Repeat repeat) {
+                put(REPEAT, repeat.count, repeat.stride, number(repeat.child));
+            } else {
+                sequence((Sequence) node);
             }
             int number = numbers.size();
             numbers.put(node, number);
             return number;
         }
 
-        private void run(Run run) {
-            put(RUN);
-            put(run.element.code());
-            put(run.size);
-        }
-
-        private void repeat(Repeat repeat) {
-            int child = number(repeat.child);
-            put(REPEAT);
-            put(repeat.count);
-            put(repeat.stride);
-            put(child);
-        }
-
         private void sequence(Sequence sequence) {
             for (TypeNode child : sequence.children) {
                 number(child);
             }
-            put(SEQUENCE);
-            put(sequence.count);
+            put(SEQUENCE, sequence.count);
             for (int i = 0; i < sequence.children.length; i++) {
                 if (i > 0) {
                     put(sequence.offsets[i] - sequence.offsets[i - 1]);
@@ -124,15 +99,18 @@ public final class ShapeCodec {
             }
         }
 
+        private void put(long... values) {
+            for (long value : values) {
+                put(value);
+            }
+        }
+
         private void put(long value) {
             long rest = (value << 1) ^ (value >> 63);
             do {
                 long low = rest & 0x7F;
                 rest >>>= 7;
-                if (bytes != null) {
-                    bytes[(int) length] = (byte) (rest == 0 ? low : low | 0x80);
-                }
-                length++;
+                bytes.write((int) (rest == 0 ? low : low | 0x80));
             } while (rest != 0);
         }
     }
