@@ -13,13 +13,21 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.rma4j.internal.window.route.Route;
+import io.rma4j.internal.window.route.Synchroniser;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The rules that keep the library layered and embeddable. */
@@ -31,6 +39,10 @@ class ArchitectureTest {
             List.of("sim", "workload", "file"),
             List.of("internal.runtime"),
             List.of("internal.window", "internal.platform"),
+            List.of("internal.window.epoch"),
+            List.of("internal.window.direct", "internal.window.origin", "internal.window.target"),
+            List.of("internal.window.wire"),
+            List.of("internal.window.route"),
             List.of("internal.collective"),
             List.of("internal.message"),
             List.of("internal.engine"),
@@ -92,6 +104,43 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage("io.rma4j.datatype")
                 .check(LIBRARY);
+    }
+
+    @Test
+    void epochsKnowRoutesOnlyByTheirSeam() {
+        noClasses()
+                .that()
+                .resideInAPackage("..window.epoch")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("..window.direct", "..window.origin")
+                .check(CORE);
+    }
+
+    /** ArchUnit does not see casts, so this reads the class files. */
+    @Test
+    void noCodeTestsOrCastsTheClassOfARouteOrSynchroniser() throws IOException {
+        var hidden = new TreeSet<String>();
+        for (Class<?> seam : List.of(Route.class, Synchroniser.class)) {
+            CORE.get(seam)
+                    .getAllSubclasses()
+                    .forEach(type -> hidden.add(type.getName().replace('.', '/')));
+        }
+        assertThat(hidden).hasSizeGreaterThanOrEqualTo(4);
+        for (JavaClass type : CORE) {
+            try (InputStream file =
+                    type.getSource().orElseThrow().getUri().toURL().openStream()) {
+                assertThat(ClassFile.of().parse(file.readAllBytes()).methods().stream()
+                                .flatMap(method -> method.code().stream())
+                                .flatMap(CodeModel::elementStream)
+                                .flatMap(element -> element instanceof TypeCheckInstruction check
+                                        ? Stream.of(check.type().asInternalName())
+                                        : Stream.empty())
+                                .filter(hidden::contains))
+                        .as("tests and casts in %s", type.getName())
+                        .isEmpty();
+            }
+        }
     }
 
     @Test

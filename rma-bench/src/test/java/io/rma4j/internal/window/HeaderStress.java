@@ -1,7 +1,11 @@
 package io.rma4j.internal.window;
 
+import static io.rma4j.internal.window.wire.WindowHeader.Counters.COMPLETES;
+import static io.rma4j.internal.window.wire.WindowHeader.Counters.POSTS;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
+import io.rma4j.internal.window.wire.TicketLock;
+import io.rma4j.internal.window.wire.WindowHeader;
 import java.lang.foreign.MemorySegment;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -15,8 +19,8 @@ import org.openjdk.jcstress.infra.results.J_Result;
 public final class HeaderStress {
     private HeaderStress() {}
 
-    private static Header header() {
-        return new Header(MemorySegment.ofArray(new long[(int) Header.bytes(2) / Long.BYTES]), 2);
+    private static WindowHeader header() {
+        return new WindowHeader(MemorySegment.ofArray(new long[(int) WindowHeader.bytes(2) / Long.BYTES]), 2);
     }
 
     private static TicketLock ticketLock() {
@@ -89,8 +93,8 @@ public final class HeaderStress {
     @JCStressTest
     @State
     @Outcome(id = "1, 1", expect = ACCEPTABLE)
-    public static class FenceShowsEachRankTheOthersWrite {
-        private final Header header = header();
+    public static class MutualPostsShowEachRankTheOthersWrite {
+        private final WindowHeader header = header();
         private long x;
         private long y;
 
@@ -108,9 +112,9 @@ public final class HeaderStress {
             result.r2 = x;
         }
 
-        private void meet(int seat) {
-            header.setFences(seat, 1);
-            while (header.fences(1 - seat) < 1) {
+        private void meet(int localRank) {
+            header.countersWith(1, localRank == 0).set(POSTS, 1);
+            while (header.countersWith(1, localRank != 0).get(POSTS) < 1) {
                 Thread.onSpinWait();
             }
         }
@@ -120,16 +124,16 @@ public final class HeaderStress {
     @State
     @Outcome(id = "1, 2", expect = ACCEPTABLE)
     public static class PostAndCompleteHandOverTheMemory {
-        private final Header header = header();
-        private final Header.Pair fromTarget = header.pairWith(1, true);
-        private final Header.Pair fromOrigin = header.pairWith(1, false);
+        private final WindowHeader header = header();
+        private final WindowHeader.Counters fromTarget = header.countersWith(1, true);
+        private final WindowHeader.Counters fromOrigin = header.countersWith(1, false);
         private long x;
 
         @Actor
         public void target(JJ_Result result) {
             x = 1;
-            fromTarget.setPosts(1);
-            while (fromOrigin.completes() < 1) {
+            fromTarget.set(POSTS, 1);
+            while (fromOrigin.get(COMPLETES) < 1) {
                 Thread.onSpinWait();
             }
             result.r2 = x;
@@ -137,12 +141,12 @@ public final class HeaderStress {
 
         @Actor
         public void origin(JJ_Result result) {
-            while (fromTarget.posts() < 1) {
+            while (fromTarget.get(POSTS) < 1) {
                 Thread.onSpinWait();
             }
             result.r1 = x;
             x = 2;
-            fromOrigin.setCompletes(1);
+            fromOrigin.set(COMPLETES, 1);
         }
     }
 }

@@ -13,8 +13,8 @@ import io.rma4j.internal.sim.race.Kind;
 import io.rma4j.internal.sim.race.MemoryAccess;
 import io.rma4j.internal.sim.race.WindowMember;
 import io.rma4j.internal.type.Element;
-import io.rma4j.internal.window.Transfer;
-import io.rma4j.internal.window.WindowForms;
+import io.rma4j.internal.window.WindowOverloads;
+import io.rma4j.internal.window.route.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,10 +25,10 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The window that a simulated rank sees. It takes turns, tells the race checker, and leaves the work to a real one. */
-class SimWindow extends WindowForms {
+class SimWindow extends WindowOverloads {
     final SimRank node;
 
-    private final WindowForms inner;
+    private final WindowOverloads inner;
     private final WindowMember order;
     private final int elementBytes;
     private final int rank;
@@ -37,8 +37,9 @@ class SimWindow extends WindowForms {
     private boolean closed;
 
     SimWindow(SimRank node, Window inner, WindowMember order, int elementBytes, int rank) {
+        super(((WindowOverloads) inner).element);
         this.node = node;
-        this.inner = (WindowForms) inner;
+        this.inner = (WindowOverloads) inner;
         this.order = order;
         this.elementBytes = elementBytes;
         this.rank = rank;
@@ -61,35 +62,36 @@ class SimWindow extends WindowForms {
     }
 
     @Override
-    public void perform(Transfer transfer) {
+    public @Nullable Request transfer(Transfer transfer) {
         Kind kind = kind(transfer);
-        operate(kind, transfer.target(), footprint(transfer), () -> {
-            inner.perform(transfer);
+        operate(kind, transfer.target, footprint(transfer), () -> {
+            inner.transfer(transfer);
             return 0;
         });
+        return null;
     }
 
     @Override
     public Request begin(Transfer transfer) {
         Kind kind = kind(transfer);
-        int target = transfer.target();
-        boolean fetches = transfer.access().fetches();
+        int target = transfer.target;
+        boolean fetches = transfer.kind.fetches();
         try (SimCall call = node.call(kind.method() + "Async", target)) {
             requests.makeRoom();
             List<BorrowedBuffer> buffers = new ArrayList<>(2);
-            Buffer source = transfer.source();
-            Buffer result = transfer.result();
+            Buffer source = new Buffer(transfer.source.memory(), transfer.source.type());
+            Buffer result = new Buffer(transfer.result.memory(), transfer.result.type());
             if (transfer.writes()) {
                 buffers.add(BorrowedBuffer.ofSource(source, rank, node.cluster.scenario));
             }
             if (fetches) {
                 buffers.add(BorrowedBuffer.ofResult(result, rank, node.cluster.scenario));
                 result = buffers.getLast().lent();
+                transfer.result.reset(result.memory(), 0, result.type());
             }
             Recording access = new Recording(kind, target, footprint(transfer), node.site());
             call.onceAccepted(access);
-            Request started = inner.begin(new Transfer(
-                    transfer.access(), target, transfer.index(), transfer.targetType(), source, result, transfer.op()));
+            Request started = inner.begin(transfer);
             call.accepted();
             SimRequest.Origin origin = new SimRequest.Origin(call.name, target, access.site);
             SimRequest request = new SimRequest(node, started, origin, buffers, (ended, _) -> {
@@ -340,16 +342,17 @@ class SimWindow extends WindowForms {
     }
 
     private static Kind kind(Transfer transfer) {
-        return switch (transfer.access()) {
+        return switch (transfer.kind) {
             case PUT -> Kind.PUT;
             case GET -> Kind.GET;
             case ACCUMULATE -> transfer.writes() ? Kind.ACCUMULATE : Kind.NOTHING;
-            case GET_AND_ACCUMULATE -> transfer.writes() ? Kind.GET_AND_ACCUMULATE : Kind.ATOMIC_GET;
+            case GET_AND_ACCUMULATE, COMPARE_AND_EXCHANGE ->
+                transfer.writes() ? Kind.GET_AND_ACCUMULATE : Kind.ATOMIC_GET;
         };
     }
 
     private Footprint footprint(Transfer transfer) {
-        return new Footprint(transfer.index() * elementBytes, transfer.targetType(), transfer.size());
+        return new Footprint(transfer.index * elementBytes, transfer.targetType, transfer.size);
     }
 
     private Footprint footprint(long index, Element element) {

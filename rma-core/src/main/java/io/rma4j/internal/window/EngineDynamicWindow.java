@@ -1,30 +1,41 @@
 package io.rma4j.internal.window;
 
 import io.rma4j.DynamicWindow;
+import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.direct.WindowMemory;
+import io.rma4j.internal.window.route.Routes;
+import io.rma4j.internal.window.target.Attachments;
+import io.rma4j.internal.window.wire.BulkRecord;
 import java.lang.foreign.MemorySegment;
 
 /** A window whose memory only handlers touch, even for its own rank, so that the progress lock guards detaching. */
 final class EngineDynamicWindow extends EngineWindow implements DynamicWindow {
     private final Routes routes;
     private final Engine engine;
-    private final Element element;
+
     private final Attachments attachments;
 
-    EngineDynamicWindow(
-            Routes routes, WindowMemory memory, Element element, ResourceOwner owner, Attachments attachments) {
-        super(routes, memory, element, owner, attachments);
+    private EngineDynamicWindow(WindowRoutes routes, ResourceOwner owner, Attachments attachments) {
+        super(routes, owner);
         this.routes = routes;
-        this.engine = routes.context().engine();
-        this.element = element;
+        this.engine = routes.context.engine();
+
         this.attachments = attachments;
+    }
+
+    static EngineWindow of(
+            Context context, WindowMemory memory, Element element, RankValues sizes, ResourceOwner owner) {
+        Attachments attachments = new Attachments(context.rank());
+        return new EngineDynamicWindow(
+                new WindowRoutes(context, memory, element, sizes, attachments), owner, attachments);
     }
 
     @Override
     public long attach(MemorySegment memory) {
-        WindowMaker.checkExposable(routes.context().rank(), memory, element, "attach");
+        WindowMaker.checkExposable(routes.context.rank(), memory, element, "attach");
         engine.lock();
         try {
             routes.checkOpen();
@@ -37,9 +48,9 @@ final class EngineDynamicWindow extends EngineWindow implements DynamicWindow {
     @Override
     public void detach(long index) {
         engine.locked(() -> {
-            if (index < 0 || index > Checks.MAX_BYTES || !attachments.detach(index << element.shift())) {
+            if (index < 0 || index > BulkRecord.MAX_BYTES || !attachments.detach(index << element.shift())) {
                 throw new IllegalArgumentException(
-                        "rank " + routes.context().rank() + ": nothing is attached at index " + index);
+                        "rank " + routes.context.rank() + ": nothing is attached at index " + index);
             }
         });
     }

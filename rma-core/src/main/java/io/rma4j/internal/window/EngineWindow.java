@@ -4,6 +4,7 @@ import io.rma4j.FenceHint;
 import io.rma4j.LockMode;
 import io.rma4j.Op;
 import io.rma4j.Request;
+import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
@@ -11,7 +12,17 @@ import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.trace.Trace;
 import io.rma4j.internal.type.Element;
-import io.rma4j.internal.window.Epochs.Mode;
+import io.rma4j.internal.window.direct.DirectRoute;
+import io.rma4j.internal.window.epoch.Epochs;
+import io.rma4j.internal.window.epoch.Epochs.Mode;
+import io.rma4j.internal.window.epoch.Fence;
+import io.rma4j.internal.window.epoch.Locks;
+import io.rma4j.internal.window.epoch.PostStart;
+import io.rma4j.internal.window.route.OperationKind;
+import io.rma4j.internal.window.route.Route;
+import io.rma4j.internal.window.route.Routes;
+import io.rma4j.internal.window.route.Transfer;
+import io.rma4j.internal.window.target.SignalWait;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -20,57 +31,37 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A window. An operation finds its route, passes its checks, is admitted by an epoch, and only then is issued. */
-class EngineWindow extends WindowForms {
+class EngineWindow extends WindowOverloads {
     private final Context context;
     private final Engine engine;
-    private final Routes routes;
-    private final @Nullable DirectRoute[] usable;
-    private final Element element;
+    private final WindowRoutes routes;
+    private final @Nullable DirectRoute[] direct;
     private final int elementBytes;
-    private final int shift;
     private final ResourceOwner owner;
     private final MemorySegment local;
     private final boolean dynamic;
-    private final boolean allDirect;
-    private final Checks checks;
+    private final ArgumentChecks checks;
     private final Epochs epochs;
-    private final Target served;
     private final Fence fence;
     private final PostStart postStart;
     private final Locks locks;
 
-    EngineWindow(
-            Routes routes,
-            WindowMemory memory,
-            Element element,
-            ResourceOwner owner,
-            @Nullable Attachments attachments) {
-        this.context = routes.context();
+    EngineWindow(WindowRoutes routes, ResourceOwner owner) {
+        super(routes.element);
+        this.context = routes.context;
         this.engine = context.engine();
         this.routes = routes;
-        this.usable = routes.usable();
-        this.element = element;
+        this.direct = routes.direct;
         this.elementBytes = element.bytes();
-        this.shift = element.shift();
         this.owner = owner;
-        int seat = memory.seatOf(context.rank());
-        this.dynamic = attachments != null;
-        this.local = dynamic ? Buffer.NONE.memory() : memory.data(seat);
-        this.allDirect = routes.areAllDirect();
-        this.checks = new Checks(context.rank(), element);
+        MemorySegment own = routes.memory.data(context.rank());
+        this.dynamic = own == null;
+        this.local = own == null ? Buffer.NONE.memory() : own;
+        this.checks = new ArgumentChecks(context.rank(), element);
         this.epochs = new Epochs(routes);
-        Exposure exposure = attachments != null ? attachments : Exposure.of(local);
-        this.served = new Target(routes, exposure, memory.header(seat).stripes, element);
-        ScalarMessages.serve(served);
-        BulkMessages.serve(served);
-        this.fence = new Fence(served, memory);
+        this.fence = new Fence(routes, routes.target, routes.memory.header(0));
         this.postStart = new PostStart(routes, epochs);
-        this.locks = new Locks(routes, epochs, memory);
-        context.closing().whenReleased(() -> {
-            if (!memory.release()) {
-                engine.whenStopped(memory::release);
-            }
-        });
+        this.locks = new Locks(routes, epochs);
     }
 
     @Override
@@ -90,7 +81,7 @@ class EngineWindow extends WindowForms {
     public Optional<MemorySegment> mapped(int rank) {
         routes.checkNotClosed();
         context.checkRank(rank, "rank asked about");
-        return routes.to(rank) instanceof DirectRoute direct ? Optional.of(direct.memory()) : Optional.empty();
+        return Optional.ofNullable(routes.to(rank).mapped());
     }
 
     @Override
@@ -99,7 +90,7 @@ class EngineWindow extends WindowForms {
         if (open != null) {
             open.put(index * Scalars.bytes(type), type, bits);
         } else {
-            admit(Access.PUT, target, index, type, Op.REPLACE).put(index << shift, type, bits);
+            var _ = scalar(OperationKind.PUT, target, index, type, Op.REPLACE, bits, 0);
         }
     }
 
@@ -108,7 +99,7 @@ class EngineWindow extends WindowForms {
         DirectRoute open = openTo(target, index, type);
         return open != null
                 ? open.get(index * Scalars.bytes(type), type)
-                : admit(Access.GET, target, index, type, Op.NO_OP).get(index << shift, type);
+                : scalar(OperationKind.GET, target, index, type, Op.NO_OP, 0, 0);
     }
 
     @Override
@@ -118,7 +109,7 @@ class EngineWindow extends WindowForms {
             checks.operation(type, op);
             open.accumulate(index * Scalars.bytes(type), type, bits, op);
         } else {
-            admit(Access.ACCUMULATE, target, index, type, op).accumulate(index << shift, type, bits, op);
+            var _ = scalar(OperationKind.ACCUMULATE, target, index, type, op, bits, 0);
         }
     }
 
@@ -129,8 +120,7 @@ class EngineWindow extends WindowForms {
             checks.operation(type, op);
             return open.getAndAccumulate(index * Scalars.bytes(type), type, bits, op);
         }
-        return admit(Access.GET_AND_ACCUMULATE, target, index, type, op)
-                .getAndAccumulate(index << shift, type, bits, op);
+        return scalar(OperationKind.GET_AND_ACCUMULATE, target, index, type, op, bits, 0);
     }
 
     @Override
@@ -138,53 +128,49 @@ class EngineWindow extends WindowForms {
         DirectRoute open = openTo(target, index, type);
         return open != null
                 ? open.compareAndExchange(index * Scalars.bytes(type), type, expected, bits)
-                : admit(Access.GET_AND_ACCUMULATE, target, index, type, Op.REPLACE)
-                        .compareAndExchange(index << shift, type, expected, bits);
+                : scalar(OperationKind.COMPARE_AND_EXCHANGE, target, index, type, Op.REPLACE, bits, expected);
     }
 
     @Override
-    public void put(int target, long index, MemorySegment source) {
-        Route route = routes.to(target);
-        long offset = checks.contiguous(Access.PUT, route, index, source);
-        admit(route).put(offset, source);
-    }
-
-    @Override
-    public void get(int target, long index, MemorySegment destination) {
-        Route route = routes.to(target);
-        long offset = checks.contiguous(Access.GET, route, index, destination);
-        admit(route).get(offset, destination);
-    }
-
-    @Override
-    public void perform(Transfer transfer) {
-        Route route = routes.to(transfer.target());
-        Plan plan = checks.bulk(route, transfer, false);
-        admit(route).perform(plan);
+    public @Nullable Request transfer(Transfer transfer) {
+        try {
+            Route route = routes.to(transfer.target);
+            checks.bulk(route, transfer);
+            return admit(route).transfer(transfer);
+        } finally {
+            transfer.clear();
+        }
     }
 
     @Override
     public Request begin(Transfer transfer) {
-        Route route = routes.to(transfer.target());
-        Plan plan = checks.bulk(route, transfer, true);
-        return admit(route).begin(plan);
+        transfer.async = true;
+        Request unfinished = transfer(transfer);
+        return unfinished != null ? unfinished : Completion.done(engine);
     }
 
     @Override
     public void putSignal(int target, long index, MemorySegment source, long signalIndex, long signal, Op op) {
-        Route route = routes.to(target);
-        long offset = checks.contiguous(Access.PUT, route, index, source);
-        long signalOffset = checks.scalar(Access.ACCUMULATE, route, signalIndex, Element.LONG);
-        checks.operation(Element.LONG, op);
-        admit(route).putSignal(offset, source, signalOffset, signal, op);
+        Transfer put =
+                describe(OperationKind.PUT, target, index, element, Op.REPLACE).from(source);
+        try {
+            Route route = routes.to(target);
+            checks.bulk(route, put);
+            long signalOffset = checks.scalar(OperationKind.ACCUMULATE, route, signalIndex, Element.LONG);
+            checks.operation(Element.LONG, op);
+            admit(route).putSignal(put, signalOffset, signal, op);
+        } finally {
+            put.clear();
+        }
     }
 
     @Override
     public long awaitLong(long index, LongPredicate done) {
         Route own = routes.to(context.rank());
-        long offset = checks.scalar(Access.GET, own, index, Element.LONG);
-        own.settle();
-        return new SignalWait(served, index, offset).await(Objects.requireNonNull(done, "done"));
+        var _ = checks.scalar(OperationKind.GET, own, index, Element.LONG);
+        own.applyDeferred();
+        return new SignalWait(routes, routes.exposure, routes.stripes, index)
+                .await(Objects.requireNonNull(done, "done"));
     }
 
     @Override
@@ -210,7 +196,7 @@ class EngineWindow extends WindowForms {
         }
         Mode ended = epochs.beforeFence(noPrecede);
         finishWrites();
-        routes.shutAll();
+        routes.endAccess();
         fence.synchronise();
         epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
         Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
@@ -299,20 +285,21 @@ class EngineWindow extends WindowForms {
 
     @Override
     public void flush(int target) {
-        DirectRoute direct = usable(target);
-        if (direct != null && direct.isOpenLocked()) {
-            direct.flush();
+        DirectRoute known = directTo(target);
+        if (known != null && known.isLocked()) {
+            known.flush();
         } else {
             checkAndFlush(routes.to(target));
         }
+        VarHandle.fullFence();
     }
 
     private void checkAndFlush(Route route) {
         epochs.requireLocked(route, "flush");
         engine.checkRunning();
-        route.openLocked();
+        route.beginAccess(true);
         route.flush();
-        route.reportRefusal();
+        Routes.reportRefusal(route);
     }
 
     @Override
@@ -326,8 +313,8 @@ class EngineWindow extends WindowForms {
     @Override
     public void sync() {
         routes.checkOpen();
-        routes.settleAll();
-        if (!allDirect) {
+        routes.applyDeferred();
+        if (!routes.allMapped) {
             // A program that spins on local() is waiting for a handler.
             engine.pollOnce();
         }
@@ -339,7 +326,12 @@ class EngineWindow extends WindowForms {
         try {
             close();
         } finally {
-            engine.locked(context.closing()::awaitAll);
+            engine.lock();
+            try {
+                context.closing().awaitAll();
+            } finally {
+                engine.unlock();
+            }
         }
     }
 
@@ -356,10 +348,19 @@ class EngineWindow extends WindowForms {
                 locks.dropAll(last);
             }
         } finally {
-            engine.locked(() -> context.closing().close(fence.finished()));
+            announceClosing();
             owner.disown(this);
         }
         reportRefusals();
+    }
+
+    private void announceClosing() {
+        engine.lock();
+        try {
+            context.closing().close(fence.finished());
+        } finally {
+            engine.unlock();
+        }
     }
 
     /** Returns the mode that this ends. */
@@ -374,14 +375,14 @@ class EngineWindow extends WindowForms {
         }
     }
 
-    private @Nullable DirectRoute usable(int target) {
-        return target >= 0 && target < usable.length ? usable[target] : null;
+    private @Nullable DirectRoute directTo(int target) {
+        return target >= 0 && target < direct.length ? direct[target] : null;
     }
 
     private Route routeIfOpen(int target) {
-        DirectRoute direct = usable(target);
-        if (direct != null) {
-            return direct;
+        DirectRoute known = directTo(target);
+        if (known != null) {
+            return known;
         }
         routes.checkOpen();
         return routes.to(target);
@@ -389,21 +390,22 @@ class EngineWindow extends WindowForms {
 
     /** Returns the route if a scalar operation is known to pass the checks of its rank, place, epoch and job. */
     private @Nullable DirectRoute openTo(int target, long index, Element type) {
-        DirectRoute direct = usable(target);
-        return direct != null && direct.reaches(index) && Scalars.bytes(type) == elementBytes ? direct : null;
+        DirectRoute known = directTo(target);
+        return known != null && known.reaches(index) && Scalars.bytes(type) == elementBytes ? known : null;
     }
 
-    private Route admit(Access access, int target, long index, Element type, Op op) {
+    /** Makes all the checks of a scalar operation, and performs it by whichever route leads to the target. */
+    private long scalar(OperationKind kind, int target, long index, Element type, Op op, long bits, long expected) {
         Route route = routes.to(target);
-        var _ = checks.scalar(access, route, index, type);
+        long offset = checks.scalar(kind, route, index, type);
         checks.operation(type, op);
-        return admit(route);
+        return admit(route).scalar(kind, offset, type, op, bits, expected);
     }
 
     private Route admit(Route route) {
         epochs.admit(route);
         engine.checkRunning();
-        route.open();
+        route.beginAccess(false);
         return route;
     }
 
@@ -417,13 +419,13 @@ class EngineWindow extends WindowForms {
             // Only a flush tells an origin that the target has refused a write.
             routes.flushAll();
         } else {
-            routes.settleAll();
+            routes.applyDeferred();
         }
     }
 
     private void reportRefusals() {
         if (dynamic) {
-            routes.reportRefusal();
+            routes.reportRefusals();
         }
     }
 }

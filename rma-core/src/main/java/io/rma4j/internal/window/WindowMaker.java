@@ -11,10 +11,12 @@ import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.direct.WindowMemory;
+import io.rma4j.internal.window.target.Exposure.Region;
+import io.rma4j.internal.window.wire.BulkRecord;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
-import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,38 +58,32 @@ public final class WindowMaker {
     }
 
     public static Window allocate(CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout, long length) {
-        WindowMaker maker = new WindowMaker(collectives, owner, ALLOCATED);
-        return maker.make(layout, () -> maker.allocate(length));
+        return new WindowMaker(collectives, owner, ALLOCATED).make(layout, length, Buffer.NONE.memory());
     }
 
     public static Window expose(
             CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
-        WindowMaker maker = new WindowMaker(collectives, owner, EXPOSED);
-        return maker.make(layout, () -> maker.expose(own));
+        return new WindowMaker(collectives, owner, EXPOSED).make(layout, 0, own);
     }
 
     public static DynamicWindow dynamic(CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout) {
-        WindowMaker maker = new WindowMaker(collectives, owner, DYNAMIC);
-        return (DynamicWindow) maker.make(layout, () -> {
-            maker.bytes = Checks.MAX_BYTES;
-            maker.memory.allocate(-1);
-        });
+        return (DynamicWindow) new WindowMaker(collectives, owner, DYNAMIC).make(layout, 0, Buffer.NONE.memory());
     }
 
     /** Throws unless other threads may serve the memory as whole elements. */
     static void checkExposable(int rank, MemorySegment own, Element element, String call) {
         Buffer.check(rank, Objects.requireNonNull(own, "memory"), true);
         Buffer.checkShared(rank, own, call);
-        if (own.byteSize() % element.bytes() != 0 || own.byteSize() > Checks.MAX_BYTES) {
+        if (own.byteSize() % element.bytes() != 0 || own.byteSize() > BulkRecord.MAX_BYTES) {
             throw new IllegalArgumentException("rank " + rank + ": " + call + " needs a whole number of " + element
                     + "s, of at most 2^55 bytes, but the memory has " + own.byteSize() + " bytes");
         }
     }
 
     private void allocate(long length) {
-        if (length < 0 || length > Checks.MAX_BYTES >> element.shift()) {
+        if (length < 0 || length > BulkRecord.MAX_BYTES >> element.shift()) {
             throw new IllegalArgumentException("rank " + parent.rank() + ": a window's length must be from 0 to "
-                    + (Checks.MAX_BYTES >> element.shift()) + " " + element + "s, but is " + length);
+                    + (BulkRecord.MAX_BYTES >> element.shift()) + " " + element + "s, but is " + length);
         }
         bytes = length << element.shift();
         memory.allocate(bytes);
@@ -100,20 +96,35 @@ public final class WindowMaker {
         memory.expose(own);
     }
 
-    private EngineWindow make(ValueLayout layout, Runnable preparation) {
+    /** Does this rank's own part, and returns what went wrong, for all ranks to throw. */
+    private @Nullable RuntimeException prepare(ValueLayout layout, long length, MemorySegment own) {
+        try {
+            element = Element.of(layout);
+            if (kind == ALLOCATED) {
+                allocate(length);
+            } else if (kind == EXPOSED) {
+                expose(own);
+            } else {
+                bytes = BulkRecord.MAX_BYTES;
+                memory.allocate(-1);
+            }
+            handle = engine.reserveHandle();
+            return null;
+        } catch (RuntimeException e) {
+            return e;
+        }
+    }
+
+    private EngineWindow make(ValueLayout layout, long length, MemorySegment own) {
         EngineWindow window = null;
         try {
-            agree(attempt(() -> {
-                element = Element.of(layout);
-                preparation.run();
-                handle = engine.reserveHandle();
-            }));
+            agree(prepare(layout, length, own));
             window = open();
             return window;
         } finally {
             memory.unlink();
             if (window == null) {
-                var _ = memory.release();
+                var _ = memory.getAsBoolean();
                 if (handle != NO_HANDLE) {
                     engine.locked(() -> engine.releaseHandle(handle));
                 }
@@ -146,37 +157,40 @@ public final class WindowMaker {
     }
 
     private EngineWindow open() {
-        IntToLongFunction sizes = byRank(BYTES, bytes);
-        IntToLongFunction handles = byRank(HANDLE, handle);
+        RankValues sizes = byRank(BYTES, bytes);
+        RankValues handles = byRank(HANDLE, handle);
         MemorySegment names = gatherNames();
-        Context context = new Context(engine, parent.group(), rank -> (int) handles.applyAsLong(rank), "window");
-        RuntimeException problem = attempt(() -> mapPeers(names, sizes));
+        Context context = new Context(engine, parent.group(), handles, "window");
+        RuntimeException problem = mapPeers(names, sizes);
         EngineWindow window = problem == null ? construct(context, sizes) : null;
         Agreement.conclude(collectives, CollectiveKind.MAKE_WINDOW, problem);
         owner.adopt(Objects.requireNonNull(window));
         return window;
     }
 
-    private EngineWindow construct(Context context, IntToLongFunction sizes) {
-        Routes routes = new Routes(context, memory, element, sizes);
-        EngineWindow window = kind == DYNAMIC
-                ? new EngineDynamicWindow(routes, memory, element, owner, new Attachments(context.rank()))
-                : new EngineWindow(routes, memory, element, owner, null);
-        engine.locked(() -> {
+    private EngineWindow construct(Context context, RankValues sizes) {
+        MemorySegment own = memory.data(context.rank());
+        EngineWindow window = own == null
+                ? EngineDynamicWindow.of(context, memory, element, sizes, owner)
+                : new EngineWindow(new WindowRoutes(context, memory, element, sizes, new Region(0, own)), owner);
+        engine.lock();
+        try {
             parent.checkOpen();
             engine.bind(context);
-        });
+        } finally {
+            engine.unlock();
+        }
         return window;
     }
 
-    private IntToLongFunction byRank(int fact, long mine) {
+    private RankValues byRank(int fact, long mine) {
         if (least[2 * fact] == greatest(fact)) {
-            return _ -> mine;
+            return new RankValues(mine);
         }
         long[] all = new long[parent.size()];
         collectives.allGather(
                 CollectiveKind.MAKE_WINDOW, MemorySegment.ofArray(new long[] {mine}), MemorySegment.ofArray(all), null);
-        return rank -> all[rank];
+        return new RankValues(all);
     }
 
     /** Returns a {@link BlockNote} for each rank. */
@@ -191,28 +205,24 @@ public final class WindowMaker {
         return all;
     }
 
-    private void mapPeers(MemorySegment names, IntToLongFunction sizes) {
+    private @Nullable RuntimeException mapPeers(MemorySegment names, RankValues sizes) {
         long slot = names.byteSize() / parent.size();
-        for (int seat = 0; seat < memory.seats(); seat++) {
-            int rank = memory.rankAt(seat);
-            if (rank != parent.rank()) {
-                byte[] name = BlockNote.read(names.asSlice(rank * slot, slot));
-                memory.map(seat, name, kind == ALLOCATED ? sizes.applyAsLong(rank) : -1);
+        try {
+            for (int localRank = 0; localRank < memory.localRanks(); localRank++) {
+                int rank = memory.rankOf(localRank);
+                if (rank != parent.rank()) {
+                    byte[] name = BlockNote.read(names.asSlice(rank * slot, slot));
+                    memory.map(localRank, name, kind == ALLOCATED ? sizes.at(rank) : -1);
+                }
             }
+            return null;
+        } catch (RuntimeException e) {
+            return e;
         }
     }
 
     private long greatest(int fact) {
         return -least[2 * fact + 1];
-    }
-
-    private static @Nullable RuntimeException attempt(Runnable step) {
-        try {
-            step.run();
-            return null;
-        } catch (RuntimeException e) {
-            return e;
-        }
     }
 
     private static String describe(long form) {

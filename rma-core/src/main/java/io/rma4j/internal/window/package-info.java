@@ -1,4 +1,4 @@
-/** Windows, their epochs, and the handlers of their operations. It may use collectives and the layers below. */
+/** Makes windows, checks the arguments of their calls, and joins the packages below this one into a window. */
 @NullMarked
 package io.rma4j.internal.window;
 

@@ -1,0 +1,139 @@
+package io.rma4j.internal.window;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rma4j.LockMode;
+import io.rma4j.Op;
+import io.rma4j.Window;
+import io.rma4j.job.Job;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Scattered accumulates to a large mapped window are applied late, which must change none of the promises. */
+class DeferredAccumulatesTest {
+    private static final int PLACES = 100;
+    private static final long STRIDE = 4096;
+    private static final long LAST = (PLACES - 1) * STRIDE;
+
+    private static void run(BiConsumer<Integer, Window> body) {
+        Job.inJvm(2).timeout(Duration.ofMinutes(1)).run(world -> {
+            try (Window window = world.allocate(JAVA_LONG, PLACES * STRIDE)) {
+                body.accept(world.rank(), window);
+            }
+        });
+    }
+
+    private static void addEverywhere(Window window) {
+        for (long place = 0; place < PLACES; place++) {
+            window.accumulateLong(0, place * STRIDE, 1, Op.SUM);
+        }
+    }
+
+    private static void assertEverywhere(MemorySegment memory, long expected) {
+        assertThat(LongStream.range(0, PLACES).map(place -> memory.getAtIndex(JAVA_LONG, place * STRIDE)))
+                .containsOnly(expected);
+    }
+
+    @Test
+    void laterOperationsComeAfterThem() {
+        run((rank, window) -> {
+            if (rank == 1) {
+                window.lockAll();
+                long[] read = new long[1];
+                addEverywhere(window);
+                assertThat(window.getLong(0, LAST)).isEqualTo(1);
+                addEverywhere(window);
+                assertThat(window.compareAndExchangeLong(0, LAST, 2, 10)).isEqualTo(2);
+                addEverywhere(window);
+                window.get(0, LAST, read);
+                assertThat(read).containsExactly(11);
+                addEverywhere(window);
+                window.putLong(0, LAST, 0);
+                window.flush(0);
+                assertThat(window.getLong(0, LAST)).isZero();
+            }
+        });
+    }
+
+    @Test
+    void awaitLongSeesThoseOfItsOwnThread() {
+        run((rank, window) -> {
+            for (long round = 1; rank == 0 && round <= 100; round++) {
+                window.lock(0, LockMode.SHARED);
+                addEverywhere(window);
+                assertThat(window.awaitLong(LAST, _ -> true)).isEqualTo(round);
+                window.unlock(0);
+            }
+        });
+    }
+
+    @Test
+    void everyEndOfAnEpochAppliesThem() {
+        run((rank, window) -> {
+            MemorySegment target = window.mapped(0).orElseThrow();
+            window.fence();
+            addEverywhere(window);
+            window.fence();
+            assertEverywhere(target, 2);
+            window.fence();
+            if (rank == 0) {
+                window.post(1);
+                window.await();
+                return;
+            }
+            window.start(0);
+            addEverywhere(window);
+            window.complete();
+            assertEverywhere(target, 3);
+            window.lock(0, LockMode.SHARED);
+            addEverywhere(window);
+            window.unlock(0);
+            assertEverywhere(target, 4);
+            window.lockAll();
+            addEverywhere(window);
+            window.flushAll();
+            assertEverywhere(target, 5);
+        });
+    }
+
+    @Test
+    void theyArriveThoughTheirOriginMakesNoOtherCall() {
+        run((rank, window) -> {
+            if (rank == 0) {
+                window.local().setAtIndex(JAVA_LONG, 1, window.awaitLong(LAST, value -> value != 0));
+                return;
+            }
+            window.lockAll();
+            MemorySegment target = window.mapped(0).orElseThrow();
+            addEverywhere(window);
+            while ((long) JAVA_LONG.varHandle().getVolatile(target, (long) Long.BYTES) == 0) {
+                Thread.onSpinWait();
+            }
+            assertEverywhere(target, 1);
+        });
+    }
+
+    @Test
+    void threadsOfSeveralRanksLoseNoUpdate() {
+        run((rank, window) -> {
+            window.fence();
+            List<Future<?>> adders = new ArrayList<>();
+            try (var threads = Executors.newFixedThreadPool(3)) {
+                for (int task = 0; task < 600; task++) {
+                    adders.add(threads.submit(() -> addEverywhere(window)));
+                }
+            }
+            assertThat(adders).allMatch(adder -> adder.state() == Future.State.SUCCESS);
+            window.fence();
+            assertEverywhere(window.mapped(0).orElseThrow(), 1200);
+        });
+    }
+}
