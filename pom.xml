@@ -43,7 +43,7 @@
     <!-- Many tests wait for other threads and processes. -->
     <forkCount>2</forkCount>
     <surefire.timeout>1200</surefire.timeout>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
 
   <dependencies>
