@@ -31,7 +31,7 @@ public final class Agreement {
         } catch (IllegalStateException closed) {
             // Other ranks may have got through, and would wait for ever for this one in what they made.
             int rank = context.engine().rank();
-            String reason = "rank " + rank + " closed a communicator while another thread was in " + call.label();
+            String reason = "rank " + rank + " closed a communicator while another thread was in " + call.label;
             context.engine().fail(new Failure(rank, reason, closed));
             throw closed;
         }
@@ -51,7 +51,10 @@ public final class Agreement {
                     ? ARGUMENT
                     : problem instanceof IllegalStateException ? STATE : 0;
         }
-        collectives.broadcast(call, failed, MemorySegment.ofArray(note));
+        MemorySegment bytes = MemorySegment.ofArray(note);
+        collectives.run(new Collective(CollectiveKind.BROADCAST, bytes, bytes)
+                .rootedAt(failed)
+                .partOf(call));
         if (problem != null) {
             return problem;
         }

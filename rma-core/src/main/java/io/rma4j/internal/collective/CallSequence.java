@@ -3,6 +3,7 @@ package io.rma4j.internal.collective;
 import io.rma4j.RmaException;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -10,54 +11,46 @@ import org.jspecify.annotations.Nullable;
 /**
  * Numbers a context's collectives, and finds out when ranks disagree on one. Some disagreements show in no data, as when
  * two ranks each take the other for the root, so a rank that has waited a while probes the one that it waits for.
+ * It needs the progress lock.
  */
-public final class CallSequence {
+public final class CallSequence implements Handler {
     private final Context context;
     private final Engine engine;
     private long entered;
     private long signature;
+    private long size;
     private boolean active;
-    private int passedBy = -1;
+    private int awaited;
+    private int passedBy = Steps.NOBODY;
     private @Nullable String broken;
 
     public CallSequence(Context context) {
         this.context = context;
         this.engine = context.engine();
-        context.on(MessageType.PROBE, this::onProbe);
-        context.on(MessageType.PASSED, this::onPassed);
-        context.on(MessageType.BROKEN, this::onBroken);
+        context.on(MessageType.PROBE, this);
+        context.on(MessageType.PASSED, this);
+        context.on(MessageType.BROKEN, this);
     }
 
-    /** Takes the progress lock and begins the next collective. If it returns, {@link #leave} must follow. */
-    public void enter(long signature) {
-        engine.lock();
-        boolean begun = false;
-        try {
-            context.checkOpen();
-            if (active) {
-                throw new IllegalStateException("rank " + context.rank() + ": another thread is in "
-                        + CollectiveKind.describe(this.signature) + "; collectives are called by one thread at a time");
-            }
-            entered++;
-            this.signature = signature;
-            passedBy = -1;
-            check();
-            active = true;
-            begun = true;
-        } finally {
-            if (!begun) {
-                engine.unlock();
-            }
+    /** Begins the next collective. If it returns, {@link #end} must follow. */
+    public void begin(long signature, long size) {
+        context.checkOpen();
+        if (active) {
+            throw new IllegalStateException("rank " + context.rank() + ": another thread is in "
+                    + CollectiveKind.describe(this.signature, this.size)
+                    + "; collectives are called by one thread at a time");
         }
+        entered++;
+        this.signature = signature;
+        this.size = size;
+        passedBy = Steps.NOBODY;
+        check();
+        active = true;
     }
 
-    public void leave() {
+    public void end() {
         active = false;
-        try {
-            engine.push();
-        } finally {
-            engine.unlock();
-        }
+        engine.push();
     }
 
     /** Returns the number of the latest collective, counted from 1. */
@@ -82,7 +75,19 @@ public final class CallSequence {
 
     @Override
     public String toString() {
-        return CollectiveKind.describe(signature) + ", collective number " + entered;
+        return describe(entered, signature, size);
+    }
+
+    long signature() {
+        return signature;
+    }
+
+    long size() {
+        return size;
+    }
+
+    boolean isBroken() {
+        return broken != null;
     }
 
     /** Returns whether no collective can finish any more, so that data for one may be dropped. */
@@ -92,32 +97,39 @@ public final class CallSequence {
                 || (!active && context.closing().isUnmatched(entered));
     }
 
-    long signature() {
-        return signature;
+    boolean isCurrent(long number, long signature, long size) {
+        return number == entered && signature == this.signature && size == this.size;
     }
 
     /** Returns whether a record belongs to the current collective. If not, the ranks disagree, and the group breaks. */
-    boolean agrees(int source, long number, long theirs) {
-        if (number != entered || theirs != signature) {
+    boolean agrees(int source, long number, long signature, long size) {
+        if (!isCurrent(number, signature, size)) {
             breakGroup(context.name(context.rank()) + " called " + this + ", but " + context.name(source) + " called "
-                    + CollectiveKind.describe(theirs) + ", collective number " + number);
+                    + describe(number, signature, size));
         }
         return broken == null;
     }
 
-    /** Asks a late rank what it is doing. Words: the collective's number and signature. */
-    void probe(int rank) {
-        context.reply(rank, MessageType.PROBE, entered, signature, 0);
-    }
-
-    /** Breaks the group if a rank that this one still waits for has said that it is past the collective. */
-    void checkNotPassedBy(int rank) {
+    /** Notes whom the current collective waits for, and throws if it waits in vain. */
+    void waitsFor(int rank) {
+        awaited = rank;
         if (passedBy == rank) {
-            breakGroup(context.name(context.rank()) + " waits for " + context.name(rank) + " in " + this
+            breakGroup(context.name(context.rank()) + " waits for " + describeWait()
                     + ", but that rank has left it; they disagree on the call, or its arguments there were refused");
         }
+        check();
     }
 
+    String describeWait() {
+        return context.name(awaited) + " in " + this;
+    }
+
+    /** Asks the awaited rank what it is doing. Words: the collective's number, signature and size. */
+    void whenLate() {
+        context.reply(awaited, MessageType.PROBE, entered, signature, size);
+    }
+
+    /** Makes this and all later collectives throw, on every rank. */
     void breakGroup(String reason) {
         if (broken == null) {
             broken = reason;
@@ -127,26 +139,23 @@ public final class CallSequence {
         }
     }
 
-    private boolean onProbe(Message message) {
+    @Override
+    public boolean handle(Message message) {
         long number = message.word(0);
-        if (number == entered && active) {
-            var _ = agrees(message.source(), number, message.word(1));
+        if (message.type() == MessageType.BROKEN) {
+            breakGroup(message.text());
+        } else if (message.type() == MessageType.PASSED) {
+            passedBy = number == entered ? message.source() : passedBy;
+        } else if (number == entered && active) {
+            var _ = agrees(message.source(), number, message.word(1), message.word(2));
         } else if (number <= entered) {
-            // It follows all that this rank sent in that collective, since a send is written before its call returns.
+            // It follows all that this rank sent in that collective, since a step ends only when its send is written.
             context.reply(message.source(), MessageType.PASSED, number, 0, 0);
         }
         return true;
     }
 
-    private boolean onPassed(Message message) {
-        if (message.word(0) == entered) {
-            passedBy = message.source();
-        }
-        return true;
-    }
-
-    private boolean onBroken(Message message) {
-        breakGroup(message.text());
-        return true;
+    private static String describe(long number, long signature, long size) {
+        return CollectiveKind.describe(signature, size) + ", collective number " + number;
     }
 }

@@ -2,45 +2,49 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.RankFailedException;
-import io.rma4j.internal.collective.StepExecutor.Reduction;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
-import io.rma4j.internal.topology.Group;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.trace.Trace;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A communicator's collectives: their argument checks, and what surrounds each schedule. A call whose arguments are
- * refused still takes its number. If every rank made the mistake they all go on; if not, the others find out.
+ * Runs a communicator's collectives, one after another. A call whose arguments are refused still takes its number. If
+ * every rank made the mistake they all go on; if not, the others find out.
  */
 public final class CollectiveCalls {
-    private final Context context;
-    private final CallSequence sequence;
-    private final StepExecutor executor;
-    private final Movement movement;
-    private final Reductions reductions;
-    private final WorkBuffer work = new WorkBuffer();
-    private final Schedules schedules;
-    private final Group everyone;
-    private final SharedPaths shared;
+    /** How many barriers and one-element reductions go by messages, before mapping a block for them is worth its cost. */
+    private static final int CALLS_BEFORE_SHARING = 16;
 
-    /** A collective whose arguments have passed. */
-    private record Plan(long signature, Runnable schedule) {}
+    final StepExecutor executor;
+    final Schedules schedules;
+
+    private final Context context;
+    private final Engine engine;
+    private final CallSequence sequence;
+
+    /** Room for one element, by its {@link Element#shift}. */
+    private final MemorySegment[] scalars = new MemorySegment[4];
+
+    private @Nullable SharedBarrier shared;
+    private long shortCalls;
 
     public CollectiveCalls(Context context) {
         this.context = context;
+        this.engine = context.engine();
         this.sequence = new CallSequence(context);
         this.executor = new StepExecutor(context, sequence);
-        this.movement = new Movement(executor);
-        this.reductions = new Reductions(executor, context.engine().kernels());
-        this.schedules = new Schedules(context, executor, movement, reductions, work);
-        this.everyone = schedules.everyone();
-        this.shared = new SharedPaths(context, sequence, schedules);
+        this.schedules = new Schedules(context, executor.steps);
+        MemorySegment scalar = MemorySegment.ofArray(new long[1]);
+        for (int shift = 0; shift < scalars.length; shift++) {
+            scalars[shift] = scalar.asSlice(0, 1L << shift);
+        }
     }
 
     public Context context() {
@@ -51,259 +55,130 @@ public final class CollectiveCalls {
         return sequence;
     }
 
-    public void barrier() {
-        Trace.Call event = enter(CollectiveKind.BARRIER.signature());
-        try {
-            shared.barrier();
-        } finally {
-            leave(event, CollectiveKind.BARRIER);
-        }
-    }
-
-    /** Combines one int, float, long or double from each rank, without allocating. */
-    public long allReduce(Element element, long bits, Op op) {
-        if (op == null || !isReducing(element, op)) {
-            run(CollectiveKind.ALL_REDUCE, () -> {
-                throw refusal(element, op);
-            });
-        }
-        Trace.Call event = enter(CollectiveKind.ALL_REDUCE.signature(0, element.bytes(), element, op));
-        try {
-            return shared.allReduce(element, bits, op);
-        } finally {
-            leave(event, CollectiveKind.ALL_REDUCE);
-        }
-    }
-
-    /** Replaces each value by its least over all ranks, as a step of {@code call}. */
-    public void minimise(CollectiveKind call, long[] values) {
+    /** Replaces each value by its least over all ranks, as a part of the call {@code whole}. */
+    public void minimise(CollectiveKind whole, long[] values) {
         MemorySegment all = MemorySegment.ofArray(values);
-        run(call, () -> new Plan(call.signature(), () -> schedules.allReduce(Element.LONG, Op.MIN, all, all)));
+        run(new Collective(CollectiveKind.ALL_REDUCE, all, all)
+                .reducing(ValueLayout.JAVA_LONG, Op.MIN)
+                .partOf(whole));
     }
 
-    public void broadcast(CollectiveKind call, int root, MemorySegment data) {
-        run(call, () -> {
-            context.checkRank(root, "root");
-            Buffer.check(context.rank(), data, context.rank() != root);
-            return new Plan(call.signature(root, data.byteSize()), () -> schedules.broadcast(root, data));
-        });
+    /** Gathers parts of these sizes, or equal ones, as a part of the call {@code whole}. */
+    public void allGather(CollectiveKind whole, MemorySegment mine, MemorySegment all, long @Nullable [] sizes) {
+        run(new Collective(CollectiveKind.ALL_GATHER, mine, all)
+                .cutBy(null, sizes)
+                .partOf(whole));
     }
 
-    public void allReduce(ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
-        run(CollectiveKind.ALL_REDUCE, () -> {
-            Element element = checkReduction(layout, source, op);
-            checkResult(source, result);
-            return new Plan(
-                    CollectiveKind.ALL_REDUCE.signature(0, source.byteSize(), element, op),
-                    () -> shared.allReduce(element, op, source, result));
-        });
+    void barrier() {
+        var _ = runShort(CollectiveKind.BARRIER, CollectiveKind.BARRIER.signature(), null, Op.OR, 0);
     }
 
-    public void reduce(int root, ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
-        run(CollectiveKind.REDUCE, () -> {
-            context.checkRank(root, "root");
-            Element element = checkReduction(layout, source, op);
-            if (context.rank() == root) {
-                checkResult(source, result);
-            }
-            return new Plan(
-                    CollectiveKind.REDUCE.signature(root, source.byteSize(), element, op),
-                    () -> schedules.reduce(root, element, op, source, result));
-        });
-    }
-
-    public void scan(CollectiveKind call, ValueLayout layout, MemorySegment source, MemorySegment result, Op op) {
-        run(call, () -> {
-            Element element = checkReduction(layout, source, op);
-            checkResult(source, result);
-            return new Plan(call.signature(0, source.byteSize(), element, op), () -> {
-                MemorySegment inclusive = call == CollectiveKind.SCAN ? result : work.slice(source.byteSize());
-                reductions.scan(everyone, element, op, source, inclusive);
-                if (call == CollectiveKind.EXCLUSIVE_SCAN) {
-                    shift(inclusive, result);
-                }
-            });
-        });
-    }
-
-    public void reduceScatter(
-            ValueLayout layout, MemorySegment source, long @Nullable [] sizes, MemorySegment result, Op op) {
-        run(CollectiveKind.REDUCE_SCATTER, () -> {
-            Element element = checkReduction(layout, source, op);
-            Parts parts = cut(source, "source", false, sizes, result, true);
-            for (int rank = 0; rank < context.size(); rank++) {
-                checkWhole(element, parts.size(rank));
-            }
-            long size = sizes == null ? source.byteSize() : Parts.hash(sizes);
-            return new Plan(CollectiveKind.REDUCE_SCATTER.signature(0, size, element, op), () -> {
-                MemorySegment partial = work.slice(result.byteSize());
-                reductions.reduceScatter(everyone, new Reduction(element, op), source, parts, partial);
-                result.copyFrom(partial);
-            });
-        });
-    }
-
-    public void gather(int root, MemorySegment mine, MemorySegment all, long @Nullable [] sizes) {
-        run(CollectiveKind.GATHER, () -> {
-            context.checkRank(root, "root");
-            long signature = CollectiveKind.GATHER.signature(root, 0);
-            if (context.rank() != root) {
-                Buffer.check(context.rank(), mine, false);
-                return new Plan(signature, () -> executor.send(root, mine).exchange());
-            }
-            Parts parts = cut(all, "gathered buffer", true, sizes, mine, false);
-            return new Plan(signature, () -> movement.gatherAtRoot(everyone, mine, all, parts));
-        });
-    }
-
-    public void scatter(int root, MemorySegment all, long @Nullable [] sizes, MemorySegment mine) {
-        run(CollectiveKind.SCATTER, () -> {
-            context.checkRank(root, "root");
-            long signature = CollectiveKind.SCATTER.signature(root, 0);
-            if (context.rank() != root) {
-                Buffer.check(context.rank(), mine, true);
-                return new Plan(signature, () -> executor.receive(root, mine).exchange());
-            }
-            Parts parts = cut(all, "scattered buffer", false, sizes, mine, true);
-            return new Plan(signature, () -> movement.scatterFromRoot(everyone, all, parts, mine));
-        });
-    }
-
-    public void allGather(CollectiveKind call, MemorySegment mine, MemorySegment all, long @Nullable [] sizes) {
-        run(call, () -> {
-            Parts parts = cut(all, "gathered buffer", true, sizes, mine, false);
-            long size = sizes == null ? mine.byteSize() : Parts.hash(sizes);
-            return new Plan(
-                    call.signature(0, call == CollectiveKind.ALL_GATHER ? size : 0),
-                    () -> schedules.allGather(mine, all, parts));
-        });
-    }
-
-    public void allToAll(
-            MemorySegment source, long @Nullable [] sourceSizes, MemorySegment result, long @Nullable [] resultSizes) {
-        run(CollectiveKind.ALL_TO_ALL, () -> {
-            long each = source.byteSize() / context.size();
-            Parts sent = cut(source, "source", false, sourceSizes, each);
-            Parts received = cut(result, "result", true, resultSizes, each);
-            checkSize("part for itself", sent.size(context.rank()), received.size(context.rank()));
-            return new Plan(CollectiveKind.ALL_TO_ALL.signature(), () -> {
-                boolean inPlace = source.asOverlappingSlice(result).isPresent();
-                MemorySegment from = inPlace ? work.slice(source.byteSize()).copyFrom(source) : source;
-                movement.allToAll(everyone, from, sent, result, received);
-            });
-        });
-    }
-
-    private void run(CollectiveKind call, Supplier<Plan> checks) {
-        Plan plan;
-        try {
-            context.checkOpen();
-            plan = checks.get();
-        } catch (RuntimeException refused) {
-            leave(enter(call.signature()), call);
-            throw refused;
+    /** Combines one element from each rank, without allocating. */
+    long allReduce(Element element, long bits, Op op) {
+        if (!Collective.isReducing(element, op)) {
+            run(new Collective(CollectiveKind.ALL_REDUCE, Steps.NOTHING, Steps.NOTHING).reducing(element.layout(), op));
         }
-        Trace.Call event = enter(plan.signature());
-        try {
-            plan.schedule().run();
-        } catch (RuntimeException | Error e) {
-            // All ranks hear of a failed or closed rank anyway, and should name it.
-            if (!(e instanceof RankFailedException) && !context.closing().isClosed()) {
-                sequence.breakGroup(context.name(context.rank()) + " failed in " + sequence + ": " + e);
+        long signature = CollectiveKind.ALL_REDUCE.signature() | CollectiveKind.reducing(element, op);
+        return runShort(CollectiveKind.ALL_REDUCE, signature, element, op, bits);
+    }
+
+    void run(Collective call) {
+        try (ObservedCall observed = context.observe(call.kind.type, call.kind.label, call.root)) {
+            try {
+                call.check(context);
+            } catch (RuntimeException refused) {
+                var _ = execute(call.named().signature(), 0, call, null, call.op, 0);
+                throw refused;
             }
+            if (context.observer() != null) {
+                observed.uses(Buffer.of(call.source), false);
+                observed.uses(Buffer.of(call.result), true);
+            }
+            if (call.kind == CollectiveKind.ALL_REDUCE && call.size == call.element.bytes()) {
+                // Another rank may have given the same element as a scalar.
+                long bits = allReduce(call.element, Scalars.load(call.element, call.source, 0), call.op);
+                Scalars.store(call.element, call.result, 0, bits);
+            } else {
+                var _ = execute(call.signature, call.size, call, null, call.op, 0);
+            }
+            observed.succeeded();
+        }
+    }
+
+    /** The short path, for a reduction of one element, or for a barrier if there is no element. */
+    private long runShort(CollectiveKind kind, long signature, @Nullable Element element, Op op, long bits) {
+        try (ObservedCall observed = context.observe(kind.type, kind.label, Observer.EVERYONE)) {
+            long result = execute(signature, element == null ? 0 : element.bytes(), null, element, op, bits);
+            observed.succeeded();
+            return result;
+        }
+    }
+
+    /** Takes the next number, and runs the steps of the call, or if there is none, the short path. */
+    private long execute(
+            long signature, long size, @Nullable Collective call, @Nullable Element element, Op op, long bits) {
+        Trace.Call event = Trace.begin(Trace.Kind.COLLECTIVE);
+        long result = 0;
+        engine.lock();
+        try {
+            sequence.begin(signature, size);
+            try {
+                if (call != null) {
+                    schedules.plan(call);
+                    executor.run();
+                } else {
+                    result = shared != null ? shared.allReduce(element, op, bits) : runUnshared(element, op, bits);
+                }
+            } catch (RuntimeException e) {
+                abandon(e);
+                throw e;
+            } finally {
+                sequence.end();
+            }
+        } catch (Error e) {
+            engine.fault = e;
             throw e;
         } finally {
-            leave(event, call);
+            engine.held = 0;
         }
-    }
-
-    private Trace.@Nullable Call enter(long signature) {
-        Trace.Call event = Trace.begin(Trace.Kind.COLLECTIVE);
-        sequence.enter(signature);
-        return event;
-    }
-
-    private void leave(Trace.@Nullable Call event, CollectiveKind call) {
-        try {
-            work.trim();
-            reductions.trim();
-        } finally {
-            sequence.leave();
+        if (event != null) {
+            Trace.end(event, engine.rank(), CollectiveKind.of(signature).label, Trace.EVERYONE);
         }
-        Trace.end(event, context.engine().rank(), call.label(), Trace.EVERYONE);
+        return result;
     }
 
-    private void shift(MemorySegment out, MemorySegment in) {
-        if (context.rank() + 1 < context.size()) {
-            executor.send(context.rank() + 1, out);
+    private long runUnshared(@Nullable Element element, Op op, long bits) {
+        long result = 0;
+        if (element == null) {
+            schedules.barrier();
+            executor.run();
+        } else {
+            result = allReduceByMessages(element, op, bits);
         }
-        if (context.rank() > 0) {
-            executor.receive(context.rank() - 1, in);
+        if (++shortCalls == CALLS_BEFORE_SHARING) {
+            MemorySegment memory = CollectiveMemory.map(this, SharedBarrier.bytes(context.size()));
+            shared = memory == null ? null : new SharedBarrier(context, sequence, memory);
         }
-        executor.exchange();
+        return result;
     }
 
-    /** Cuts {@code whole} into parts, of which {@code mine} is this rank's. */
-    private Parts cut(
-            MemorySegment whole,
-            String name,
-            boolean written,
-            long @Nullable [] sizes,
-            MemorySegment mine,
-            boolean mineWritten) {
-        Buffer.check(context.rank(), mine, mineWritten);
-        Parts parts = cut(whole, name, written, sizes, mine.byteSize());
-        checkSize("own part", mine.byteSize(), parts.size(context.rank()));
-        return parts;
+    long allReduceByMessages(Element element, Op op, long bits) {
+        MemorySegment value = scalars[element.shift()];
+        Scalars.store(element, value, 0, bits);
+        executor.steps.element = element;
+        executor.steps.op = op;
+        schedules.allReduce(value, value);
+        executor.run();
+        return Scalars.load(element, value, 0);
     }
 
-    private Parts cut(MemorySegment whole, String name, boolean written, long @Nullable [] sizes, long each) {
-        Buffer.check(context.rank(), whole, written);
-        Parts parts =
-                sizes == null ? Parts.equal(context.size(), each) : Parts.of(context.rank(), context.size(), sizes);
-        checkSize(name, whole.byteSize(), parts.total());
-        return parts;
-    }
-
-    private Element checkReduction(ValueLayout layout, MemorySegment source, Op op) {
-        Element element = Element.of(layout);
-        if (op == null || !isReducing(element, op)) {
-            throw refusal(element, op);
+    /** Gives up a collective that has thrown, and tells the other ranks, which would wait for this one. */
+    private void abandon(RuntimeException e) {
+        executor.clear();
+        // All ranks hear of a failed or closed rank anyway, and should name it.
+        if (!(e instanceof RankFailedException) && !context.closing().isClosed()) {
+            sequence.breakGroup(context.name(context.rank()) + " failed in " + sequence + ": " + e);
         }
-        Buffer.check(context.rank(), source, false);
-        checkWhole(element, source.byteSize());
-        return element;
-    }
-
-    private void checkResult(MemorySegment source, MemorySegment result) {
-        Buffer.check(context.rank(), result, true);
-        checkSize("result", result.byteSize(), source.byteSize());
-        if (source.address() != result.address()
-                && source.asOverlappingSlice(result).isPresent()) {
-            throw new IllegalArgumentException(
-                    "rank " + context.rank() + ": the source and the result overlap, but are not the same bytes");
-        }
-    }
-
-    private void checkWhole(Element element, long size) {
-        if (size % element.bytes() != 0) {
-            throw new IllegalArgumentException(
-                    "rank " + context.rank() + ": " + size + " bytes are not a whole number of " + element + "s");
-        }
-    }
-
-    private void checkSize(String name, long actual, long needed) {
-        if (actual != needed) {
-            throw new IllegalArgumentException(
-                    "rank " + context.rank() + ": the " + name + " has " + actual + " bytes, but needs " + needed);
-        }
-    }
-
-    private static boolean isReducing(Element element, Op op) {
-        return op != Op.REPLACE && op != Op.NO_OP && Scalars.supports(element, op);
-    }
-
-    private IllegalArgumentException refusal(Element element, @Nullable Op op) {
-        return new IllegalArgumentException("rank " + context.rank() + ": " + op + " cannot reduce " + element + "s");
     }
 }

@@ -1,5 +1,16 @@
 package io.rma4j.internal.collective;
 
+import static io.rma4j.internal.collective.CollectiveKind.ALL_GATHER;
+import static io.rma4j.internal.collective.CollectiveKind.ALL_REDUCE;
+import static io.rma4j.internal.collective.CollectiveKind.ALL_TO_ALL;
+import static io.rma4j.internal.collective.CollectiveKind.BROADCAST;
+import static io.rma4j.internal.collective.CollectiveKind.EXCLUSIVE_SCAN;
+import static io.rma4j.internal.collective.CollectiveKind.GATHER;
+import static io.rma4j.internal.collective.CollectiveKind.REDUCE;
+import static io.rma4j.internal.collective.CollectiveKind.REDUCE_SCATTER;
+import static io.rma4j.internal.collective.CollectiveKind.SCAN;
+import static io.rma4j.internal.collective.CollectiveKind.SCATTER;
+
 import io.rma4j.Communicator;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
@@ -22,7 +33,7 @@ public abstract class CollectiveCommunicator implements Communicator {
 
     @Override
     public void broadcast(int root, MemorySegment data) {
-        collectives.broadcast(CollectiveKind.BROADCAST, root, data);
+        collectives.run(new Collective(BROADCAST, data, data).rootedAt(root));
     }
 
     @Override
@@ -47,71 +58,73 @@ public abstract class CollectiveCommunicator implements Communicator {
 
     @Override
     public void allReduce(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.allReduce(element, source, result, op);
+        collectives.run(new Collective(ALL_REDUCE, source, result).reducing(element, op));
     }
 
     @Override
     public void reduce(int root, ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.reduce(root, element, source, result, op);
+        collectives.run(new Collective(REDUCE, source, result).rootedAt(root).reducing(element, op));
     }
 
     @Override
     public void scan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.scan(CollectiveKind.SCAN, element, source, result, op);
+        collectives.run(new Collective(SCAN, source, result).reducing(element, op));
     }
 
     @Override
     public void exclusiveScan(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.scan(CollectiveKind.EXCLUSIVE_SCAN, element, source, result, op);
+        collectives.run(new Collective(EXCLUSIVE_SCAN, source, result).reducing(element, op));
     }
 
     @Override
     public void reduceScatter(ValueLayout element, MemorySegment source, MemorySegment result, Op op) {
-        collectives.reduceScatter(element, source, null, result, op);
+        collectives.run(new Collective(REDUCE_SCATTER, source, result).reducing(element, op));
     }
 
     @Override
     public void reduceScatter(ValueLayout element, MemorySegment source, long[] sizes, MemorySegment result, Op op) {
-        collectives.reduceScatter(element, source, sizes, result, op);
+        collectives.run(new Collective(REDUCE_SCATTER, source, result)
+                .reducing(element, op)
+                .cutBy(sizes, null));
     }
 
     @Override
     public void gather(int root, MemorySegment mine, MemorySegment all) {
-        collectives.gather(root, mine, all, null);
+        collectives.run(new Collective(GATHER, mine, all).rootedAt(root));
     }
 
     @Override
     public void gather(int root, MemorySegment mine, MemorySegment all, long[] sizes) {
-        collectives.gather(root, mine, all, sizes);
+        collectives.run(new Collective(GATHER, mine, all).rootedAt(root).cutBy(null, sizes));
     }
 
     @Override
     public void scatter(int root, MemorySegment all, MemorySegment mine) {
-        collectives.scatter(root, all, null, mine);
+        collectives.run(new Collective(SCATTER, all, mine).rootedAt(root));
     }
 
     @Override
     public void scatter(int root, MemorySegment all, long[] sizes, MemorySegment mine) {
-        collectives.scatter(root, all, sizes, mine);
+        collectives.run(new Collective(SCATTER, all, mine).rootedAt(root).cutBy(sizes, null));
     }
 
     @Override
     public void allGather(MemorySegment mine, MemorySegment all) {
-        collectives.allGather(CollectiveKind.ALL_GATHER, mine, all, null);
+        collectives.run(new Collective(ALL_GATHER, mine, all));
     }
 
     @Override
     public void allGather(MemorySegment mine, MemorySegment all, long[] sizes) {
-        collectives.allGather(CollectiveKind.ALL_GATHER, mine, all, sizes);
+        collectives.run(new Collective(ALL_GATHER, mine, all).cutBy(null, sizes));
     }
 
     @Override
     public void allToAll(MemorySegment source, MemorySegment result) {
-        collectives.allToAll(source, null, result, null);
+        collectives.run(new Collective(ALL_TO_ALL, source, result));
     }
 
     @Override
     public void allToAll(MemorySegment source, long[] sourceSizes, MemorySegment result, long[] resultSizes) {
-        collectives.allToAll(source, sourceSizes, result, resultSizes);
+        collectives.run(new Collective(ALL_TO_ALL, source, result).cutBy(sourceSizes, resultSizes));
     }
 }

@@ -2,85 +2,89 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.type.Element;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The kinds of collective. Every record of one carries a signature, so that ranks who disagree find out: the kind (5
- * bits), operation (4), element (3), root (20) and size (32). Large sizes, and lists of them, are hashed.
+ * The kinds of collective. Every record of one carries a signature and a size, so that ranks who disagree find out. A
+ * signature holds the kind (8 bits), operation (4), element (24) and root (28). The element's field has room for types
+ * of the user's own, beyond the codes of {@link Element}.
  */
 public enum CollectiveKind {
-    BARRIER(0, "barrier"),
-    BROADCAST(1, "broadcast"),
-    REDUCE(2, "reduce"),
-    ALL_REDUCE(3, "allReduce"),
-    SCAN(4, "scan"),
-    EXCLUSIVE_SCAN(5, "exclusiveScan"),
-    REDUCE_SCATTER(6, "reduceScatter"),
-    GATHER(7, "gather"),
-    SCATTER(8, "scatter"),
-    ALL_GATHER(9, "allGather"),
-    ALL_TO_ALL(10, "allToAll"),
-    FENCE(11, "fence"),
-    SPLIT(12, "split"),
-    MAKE_WINDOW(13, "allocate, expose or dynamicWindow");
+    BARRIER("barrier", CallType.ALL_TO_ALL),
+    BROADCAST("broadcast", CallType.FROM_ROOT),
+    REDUCE("reduce", CallType.TO_ROOT),
+    ALL_REDUCE("allReduce", CallType.ALL_TO_ALL),
+    SCAN("scan", CallType.SCAN),
+    EXCLUSIVE_SCAN("exclusiveScan", CallType.SCAN),
+    REDUCE_SCATTER("reduceScatter", CallType.ALL_TO_ALL),
+    GATHER("gather", CallType.TO_ROOT),
+    SCATTER("scatter", CallType.FROM_ROOT),
+    ALL_GATHER("allGather", CallType.ALL_TO_ALL),
+    ALL_TO_ALL("allToAll", CallType.ALL_TO_ALL),
+    FENCE("fence", CallType.FENCE),
+    SPLIT("split", CallType.ALL_TO_ALL),
+    MAKE_WINDOW("allocate, expose or dynamicWindow", CallType.ALL_TO_ALL);
 
-    /** How many of a signature's bits hold its kind, operation and element. */
-    static final int KIND_BITS = 12;
+    private static final int OP_SHIFT = 8;
+    private static final int ELEMENT_SHIFT = 12;
+    private static final int ROOT_SHIFT = 36;
 
-    private static final int HASHED = 1 << 31;
+    /** The low bits of a signature that hold all of a barrier's, or that of a reduction of one {@link Element}. */
+    static final int SHORT_BITS = ELEMENT_SHIFT + 4;
 
-    private final int code;
-    private final String label;
+    final String label;
+    final CallType type;
 
-    CollectiveKind(int code, String label) {
-        this.code = code;
+    CollectiveKind(String label, CallType type) {
         this.label = label;
+        this.type = type;
     }
 
+    @SuppressWarnings("EnumOrdinal") // All ranks of a job run the same version.
     public long signature() {
-        return code;
+        return ordinal();
     }
 
-    long signature(int root, long size) {
-        int folded = size >= 0 && size <= Integer.MAX_VALUE ? (int) size : Long.hashCode(size) | HASHED;
-        return code | (root & 0xfffffL) << 12 | (long) folded << 32;
+    /** Returns what an element and an operation add to a signature. */
+    static long reducing(Element element, Op op) {
+        return (Scalars.code(op) + 1L) << OP_SHIFT | (element.code() + 1L) << ELEMENT_SHIFT;
     }
 
-    long signature(int root, long size, Element element, Op op) {
-        return signature(root, size) | (Scalars.code(op) + 1L) << 5 | (long) element.code() << 9;
+    /** Returns what a root adds to a signature. */
+    static long rooted(int root) {
+        return (long) root << ROOT_SHIFT;
     }
 
-    /** Returns a signature without its root and size. */
-    static long kind(long signature) {
-        return signature & ((1 << KIND_BITS) - 1);
+    static CollectiveKind of(long signature) {
+        return values()[(int) signature & 0xff];
     }
 
-    String label() {
-        return label;
+    boolean hasRoot() {
+        return type == CallType.FROM_ROOT || type == CallType.TO_ROOT;
     }
 
-    /** Puts a signature into words. It may come from a peer. */
-    static String describe(long signature) {
-        CollectiveKind[] all = values();
-        int code = (int) signature & 31;
-        if (code >= all.length) {
-            throw new IllegalArgumentException("no collective has the code " + code);
+    /** Puts a signature and a size into words. They may come from a peer. A negative size is the hash of several. */
+    static String describe(long signature, long size) {
+        int code = (int) signature & 0xff;
+        int op = (int) signature >>> OP_SHIFT & 0xf;
+        int element = (int) (signature >>> ELEMENT_SHIFT) & 0xffffff;
+        if (code >= values().length || op > Op.values().length || element > Element.values().length) {
+            return "an unknown collective";
         }
-        CollectiveKind call = all[code];
+        CollectiveKind kind = of(signature);
         List<String> details = new ArrayList<>();
-        if (call == BROADCAST || call == REDUCE || call == GATHER || call == SCATTER) {
-            details.add("root " + (signature >>> 12 & 0xfffff));
+        if (kind.hasRoot()) {
+            details.add("root " + (signature >>> ROOT_SHIFT));
         }
-        int op = (int) signature >>> 5 & 15;
-        if (op > 0) {
-            details.add(Scalars.op(op - 1) + " of " + Element.ofCode((int) signature >>> 9 & 7));
+        if (element > 0) {
+            details.add((op > 0 ? Scalars.op(op - 1) + " of " : "") + Element.ofCode(element - 1));
         }
-        int size = (int) (signature >>> 32);
         if (size != 0) {
-            details.add(size > 0 ? size + " bytes" : "sizes with hash " + Integer.toHexString(size));
+            details.add(size > 0 ? size + " bytes" : "sizes with hash " + Integer.toHexString((int) size));
         }
-        return call.label + (details.isEmpty() ? "" : " (" + String.join(", ", details) + ")");
+        return kind.label + (details.isEmpty() ? "" : " (" + String.join(", ", details) + ")");
     }
 }

@@ -8,67 +8,61 @@ import io.rma4j.internal.type.Element;
 import io.rma4j.transport.SharedMemory;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Maps one block into every rank of a communicator, as the last steps of a collective, once enough calls have been made
- * to repay that. If the ranks do not all share memory, or one cannot map the block, all go on with messages.
- */
-final class CollectiveMemory {
+/** One block that every rank of a communicator maps, in the last steps of a blocking collective. */
+final class CollectiveMemory implements Runnable {
     private final Context context;
-    private final Schedules schedules;
-    private final int callsBefore;
-    private final long bytes;
-    private long calls;
+    private final SharedMemory shared;
 
-    CollectiveMemory(Context context, Schedules schedules, int callsBefore, long bytes) {
+    private CollectiveMemory(Context context, SharedMemory shared) {
         this.context = context;
-        this.schedules = schedules;
-        this.callsBefore = callsBefore;
-        this.bytes = bytes;
+        this.shared = shared;
     }
 
-    /** Counts a call that the block could have served. All ranks return it from the same one, or never. */
-    @Nullable
-    MemorySegment afterCall() {
-        if (++calls != callsBefore || context.size() == 1 || !isOnOneHost()) {
-            return null;
-        }
-        SharedMemory shared = context.engine().links().sharedMemory().orElse(null);
-        if (shared == null) {
-            return null;
-        }
+    /** Returns the block, or null on every rank if they do not all share memory, or one cannot map it. */
+    static @Nullable MemorySegment map(CollectiveCalls calls, long bytes) {
+        Context context = calls.context();
+        SharedMemory shared = context.size() > 1 && isOnOneHost(context)
+                ? context.engine().links().sharedMemory().orElse(null)
+                : null;
         MemorySegment memory = null;
         try {
-            memory = make(shared);
+            memory = shared == null ? null : new CollectiveMemory(context, shared).make(calls, bytes);
             return memory;
         } finally {
-            if (memory == null) {
+            if (memory == null && shared != null) {
                 shared.close();
             }
         }
     }
 
-    private @Nullable MemorySegment make(SharedMemory shared) {
+    /** Unmaps the block, once all ranks have closed the communicator. */
+    @Override
+    public void run() {
+        shared.close();
+    }
+
+    private @Nullable MemorySegment make(CollectiveCalls calls, long bytes) {
         MemorySegment note = BlockNote.slot(BlockNote.MAX_NAME);
-        MemorySegment memory = context.rank() == 0 ? attach(shared, note) : null;
-        schedules.broadcast(0, note);
+        MemorySegment memory = context.rank() == 0 ? attach(note, bytes) : null;
+        calls.schedules.broadcast(0, note);
+        calls.executor.run();
         if (context.rank() != 0 && BlockNote.read(note).length > 0) {
-            memory = attach(shared, note);
+            memory = attach(note, bytes);
         }
-        boolean allMapped = schedules.allReduceOne(Element.INT, memory == null ? 0 : 1, Op.MIN) == 1;
+        boolean allMapped = calls.allReduceByMessages(Element.INT, Op.MIN, memory == null ? 0 : 1) == 1;
         shared.unlink();
         context.checkOpen();
         if (memory == null || !allMapped) {
             return null;
         }
-        context.closing().whenReleased(shared::close);
+        context.closing().whenReleased(this);
         return memory;
     }
 
     /** Rank 0 makes the block and notes its name, and the others map it. It lets go of the lock meanwhile. */
-    private @Nullable MemorySegment attach(SharedMemory shared, MemorySegment note) {
+    private @Nullable MemorySegment attach(MemorySegment note, long bytes) {
         Engine engine = context.engine();
         engine.unlock();
         try {
@@ -85,10 +79,14 @@ final class CollectiveMemory {
         }
     }
 
-    private boolean isOnOneHost() {
+    private static boolean isOnOneHost(Context context) {
         Hosts hosts = context.engine().hosts();
-        int host = hosts.of(context.engine().rank());
-        return IntStream.range(0, context.size())
-                .allMatch(rank -> hosts.of(context.group().member(rank)) == host);
+        for (int rank = 0; rank < context.size(); rank++) {
+            if (hosts.of(context.group().member(rank))
+                    != hosts.of(context.engine().rank())) {
+                return false;
+            }
+        }
+        return true;
     }
 }

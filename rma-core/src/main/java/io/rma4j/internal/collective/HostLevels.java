@@ -4,7 +4,6 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.topology.Hosts;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** A communicator's ranks by host. The first rank of each host leads it, and alone talks to the other hosts. */
 final class HostLevels {
@@ -33,19 +32,18 @@ final class HostLevels {
         }
         this.leaders = Arrays.copyOf(firsts, count);
         int mine = hostOf(context.rank());
-        this.local = Group.of(
-                IntStream.range(0, context.size())
-                        .filter(rank -> hostOf(rank) == mine)
-                        .toArray(),
-                context.rank());
+        int[] here = new int[context.size()];
+        int beside = 0;
+        for (int rank = 0; rank < context.size(); rank++) {
+            if (hostOf(rank) == mine) {
+                here[beside++] = rank;
+            }
+        }
+        this.local = Group.of(Arrays.copyOf(here, beside), context.rank());
         this.leading = Group.of(leaders, leaders[mine]);
     }
 
     /** Returns whether a schedule in two levels can save anything: some ranks share a host, but not all. */
-    static boolean mayHaveLevels(Hosts hosts) {
-        return hosts.count() > 1 && hosts.count() < hosts.ranks();
-    }
-
     boolean hasLevels() {
         return leaders.length > 1 && leaders.length < context.size();
     }

@@ -1,18 +1,11 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.topology.Group;
 import java.lang.foreign.MemorySegment;
 
 /** The schedules that move data unchanged, among a team: a group of the communicator's ranks. */
 final class Movement {
-    private static final MemorySegment NOTHING = Buffer.NONE.memory();
-
-    private final StepExecutor executor;
-
-    Movement(StepExecutor executor) {
-        this.executor = executor;
-    }
+    private Movement() {}
 
     /** Returns the team's rank that is {@code distance} after this one, cyclically. */
     static int after(Group team, int distance) {
@@ -20,49 +13,54 @@ final class Movement {
     }
 
     /** Dissemination. */
-    void barrier(Group team) {
+    static void barrier(Steps steps, Group team) {
         for (int distance = 1; distance < team.size(); distance *= 2) {
-            executor.send(team.member(after(team, distance)), NOTHING)
-                    .receive(team.member(after(team, -distance)), NOTHING)
-                    .exchange();
+            steps.send(team.member(after(team, distance)), Steps.NOTHING);
+            steps.receive(team.member(after(team, -distance)), Steps.NOTHING);
         }
     }
 
     /** A binomial tree. */
-    void broadcast(Group team, int root, MemorySegment data) {
+    static void broadcast(Steps steps, Group team, int root, MemorySegment data) {
         int place = Math.floorMod(team.rank() - root, team.size());
         int reach = place == 0 ? 2 * Integer.highestOneBit(team.size()) : Integer.lowestOneBit(place);
         if (place != 0) {
-            executor.receive(team.member(after(team, -reach)), data).exchange();
+            steps.receive(team.member(after(team, -reach)), data);
         }
         for (int distance = reach / 2; distance > 0; distance /= 2) {
             if (place + distance < team.size()) {
-                executor.send(team.member(after(team, distance)), data).exchange();
+                steps.send(team.member(after(team, distance)), data);
             }
         }
     }
 
-    void gatherAtRoot(Group team, MemorySegment mine, MemorySegment all, Parts parts) {
-        parts.slice(all, team.rank()).copyFrom(mine);
+    static void gather(Steps steps, Group team, int root, MemorySegment mine, MemorySegment all, Parts parts) {
+        if (team.rank() != root) {
+            steps.send(team.member(root), mine);
+            return;
+        }
+        steps.copy(mine, parts.slice(all, root));
         for (int distance = 1; distance < team.size(); distance++) {
-            int other = after(team, distance);
-            executor.receive(team.member(other), parts.slice(all, other)).exchange();
+            steps.receive(team.member(after(team, distance)), parts.slice(all, after(team, distance)));
         }
     }
 
-    void scatterFromRoot(Group team, MemorySegment all, Parts parts, MemorySegment mine) {
-        for (int distance = 1; distance < team.size(); distance++) {
-            int other = after(team, distance);
-            executor.send(team.member(other), parts.slice(all, other)).exchange();
+    static void scatter(Steps steps, Group team, int root, MemorySegment all, Parts parts, MemorySegment mine) {
+        if (team.rank() != root) {
+            steps.receive(team.member(root), mine);
+            return;
         }
-        mine.copyFrom(parts.slice(all, team.rank()));
+        for (int distance = 1; distance < team.size(); distance++) {
+            steps.send(team.member(after(team, distance)), parts.slice(all, after(team, distance)));
+        }
+        steps.copy(parts.slice(all, root), mine);
     }
 
     /**
      * Bruck's doubling, in place: each rank starts with its own part, and passes the run of parts that it holds to a rank
      * ever further back. A run that wraps round the buffer's end goes as two messages.
      */
-    void allGather(Group team, MemorySegment all, Parts parts) {
+    static void allGather(Steps steps, Group team, MemorySegment all, Parts parts) {
         int size = team.size();
         int mine = team.rank();
         for (int distance = 1; distance < size; distance *= 2) {
@@ -70,28 +68,26 @@ final class Movement {
             int theirs = after(team, distance);
             int to = team.member(after(team, -distance));
             int from = team.member(theirs);
-            executor.send(to, parts.slice(all, mine, Math.min(size, mine + count)))
-                    .receive(from, parts.slice(all, theirs, Math.min(size, theirs + count)))
-                    .exchange();
+            steps.send(to, parts.slice(all, mine, Math.min(size, mine + count)));
+            steps.receive(from, parts.slice(all, theirs, Math.min(size, theirs + count)));
             if (mine + count > size) {
-                executor.send(to, parts.slice(all, 0, mine + count - size));
+                steps.send(to, parts.slice(all, 0, mine + count - size));
             }
             if (theirs + count > size) {
-                executor.receive(from, parts.slice(all, 0, theirs + count - size));
+                steps.receive(from, parts.slice(all, 0, theirs + count - size));
             }
-            executor.exchange();
         }
     }
 
     /** Pairwise exchanges. */
-    void allToAll(Group team, MemorySegment source, Parts sent, MemorySegment result, Parts received) {
-        received.slice(result, team.rank()).copyFrom(sent.slice(source, team.rank()));
+    static void allToAll(
+            Steps steps, Group team, MemorySegment source, Parts sent, MemorySegment result, Parts received) {
+        steps.copy(sent.slice(source, team.rank()), received.slice(result, team.rank()));
         for (int distance = 1; distance < team.size(); distance++) {
             int to = after(team, distance);
             int from = after(team, -distance);
-            executor.send(team.member(to), sent.slice(source, to))
-                    .receive(team.member(from), received.slice(result, from))
-                    .exchange();
+            steps.send(team.member(to), sent.slice(source, to));
+            steps.receive(team.member(from), received.slice(result, from));
         }
     }
 }

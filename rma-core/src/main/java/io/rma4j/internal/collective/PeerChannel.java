@@ -32,6 +32,7 @@ final class PeerChannel {
     }
 
     void keep(Message message) {
+        Message.require(message.word(3) >= 0, "a collective's message has a negative size");
         int size = entrySize(message.dataLength());
         if (tail + size > early.length) {
             makeRoom(size);

@@ -1,148 +1,149 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.memory.Buffer;
-import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.topology.Group;
-import io.rma4j.internal.type.Element;
-import java.lang.foreign.Arena;
+import io.rma4j.internal.topology.Hosts;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The collectives in which many ranks want or give the same data. Where ranks share hosts these run in two levels, so
- * that the data crosses the network once per host.
+ * Turns each collective of a communicator into {@link Steps}. Where ranks share hosts, those in which many ranks want or
+ * give the same data run in two levels, so that the data crosses the network once per host.
  */
 final class Schedules {
-    private final Context context;
-    private final StepExecutor executor;
-    private final Movement movement;
-    private final Reductions reductions;
-    private final WorkBuffer work;
+    private final Steps steps;
     private final Group everyone;
     private final @Nullable HostLevels levels;
 
-    /** Room for one element, by its {@link Element#shift}. */
-    private final MemorySegment[] scalars = new MemorySegment[4];
-
-    Schedules(Context context, StepExecutor executor, Movement movement, Reductions reductions, WorkBuffer work) {
-        this.context = context;
-        this.executor = executor;
-        this.movement = movement;
-        this.reductions = reductions;
-        this.work = work;
-        MemorySegment scalar = Arena.ofAuto().allocate(Long.BYTES, Long.BYTES);
-        Arrays.setAll(scalars, shift -> scalar.asSlice(0, 1L << shift));
+    Schedules(Context context, Steps steps) {
+        this.steps = steps;
         this.everyone = Group.all(context.rank(), context.size());
-        HostLevels topology = HostLevels.mayHaveLevels(context.engine().hosts()) ? new HostLevels(context) : null;
-        this.levels = topology != null && topology.hasLevels() ? topology : null;
+        Hosts hosts = context.engine().hosts();
+        HostLevels byHost = hosts.count() > 1 && hosts.count() < hosts.ranks() ? new HostLevels(context) : null;
+        this.levels = byHost != null && byHost.hasLevels() ? byHost : null;
     }
 
-    Group everyone() {
-        return everyone;
+    /** Adds the steps of a collective. One whose arguments were refused has none. */
+    void plan(Collective call) {
+        if (!call.accepted) {
+            return;
+        }
+        MemorySegment source = call.source;
+        MemorySegment result = call.result;
+        steps.element = call.element;
+        steps.op = call.op;
+        switch (call.kind) {
+            case BARRIER -> barrier();
+            case BROADCAST -> broadcast(call.root, everyone.rank() == call.root ? source : result);
+            case REDUCE -> reduce(call.root, source, result);
+            case ALL_REDUCE -> allReduce(source, result);
+            case SCAN -> Reductions.scan(steps, everyone, source, result);
+            case EXCLUSIVE_SCAN -> Reductions.exclusiveScan(steps, everyone, source, result);
+            case REDUCE_SCATTER -> Reductions.reduceScatter(steps, everyone, source, call.sent, result);
+            case GATHER -> Movement.gather(steps, everyone, call.root, source, result, call.received);
+            case SCATTER -> Movement.scatter(steps, everyone, call.root, source, call.sent, result);
+            case ALL_GATHER -> allGather(source, result, call.received);
+            case ALL_TO_ALL -> allToAll(source, call.sent, result, call.received);
+            default -> throw new AssertionError(call.kind + " has no schedule of its own");
+        }
     }
 
     void barrier() {
         if (levels == null) {
-            movement.barrier(everyone);
+            Movement.barrier(steps, everyone);
         } else {
-            allReduce(Element.BYTE, Op.OR, Buffer.NONE.memory(), Buffer.NONE.memory());
+            allReduce(Steps.NOTHING, Steps.NOTHING);
         }
     }
 
     void broadcast(int root, MemorySegment data) {
         if (levels == null) {
-            movement.broadcast(everyone, root, data);
+            Movement.broadcast(steps, everyone, root, data);
             return;
         }
         int rootHere = levels.local().rankOf(root);
         if (rootHere >= 0) {
-            movement.broadcast(levels.local(), rootHere, data);
+            Movement.broadcast(steps, levels.local(), rootHere, data);
         }
         if (levels.isLeader()) {
-            movement.broadcast(levels.leaders(), levels.hostOf(root), data);
+            Movement.broadcast(steps, levels.leaders(), levels.hostOf(root), data);
         }
         if (rootHere < 0) {
-            movement.broadcast(levels.local(), 0, data);
+            Movement.broadcast(steps, levels.local(), 0, data);
         }
     }
 
-    void reduce(int root, Element element, Op op, MemorySegment source, MemorySegment result) {
-        MemorySegment partial = context.rank() == root ? result : work.slice(source.byteSize());
+    void allReduce(MemorySegment source, MemorySegment result) {
         if (levels == null) {
-            reductions.reduce(everyone, root, element, op, source, partial);
+            Reductions.allReduce(steps, everyone, source, result);
             return;
         }
-        reductions.reduce(levels.local(), 0, element, op, source, partial);
+        Reductions.reduce(steps, levels.local(), 0, source, result);
         if (levels.isLeader()) {
-            reductions.reduce(levels.leaders(), levels.hostOf(root), element, op, partial, partial);
+            Reductions.allReduce(steps, levels.leaders(), result, result);
+        }
+        Movement.broadcast(steps, levels.local(), 0, result);
+    }
+
+    private void reduce(int root, MemorySegment source, MemorySegment result) {
+        MemorySegment partial = everyone.rank() == root ? result : steps.work.take(source.byteSize());
+        if (levels == null) {
+            Reductions.reduce(steps, everyone, root, source, partial);
+            return;
+        }
+        Reductions.reduce(steps, levels.local(), 0, source, partial);
+        if (levels.isLeader()) {
+            Reductions.reduce(steps, levels.leaders(), levels.hostOf(root), partial, partial);
         }
         int rootHere = levels.local().rankOf(root);
         if (rootHere > 0 && levels.isLeader()) {
-            executor.send(root, partial).exchange();
-        } else if (rootHere > 0 && context.rank() == root) {
-            executor.receive(levels.local().member(0), result).exchange();
+            steps.send(root, partial);
+        } else if (rootHere > 0 && everyone.rank() == root) {
+            steps.receive(levels.local().member(0), result);
         }
     }
 
-    void allReduce(Element element, Op op, MemorySegment source, MemorySegment result) {
+    private void allToAll(MemorySegment source, Parts sent, MemorySegment result, Parts received) {
+        MemorySegment from =
+                source.asOverlappingSlice(result).isPresent() ? steps.work.take(source.byteSize()) : source;
+        steps.copy(source, from);
+        Movement.allToAll(steps, everyone, from, sent, result, received);
+    }
+
+    private void allGather(MemorySegment mine, MemorySegment all, Parts parts) {
         if (levels == null) {
-            reductions.allReduce(everyone, element, op, source, result);
-            return;
-        }
-        reductions.reduce(levels.local(), 0, element, op, source, result);
-        if (levels.isLeader()) {
-            reductions.allReduce(levels.leaders(), element, op, result, result);
-        }
-        movement.broadcast(levels.local(), 0, result);
-    }
-
-    /** Combines one element from each rank, without allocating. */
-    long allReduceOne(Element element, long bits, Op op) {
-        MemorySegment value = scalars[element.shift()];
-        Scalars.store(element, value, 0, bits);
-        allReduce(element, op, value, value);
-        return Scalars.load(element, value, 0);
-    }
-
-    void allGather(MemorySegment mine, MemorySegment all, Parts parts) {
-        parts.slice(all, context.rank()).copyFrom(mine);
-        if (levels == null) {
-            movement.allGather(everyone, all, parts);
+            steps.copy(mine, parts.slice(all, everyone.rank()));
+            Movement.allGather(steps, everyone, all, parts);
             return;
         }
         if (levels.isLeader()) {
-            allGatherAsLeader(levels, all, parts);
+            allGatherAsLeader(levels, mine, all, parts);
         } else {
-            executor.send(levels.local().member(0), parts.slice(all, context.rank()))
-                    .exchange();
+            steps.send(levels.local().member(0), mine);
         }
-        movement.broadcast(levels.local(), 0, all);
+        Movement.broadcast(steps, levels.local(), 0, all);
     }
 
-    private void allGatherAsLeader(HostLevels topology, MemorySegment all, Parts parts) {
-        Group leaders = topology.leaders();
-        long[] sizes = new long[leaders.size()];
-        for (int rank = 0; rank < context.size(); rank++) {
-            sizes[topology.hostOf(rank)] += parts.size(rank);
+    /** The leaders gather a copy in which each host's parts lie together, and then put the parts in rank order. */
+    private void allGatherAsLeader(HostLevels byHost, MemorySegment mine, MemorySegment all, Parts parts) {
+        long[] hostSizes = new long[byHost.leaders().size()];
+        long[] offsets = new long[everyone.size()];
+        for (int rank = 0; rank < offsets.length; rank++) {
+            offsets[rank] = hostSizes[byHost.hostOf(rank)];
+            hostSizes[byHost.hostOf(rank)] += parts.size(rank);
         }
-        Parts byHost = Parts.of(context.rank(), leaders.size(), sizes);
-        MemorySegment packed = work.slice(all.byteSize());
-        long at = byHost.start(leaders.rank());
-        MemorySegment.copy(all, parts.start(context.rank()), packed, at, parts.size(context.rank()));
-        for (int i = 1; i < topology.local().size(); i++) {
-            int rank = topology.local().member(i);
-            at += parts.size(topology.local().member(i - 1));
-            executor.receive(rank, packed.asSlice(at, parts.size(rank))).exchange();
+        Parts hosts = Parts.of(everyone.rank(), hostSizes.length, hostSizes);
+        MemorySegment packed = steps.work.take(all.byteSize());
+        MemorySegment here = hosts.slice(packed, byHost.leaders().rank());
+        steps.copy(mine, here);
+        for (int i = 1; i < byHost.local().size(); i++) {
+            int rank = byHost.local().member(i);
+            steps.receive(rank, here.asSlice(offsets[rank], parts.size(rank)));
         }
-        movement.allGather(leaders, packed, byHost);
-        long[] unpacked = new long[leaders.size()];
-        for (int rank = 0; rank < context.size(); rank++) {
-            int host = topology.hostOf(rank);
-            MemorySegment.copy(packed, byHost.start(host) + unpacked[host], all, parts.start(rank), parts.size(rank));
-            unpacked[host] += parts.size(rank);
+        Movement.allGather(steps, byHost.leaders(), packed, hosts);
+        for (int rank = 0; rank < offsets.length; rank++) {
+            long at = hosts.start(byHost.hostOf(rank)) + offsets[rank];
+            steps.copy(packed.asSlice(at, parts.size(rank)), parts.slice(all, rank));
         }
     }
 }

@@ -1,7 +1,5 @@
 package io.rma4j.internal.collective;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
@@ -9,110 +7,121 @@ import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Barriers and reductions of one element, in memory that all ranks of a communicator or window share. Each rank writes a value
- * and a stamp, and reads everyone's. Rounds take two rows in turn, as a rank can be one round ahead but not two. It is
- * used between {@link CallSequence#enter} and {@link CallSequence#leave}.
+ * Barriers and reductions of one element, in memory that all ranks of a communicator or window share. Each rank writes a
+ * value and a stamp, and reads everyone's. Rounds take two rows in turn, as a rank can be one round ahead but not two. It
+ * is used at most once within each collective of the {@link CallSequence}.
  */
-public final class SharedBarrier {
-    private static final VarHandle WORD = JAVA_LONG.varHandle();
-    private static final int SLOT = 2 * Long.BYTES;
-
+public final class SharedBarrier implements Condition {
     private final Context context;
     private final CallSequence sequence;
-    private final MemorySegment memory;
-    private final int rank;
+
+    /** A stamp and a value for each rank, in each row. A buffer compiles to far less code than a segment does. */
+    private final LongBuffer slots;
+
     private final int size;
     private final long[] values;
-    private final Condition allArrived;
-    private long rounds;
-    private long row;
+
+    /** The combinations of {@link Reductions#partner}, as pairs of ranks. The second of each pair keeps the result. */
+    private int[] order = {};
+
+    private int row;
     private int arrived;
 
     /** Uses {@link #bytes} of zeroed memory, aligned to eight bytes, which every rank of the context has mapped. */
     public SharedBarrier(Context context, CallSequence sequence, MemorySegment memory) {
         this.context = context;
         this.sequence = sequence;
-        this.memory = memory;
-        this.rank = context.rank();
+        this.slots = memory.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
         this.size = context.size();
         this.values = new long[size];
-        this.allArrived = Condition.of(
-                this::haveArrived, _ -> context.name(arrived) + " in " + sequence, _ -> sequence.probe(arrived));
     }
 
     public static long bytes(int ranks) {
-        return 2L * ranks * SLOT;
+        return 4L * ranks * Long.BYTES;
     }
 
     public void barrier() {
         exchange(0);
     }
 
-    /** A barrier that also compares the sizes, for which a stamp has no room. */
-    void agree() {
-        exchange(sequence.signature());
-        for (int other = 0; other < size; other++) {
-            if (!sequence.agrees(other, sequence.number(), values[other])) {
-                sequence.check();
-            }
+    /** Combines one element from each rank. With no element it is a barrier. */
+    long allReduce(@Nullable Element element, Op op, long bits) {
+        exchange(bits);
+        if (element == null) {
+            return 0;
         }
+        if (order.length == 0) {
+            order = order(size);
+        }
+        for (int i = 0; i < order.length; i += 2) {
+            values[order[i + 1]] = Scalars.combine(element, op, values[order[i]], values[order[i + 1]]);
+        }
+        return values[size - 1];
     }
 
-    /** Combines in the order of {@link Reductions#allReduce}, so that reals give the same bits either way. */
-    long allReduce(Element element, Op op, long bits) {
-        exchange(bits);
-        int core = Integer.highestOneBit(size);
-        int extra = size - core;
-        for (int place = 0; place < core && extra > 0; place++) {
-            values[place] = place < extra
-                    ? Scalars.combine(element, op, values[2 * place], values[2 * place + 1])
-                    : values[place + extra];
-        }
-        for (int count = core / 2; count > 0; count /= 2) {
-            for (int place = 0; place < count; place++) {
-                values[place] = Scalars.combine(element, op, values[2 * place], values[2 * place + 1]);
+    private static int[] order(int size) {
+        int[] pairs = new int[2 * (size - 1)];
+        boolean[] combined = new boolean[size];
+        for (int round = 0, count = 0; count < pairs.length; round++) {
+            for (int rank = 0; rank < size; rank++) {
+                int partner = Reductions.partner(size, rank, round);
+                if (partner > rank && !combined[rank]) {
+                    combined[rank] = true;
+                    pairs[count++] = rank;
+                    pairs[count++] = partner;
+                }
             }
         }
-        return values[0];
+        return pairs;
     }
 
     private void exchange(long bits) {
-        rounds++;
-        row = (rounds & 1) * size * SLOT;
-        // The bit of the round tells apart two uses of a row within one collective.
-        long stamp = (sequence.number() << 1 | (rounds >> 1 & 1)) << CollectiveKind.KIND_BITS
-                | CollectiveKind.kind(sequence.signature());
-        long slot = row + (long) rank * SLOT;
-        WORD.set(memory, slot + Long.BYTES, bits);
+        row = 2 * size - row;
+        long stamp = sequence.number() << CollectiveKind.SHORT_BITS | sequence.signature();
+        int slot = row + 2 * context.rank();
+        slots.put(slot + 1, bits);
         // Release: a rank that sees the stamp must also see the value, and all that was written before the call.
-        WORD.setRelease(memory, slot, stamp);
+        VarHandle.releaseFence();
+        slots.put(slot, stamp);
         arrived = 0;
-        context.await(allArrived, stamp);
+        context.await(this, stamp);
     }
 
-    private boolean haveArrived(long stamp) {
+    @Override
+    public boolean isMet(long stamp) {
         for (; arrived < size; arrived++) {
-            long slot = row + (long) arrived * SLOT;
-            long theirs = (long) WORD.getAcquire(memory, slot);
+            long theirs = slots.get(row + 2 * arrived);
+            // Acquire: this pairs with the release in exchange.
+            VarHandle.acquireFence();
             if (theirs != stamp) {
                 checkStillExpected(theirs);
                 return false;
             }
-            values[arrived] = (long) WORD.get(memory, slot + Long.BYTES);
+            values[arrived] = slots.get(row + 2 * arrived + 1);
         }
         return true;
     }
 
     private void checkStillExpected(long theirs) {
-        long number = theirs >>> (CollectiveKind.KIND_BITS + 1);
-        if (number > sequence.number()
-                || (number == sequence.number()
-                        && CollectiveKind.kind(theirs) != CollectiveKind.kind(sequence.signature()))) {
-            var _ = sequence.agrees(arrived, number, CollectiveKind.kind(theirs));
+        long number = theirs >>> CollectiveKind.SHORT_BITS;
+        if (number >= sequence.number()) {
+            var _ = sequence.agrees(arrived, number, theirs - (number << CollectiveKind.SHORT_BITS), 0);
         }
-        sequence.checkNotPassedBy(arrived);
-        sequence.check();
+        sequence.waitsFor(arrived);
+    }
+
+    @Override
+    public String describe(long stamp) {
+        return sequence.describeWait();
+    }
+
+    @Override
+    public void whenLate(long stamp) {
+        sequence.whenLate();
     }
 }

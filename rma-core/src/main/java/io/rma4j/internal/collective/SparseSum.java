@@ -1,7 +1,5 @@
 package io.rma4j.internal.collective;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.topology.Group;
 import java.lang.foreign.MemorySegment;
@@ -10,9 +8,9 @@ import java.util.Arrays;
 /**
  * A sparse reduce-scatter of counts, which is also a barrier. In round k each rank passes on the counts whose distance
  * to their target has bit k set, and adds up those that meet. A fence so takes log P messages for each rank, whose size
- * depends on the targets in use rather than on P. It is used between {@link CallSequence#enter} and {@link CallSequence#leave}.
+ * depends on the targets in use rather than on P. It is used within a collective of the {@link CallSequence}.
  */
-public final class SparseSum {
+public final class SparseSum implements Steps.Allocator {
     /** An entry is a distance above a count, so that sorting brings equal distances together. */
     private static final int COUNT_BITS = 42;
 
@@ -20,12 +18,14 @@ public final class SparseSum {
 
     private final Context context;
     private final StepExecutor executor;
-    private final Movement movement;
     private final Group everyone;
 
-    // A round's message, first the one sent and then the one received: a flag, and entries.
-    private long[] words = new long[4];
-    private MemorySegment view = MemorySegment.ofArray(words);
+    // A round's messages. Each is a flag, and then entries.
+    private long[] sent = new long[4];
+    private MemorySegment sentView = MemorySegment.ofArray(sent);
+    private long[] received = new long[4];
+    private MemorySegment receivedView = MemorySegment.ofArray(received);
+    private int receivedCount;
 
     private long[] entries = new long[4];
     private int length;
@@ -34,7 +34,6 @@ public final class SparseSum {
     public SparseSum(Context context, CallSequence sequence) {
         this.context = context;
         this.executor = new StepExecutor(context, sequence);
-        this.movement = new Movement(executor);
         this.everyone = Group.all(context.rank(), context.size());
     }
 
@@ -68,50 +67,54 @@ public final class SparseSum {
     }
 
     public void barrier() {
-        movement.barrier(everyone);
+        Movement.barrier(executor.steps, everyone);
+        executor.run();
     }
 
     private void passOn(int distance) {
         merge();
-        reserve(1 + length);
-        words[0] = anyCounted ? 1 : 0;
+        if (1 + length > sent.length) {
+            sent = new long[2 * (1 + length)];
+            sentView = MemorySegment.ofArray(sent);
+        }
+        sent[0] = anyCounted ? 1 : 0;
         long step = (long) distance << COUNT_BITS;
         int passed = 0;
         int kept = 0;
         for (int i = 0; i < length; i++) {
             if ((entries[i] & step) != 0) {
-                words[++passed] = entries[i] - step;
+                sent[++passed] = entries[i] - step;
             } else {
                 entries[kept++] = entries[i];
             }
         }
         length = kept;
-        executor.send(Movement.after(everyone, distance), view, (1L + passed) * Long.BYTES)
-                .receiveUnsized(Movement.after(everyone, -distance), (1L + everyone.size()) * Long.BYTES)
-                .exchange();
-        int count = (int) (executor.receivedSize() / Long.BYTES);
-        require(count > 0, distance);
-        reserve(count);
-        MemorySegment.copy(executor.unsizedData(), JAVA_LONG, 0, words, 0, count);
-        anyCounted |= words[0] != 0;
-        for (int i = 1; i < count; i++) {
-            long entry = words[i];
-            long remaining = entry >>> COUNT_BITS;
-            require(remaining < everyone.size() && (remaining & (2L * distance - 1)) == 0, distance);
-            append(entry);
+        int source = Movement.after(everyone, -distance);
+        executor.steps.send(Movement.after(everyone, distance), sentView, (1L + passed) * Long.BYTES);
+        executor.steps.receive(source, this);
+        executor.run();
+        anyCounted |= received[0] != 0;
+        for (int i = 1; i < receivedCount; i++) {
+            long remaining = received[i] >>> COUNT_BITS;
+            require(remaining < everyone.size() && (remaining & (2L * distance - 1)) == 0, source);
+            append(received[i]);
         }
     }
 
-    private void reserve(int count) {
-        if (count > words.length) {
-            words = new long[2 * count];
-            view = MemorySegment.ofArray(words);
+    @Override
+    public MemorySegment bufferFor(int source, long size) {
+        require(size > 0 && size % Long.BYTES == 0 && size <= (1L + everyone.size()) * Long.BYTES, source);
+        receivedCount = (int) (size / Long.BYTES);
+        if (receivedCount > received.length) {
+            received = new long[2 * receivedCount];
+            receivedView = MemorySegment.ofArray(received);
         }
+        return receivedView;
     }
 
-    private void require(boolean valid, int distance) {
+    private void require(boolean valid, int source) {
         if (!valid) {
-            throw context.malformed(Movement.after(everyone, -distance), "a fence's counts are out of place");
+            throw context.malformed(source, "a fence's counts are out of place");
         }
     }
 

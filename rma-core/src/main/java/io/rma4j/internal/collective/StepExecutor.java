@@ -1,6 +1,8 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.Op;
+import static io.rma4j.internal.collective.Steps.NOBODY;
+import static io.rma4j.internal.collective.Steps.NOTHING;
+
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Handler;
@@ -8,311 +10,282 @@ import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Peer;
-import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Copies;
+import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.memory.Span;
-import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one step that all collectives are made of: at most one send and one receive, then a wait for both. It needs no
- * matching and no handshake, because ranks call collectives in one order and a posted receive grants its sender credit.
- * It is used between {@link CallSequence#enter} and {@link CallSequence#leave}.
+ * Runs the {@link Steps} of a context's current collective. {@link #advance} never waits, so whichever thread holds the
+ * progress lock may call it. Messages need no matching and no handshake, because ranks call collectives in one order and
+ * a posted receive grants its sender credit.
  *
- * <p>The words of a piece are the collective's number, its signature, the message's size, and the piece's position.
+ * <p>The words of a piece are the collective's number, signature and size, and the size of the whole message.
  */
-final class StepExecutor {
-    private static final int NOBODY = -1;
-    private static final MemorySegment NOTHING = Buffer.NONE.memory();
+final class StepExecutor implements Handler, Outgoing, Condition {
+    private static final long UNKNOWN = -1;
+    private static final String BAD_LENGTH = "a piece of a collective has the wrong length";
+
+    final Steps steps = new Steps();
 
     private final Context context;
     private final CallSequence sequence;
     private final @Nullable PeerChannel[] channels;
-    private final Condition exchanged;
-    private final Outgoing remainder = this::writeRemainder;
-    private final WorkBuffer unsized = new WorkBuffer();
 
+    private Steps.Step step = new Steps.Step();
+    private int next;
+
+    // The current step's send, until its last piece is written.
     private final Span out = new Span();
     private int to = NOBODY;
-    private long outSize;
     private boolean outBegun;
     private boolean queued;
 
+    // The current step's receive, until its last piece has landed.
     private int from = NOBODY;
-    private MemorySegment in = NOTHING;
     private long inSize;
     private long received;
-    private boolean sizeUnknown;
-    private @Nullable Reduction reduction;
-    private MemorySegment operand = NOTHING;
-
-    /** Whether the operand is the very memory that is received into, so that the data cannot land there first. */
-    private boolean holdsOperand;
-
-    /** What a receive does to combine the data as it lands. */
-    record Reduction(Element element, Op op) {}
 
     StepExecutor(Context context, CallSequence sequence) {
         this.context = context;
         this.sequence = sequence;
         this.channels = new PeerChannel[context.size()];
-        this.exchanged = Condition.of(
-                _ -> isExchanged(),
-                _ -> (awaited() == NOBODY ? "its turn to go on" : context.name(awaited())) + " in " + sequence,
-                _ -> sequence.probe(awaited()));
-        context.on(MessageType.COLLECTIVE, Handler.placing(this::onPiece, this::placeOf));
-        context.on(MessageType.COLLECTIVE_CREDIT, this::onCredit);
+        context.on(MessageType.COLLECTIVE, this);
+        context.on(MessageType.COLLECTIVE_CREDIT, this);
     }
 
-    StepExecutor send(int rank, MemorySegment data) {
-        return send(rank, data, data.byteSize());
-    }
-
-    /** Sets the step's send to the first {@code size} bytes of {@code data}. */
-    StepExecutor send(int rank, MemorySegment data, long size) {
-        to = rank;
-        out.reset(data, 0, null);
-        outSize = size;
-        outBegun = false;
-        return this;
-    }
-
-    StepExecutor receive(int rank, MemorySegment into) {
-        return receive(rank, into, into.byteSize());
-    }
-
-    /** Sets the step's receive to the first {@code size} bytes of {@code into}. */
-    StepExecutor receive(int rank, MemorySegment into, long size) {
-        from = rank;
-        in = into;
-        inSize = size;
-        received = 0;
-        sizeUnknown = false;
-        reduction = null;
-        holdsOperand = false;
-        return this;
-    }
-
-    /** Sets a receive that stores {@code mine} combined with the data. It must not overlap what the step sends. */
-    StepExecutor receiveCombined(int rank, Reduction how, MemorySegment mine, MemorySegment into) {
-        receive(rank, into);
-        reduction = how;
-        operand = mine;
-        holdsOperand = mine.asOverlappingSlice(into).isPresent();
-        return this;
-    }
-
-    /** Sets a receive of at most {@code limit} bytes, which {@link #unsizedData} then gives. */
-    StepExecutor receiveUnsized(int rank, long limit) {
-        receive(rank, NOTHING, limit);
-        sizeUnknown = true;
-        return this;
-    }
-
-    MemorySegment unsizedData() {
-        return unsized.take(inSize);
-    }
-
-    /** Returns the size of the last message received. */
-    long receivedSize() {
-        return inSize;
-    }
-
-    /** Runs the step. */
-    void exchange() {
+    /** Runs all the steps on this thread, and empties the list. */
+    void run() {
         try {
-            if (from != NOBODY && !sizeUnknown) {
-                promise();
+            while (!advance()) {
+                context.await(this, 0);
             }
-            if (to != NOBODY) {
-                Peer peer = context.peer(to);
-                if (writeNext(peer) != Outgoing.Step.DONE && !queued) {
-                    queued = true;
-                    peer.reply(remainder);
-                }
-                context.engine().push();
-            }
-            if (from != NOBODY) {
-                takeEarly(channel(from));
-            }
-            context.await(exchanged, 0);
         } finally {
-            // After a failure, nothing may touch the caller's buffers.
-            to = NOBODY;
-            from = NOBODY;
-            out.reset(NOTHING, 0, null);
-            in = NOTHING;
-            operand = NOTHING;
+            clear();
         }
     }
 
-    private boolean isExchanged() {
-        if (to == NOBODY && from == NOBODY) {
-            return true;
+    /** Takes the steps that need no waiting, and returns whether all have ended. */
+    boolean advance() {
+        while (canAdvance()) {
+            if (from != NOBODY) {
+                learnSize();
+            } else if (next == steps.count()) {
+                return true;
+            } else {
+                begin(steps.get(next++));
+            }
         }
-        sequence.checkNotPassedBy(awaited());
-        sequence.check();
         return false;
     }
 
-    private int awaited() {
-        return from != NOBODY ? from : to;
+    /** Drops the steps that are left. After a failure, nothing may touch the caller's buffers. */
+    void clear() {
+        to = NOBODY;
+        from = NOBODY;
+        next = 0;
+        out.clear();
+        steps.clear();
     }
 
-    private Outgoing.Step writeRemainder(Peer peer) {
-        Outgoing.Step step = to == NOBODY ? Outgoing.Step.DONE : writeNext(peer);
-        queued = step != Outgoing.Step.DONE;
-        return step;
+    /** Returns whether {@link #advance} has something to do, or throws if it never will. */
+    @Override
+    public boolean isMet(long unused) {
+        if (canAdvance()) {
+            return true;
+        }
+        sequence.waitsFor(from != NOBODY ? from : to);
+        return false;
     }
 
-    private Outgoing.Step writeNext(Peer peer) {
+    @Override
+    public String describe(long unused) {
+        return sequence.describeWait();
+    }
+
+    @Override
+    public void whenLate(long unused) {
+        sequence.whenLate();
+    }
+
+    private boolean canAdvance() {
+        return from == NOBODY
+                ? to == NOBODY
+                : inSize == UNKNOWN && channel(from).hasEarly();
+    }
+
+    private void begin(Steps.Step begun) {
+        step = begun;
+        to = step.to;
+        from = step.from;
+        received = 0;
+        if (to == NOBODY && from == NOBODY) {
+            store(step.out, 0, step.out.byteSize());
+            return;
+        }
+        inSize = UNKNOWN;
+        if (from != NOBODY && step.allocator == null) {
+            expect(step.in.byteSize());
+        }
+        if (to != NOBODY) {
+            out.reset(step.out, 0, null);
+            outBegun = false;
+            Peer peer = context.peer(to);
+            if (writePiece(peer) != Step.DONE && !queued) {
+                queued = true;
+                peer.reply(this);
+            }
+            context.engine().push();
+        }
+        takeEarly();
+    }
+
+    /** Writes what {@link #begin} could not, from the peer's queue. */
+    @Override
+    public Step writeNext(Peer peer) {
+        Step written = to == NOBODY ? Step.DONE : writePiece(peer);
+        queued = written != Step.DONE;
+        return written;
+    }
+
+    private Step writePiece(Peer peer) {
         PeerChannel channel = channel(to);
         long cost = outBegun ? 0 : PeerChannel.MESSAGE_COST;
         long credit = channel.allowed - channel.spent - cost;
         // Steps mirror one another, so if this rank's data lands in place, so does what it sends.
-        boolean placed = from != NOBODY && reduction == null;
-        long bytes = Math.min(outSize - out.position(), placed ? peer.maxPlacedPiece(out) : peer.maxPiece(out));
+        boolean placed = step.from != NOBODY && step.operand == null;
+        long bytes = Math.min(step.outSize - out.position(), placed ? peer.maxPlacedPiece(out) : peer.maxPiece(out));
         if (bytes > credit) {
             // Enough to show the receiver a size that it does not know or expect.
             bytes = credit & -Long.BYTES;
             if (bytes <= 0) {
-                return Outgoing.Step.HELD;
+                return Step.HELD;
             }
         }
         if (!out.isAccessible()) {
-            return Outgoing.Step.HELD;
+            return Step.HELD;
         }
         long number = sequence.number();
+        long signature = sequence.signature();
         int handle = context.handleAt(to);
         if (!peer.writePiece(
-                MessageType.COLLECTIVE, handle, number, sequence.signature(), outSize, out.position(), out, (int)
-                        bytes)) {
-            return Outgoing.Step.NO_ROOM;
+                MessageType.COLLECTIVE, handle, number, signature, sequence.size(), step.outSize, out, (int) bytes)) {
+            return Step.NO_ROOM;
         }
         channel.spent += cost + bytes;
         outBegun = true;
-        if (out.position() < outSize) {
-            return Outgoing.Step.MORE;
+        if (out.position() < step.outSize) {
+            return Step.MORE;
         }
         to = NOBODY;
-        return Outgoing.Step.DONE;
+        return Step.DONE;
     }
 
-    private void promise() {
+    /** Posts the receive, and grants the credit for it. */
+    private void expect(long size) {
+        inSize = size;
         PeerChannel channel = channel(from);
-        channel.promised += PeerChannel.MESSAGE_COST + inSize;
+        channel.promised += PeerChannel.MESSAGE_COST + size;
         if (channel.granted - channel.promised <= PeerChannel.WINDOW / 2) {
             channel.granted = channel.promised + PeerChannel.WINDOW;
             context.reply(from, MessageType.COLLECTIVE_CREDIT, channel.granted, 0, 0);
         }
     }
 
-    private void takeEarly(PeerChannel channel) {
-        while (from != NOBODY && channel.hasEarly()) {
-            land(
-                    channel.word(0),
-                    channel.word(1),
-                    channel.word(2),
-                    channel.word(3),
-                    channel.memory(),
-                    channel.dataAt(),
-                    channel.dataLength(),
-                    0);
+    /** Posts a receive of unknown size, now that its first piece is here. */
+    private void learnSize() {
+        PeerChannel channel = channel(from);
+        if (!sequence.agrees(from, channel.word(0), channel.word(1), channel.word(2))) {
+            sequence.check();
+        }
+        long size = channel.word(3);
+        step.in = step.allocator == null ? NOTHING : step.allocator.bufferFor(from, size);
+        expect(size);
+        takeEarly();
+    }
+
+    private void takeEarly() {
+        while (from != NOBODY && inSize != UNKNOWN && channel(from).hasEarly()) {
+            PeerChannel channel = channel(from);
+            if (accepts(channel.word(0), channel.word(1), channel.word(2), channel.word(3))
+                    && !land(channel.memory(), channel.dataAt(), channel.dataLength())) {
+                throw context.malformed(from, BAD_LENGTH);
+            }
             channel.dropEarliest();
         }
     }
 
-    private boolean onPiece(Message message) {
+    @Override
+    public boolean handle(Message message) {
         PeerChannel channel = channel(message.source());
-        if (message.source() != from) {
+        if (message.type() == MessageType.COLLECTIVE_CREDIT) {
+            Message.require(message.word(0) >= channel.allowed, "it takes credit back");
+            channel.allowed = message.word(0);
+        } else if (message.source() != from || inSize == UNKNOWN) {
             if (!sequence.isOver()) {
                 channel.keep(message);
             }
-            return true;
-        }
-        Thread thread = Thread.currentThread();
-        if (!in.isAccessibleBy(thread) || !operand.isAccessibleBy(thread)) {
+        } else if (!isAccessible(step.in) || (step.operand != null && !isAccessible(step.operand))) {
             return false;
+        } else if (accepts(message.word(0), message.word(1), message.word(2), message.word(3))) {
+            int placed = message.placed();
+            received += placed;
+            Message.require(
+                    land(message.frame(), message.dataAt() + placed, message.dataLength() - placed), BAD_LENGTH);
         }
-        land(
-                message.word(0),
-                message.word(1),
-                message.word(2),
-                message.word(3),
-                message.frame(),
-                message.dataAt(),
-                message.dataLength(),
-                message.placed());
         return true;
     }
 
-    /** Names the place of a piece that {@link #land} will copy before all else. */
-    private @Nullable MemorySegment placeOf(Message message) {
-        boolean expected = message.source() == from
-                && message.word(0) == sequence.number()
-                && message.word(1) == sequence.signature()
-                && message.word(2) == inSize
-                && message.word(3) == received
+    @Override
+    public @Nullable MemorySegment placeOf(Message message) {
+        boolean expected = message.type() == MessageType.COLLECTIVE
+                && message.source() == from
+                && sequence.isCurrent(message.word(0), message.word(1), message.word(2))
+                && message.word(3) == inSize
                 && message.dataLength() <= inSize - received;
-        return expected && !holdsOperand && !sizeUnknown && in.isAccessibleBy(Thread.currentThread())
-                ? in.asSlice(received, message.dataLength())
+        return expected && step.operand == null && isAccessible(step.in)
+                ? step.in.asSlice(received, message.dataLength())
                 : null;
     }
 
-    private void land(
-            long number,
-            long signature,
-            long size,
-            long position,
-            MemorySegment data,
-            long at,
-            int length,
-            int placed) {
-        if (!sequence.agrees(from, number, signature)) {
-            return;
-        }
-        if (sizeUnknown) {
-            Message.require(size >= 0 && size <= inSize, "a collective's message is too large");
-            sizeUnknown = false;
-            inSize = size;
-            in = unsized.take(size);
-            promise();
-        }
-        if (size != inSize) {
+    /** Returns whether a piece with these words is the one expected. If not, the ranks disagree and the group breaks. */
+    private boolean accepts(long number, long signature, long size, long messageSize) {
+        if (sequence.agrees(from, number, signature, size) && messageSize != inSize) {
             sequence.breakGroup(context.name(context.rank()) + " expects " + inSize + " bytes from "
-                    + context.name(from) + " in " + sequence + ", but gets " + size);
-            return;
+                    + context.name(from) + " in " + sequence + ", but gets " + messageSize);
         }
-        Message.require(position == received && length <= size - position, "a piece of a collective is out of place");
-        if (!holdsOperand) {
-            Copies.bulk(data, at + placed, in, position + placed, length - placed);
+        return !sequence.isBroken();
+    }
+
+    /** Stores the next bytes of the message, and returns whether their length is one that a sender may choose. */
+    private boolean land(MemorySegment data, long at, int length) {
+        boolean splitsElement = step.operand != null && (length & (steps.element.bytes() - 1)) != 0;
+        if (length > inSize - received || splitsElement) {
+            return false;
         }
-        if (reduction != null) {
-            Message.require(length % reduction.element().bytes() == 0, "a piece of a reduction splits an element");
-            MemorySegment values = holdsOperand ? data : operand;
-            context.engine()
-                    .kernels()
-                    .combine(
-                            reduction.element(),
-                            reduction.op(),
-                            in,
-                            position,
-                            values,
-                            holdsOperand ? at : position,
-                            length);
-        }
+        store(data, at, length);
         received += length;
-        if (received == size) {
+        if (received == inSize) {
             from = NOBODY;
+        }
+        return true;
+    }
+
+    private void store(MemorySegment data, long at, long length) {
+        MemorySegment operand = step.operand;
+        Kernels kernels = context.engine().kernels();
+        if (operand == null) {
+            Copies.bulk(data, at, step.in, received, length);
+        } else if (step.dataOnLeft) {
+            kernels.combine(steps.element, steps.op, data, at, operand, received, step.in, received, length);
+        } else {
+            kernels.combine(steps.element, steps.op, operand, received, data, at, step.in, received, length);
         }
     }
 
-    private boolean onCredit(Message message) {
-        PeerChannel channel = channel(message.source());
-        Message.require(message.word(0) >= channel.allowed, "it takes credit back");
-        channel.allowed = message.word(0);
-        return true;
+    private static boolean isAccessible(MemorySegment memory) {
+        return memory.isAccessibleBy(Thread.currentThread());
     }
 
     private PeerChannel channel(int rank) {

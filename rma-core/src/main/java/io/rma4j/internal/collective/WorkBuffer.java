@@ -1,6 +1,5 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.internal.memory.Buffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -9,10 +8,11 @@ import org.jspecify.annotations.Nullable;
 final class WorkBuffer {
     private static final long KEPT = 8 << 20;
 
-    private MemorySegment memory = Buffer.NONE.memory();
+    private MemorySegment memory = Steps.NOTHING;
+    private MemorySegment taken = Steps.NOTHING;
     private @Nullable Arena large;
 
-    /** Returns at least {@code size} bytes. They keep their contents until a larger size is asked for. */
+    /** Returns {@code size} bytes, which are valid until a larger size is asked for. */
     @SuppressWarnings("MustBeClosedChecker") // trim closes it.
     MemorySegment take(long size) {
         if (size > memory.byteSize()) {
@@ -22,17 +22,17 @@ final class WorkBuffer {
                     ? large.allocate(size, Long.BYTES)
                     : Arena.ofAuto().allocate(Math.max(64, Long.highestOneBit(2 * size - 1)), Long.BYTES);
         }
-        return memory;
-    }
-
-    MemorySegment slice(long size) {
-        return take(size).asSlice(0, size);
+        if (size != taken.byteSize()) {
+            taken = memory.asSlice(0, size);
+        }
+        return taken;
     }
 
     /** Frees memory that is too large to keep. */
     void trim() {
         if (large != null) {
-            memory = Buffer.NONE.memory();
+            memory = Steps.NOTHING;
+            taken = Steps.NOTHING;
             large.close();
             large = null;
         }

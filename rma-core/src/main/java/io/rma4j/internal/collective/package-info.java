@@ -1,4 +1,4 @@
-/** Barrier, broadcast, reductions and the rest, as schedules of exchanges. It may use the engine and the layers below. */
+/** Barrier, broadcast, reductions and the rest, as lists of steps that one executor runs. It may use the engine and the layers below. */
 @NullMarked
 package io.rma4j.internal.collective;
 

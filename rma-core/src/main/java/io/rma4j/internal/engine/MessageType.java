@@ -26,7 +26,7 @@ public enum MessageType {
     // StepExecutor and CallSequence
     COLLECTIVE(4),
     COLLECTIVE_CREDIT(1),
-    PROBE(2),
+    PROBE(3),
     PASSED(1),
     BROKEN(4),
     // ScalarMessages

@@ -6,6 +6,7 @@ import io.rma4j.internal.collective.SharedBarrier;
 import io.rma4j.internal.collective.SparseSum;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.target.Target;
@@ -42,15 +43,24 @@ public final class Fence implements Condition {
     }
 
     public void synchronise() {
-        sequence.enter(CollectiveKind.FENCE.signature());
+        Engine engine = context.engine();
+        engine.lock();
         try {
-            if (barrier != null) {
-                barrier.barrier();
-            } else {
-                count(Objects.requireNonNull(counts));
+            sequence.begin(CollectiveKind.FENCE.signature(), 0);
+            try {
+                if (barrier != null) {
+                    barrier.barrier();
+                } else {
+                    count(Objects.requireNonNull(counts));
+                }
+            } finally {
+                sequence.end();
             }
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            sequence.leave();
+            engine.held = 0;
         }
     }
 

@@ -1,0 +1,145 @@
+package io.rma4j.internal.collective;
+
+import io.rma4j.Op;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The list of steps that this rank takes in one collective. A step is an exchange of at most one send and one receive,
+ * or else a local copy or combination. Each begins when the one before it has ended. Making a list touches no data.
+ */
+final class Steps {
+    static final int NOBODY = -1;
+    static final MemorySegment NOTHING = Buffer.NONE.memory();
+
+    /** Finds room for a message whose size only its sender knows. */
+    interface Allocator {
+        /** Returns at least {@code size} bytes. The size comes from a peer. */
+        MemorySegment bufferFor(int rank, long size);
+    }
+
+    /** One step. They are reused, so that small collectives allocate nothing. */
+    static final class Step {
+        int to;
+        int from;
+
+        /** What is sent. In a local step it takes the place of the data received. */
+        MemorySegment out = NOTHING;
+
+        long outSize;
+        MemorySegment in = NOTHING;
+
+        @Nullable
+        Allocator allocator;
+
+        /** If not null, {@link #in} gets this combined with the data, rather than the data. */
+        @Nullable
+        MemorySegment operand;
+
+        boolean dataOnLeft;
+    }
+
+    /** Memory for partial results. */
+    final WorkBuffer work = new WorkBuffer();
+
+    // How this list's steps combine.
+    Element element = Element.BYTE;
+    Op op = Op.OR;
+
+    private final WorkBuffer incoming = new WorkBuffer();
+    private Step[] list = {};
+    private int count;
+
+    int count() {
+        return count;
+    }
+
+    Step get(int index) {
+        return list[index];
+    }
+
+    /** Empties the list, and lets go of the caller's buffers. */
+    void clear() {
+        while (count > 0) {
+            Step step = list[--count];
+            step.out = NOTHING;
+            step.in = NOTHING;
+            step.operand = null;
+            step.allocator = null;
+        }
+        work.trim();
+        incoming.trim();
+    }
+
+    void send(int rank, MemorySegment data) {
+        send(rank, data, data.byteSize());
+    }
+
+    /** Sends the first {@code size} bytes of {@code data}. */
+    void send(int rank, MemorySegment data, long size) {
+        Step step = add();
+        step.to = rank;
+        step.out = data;
+        step.outSize = size;
+    }
+
+    /** Receives. A receive that directly follows a send shares its step, so ranks that send to each other both go on. */
+    void receive(int rank, MemorySegment into) {
+        receiving(rank).in = into;
+    }
+
+    void receive(int rank, Allocator allocator) {
+        receiving(rank).allocator = allocator;
+    }
+
+    /**
+     * Receives, and stores the data combined with {@code mine}, which may be the very bytes of {@code into}.
+     *
+     * @param dataOnLeft whether the data stands for ranks that come before those of {@code mine}
+     */
+    void receiveCombined(int rank, boolean dataOnLeft, MemorySegment mine, MemorySegment into) {
+        Step step = receiving(rank);
+        if (step.out.equals(into) || step.out.asOverlappingSlice(into).isPresent()) {
+            // Combining the data as it lands would change bytes that are still being sent.
+            MemorySegment data = incoming.take(into.byteSize());
+            step.in = data;
+            step = add();
+            step.out = data;
+        }
+        step.in = into;
+        step.operand = mine;
+        step.dataOnLeft = dataOnLeft;
+    }
+
+    void copy(MemorySegment from, MemorySegment into) {
+        if (!from.equals(into)) {
+            Step step = add();
+            step.out = from;
+            step.in = into;
+        }
+    }
+
+    private Step receiving(int rank) {
+        boolean followsSend = count > 0 && list[count - 1].to != NOBODY && list[count - 1].from == NOBODY;
+        Step step = followsSend ? list[count - 1] : add();
+        step.from = rank;
+        return step;
+    }
+
+    private Step add() {
+        if (count == list.length) {
+            Step[] longer = Arrays.copyOf(list, 2 * count + 2);
+            for (int i = count; i < longer.length; i++) {
+                longer[i] = new Step();
+            }
+            list = longer;
+        }
+        Step step = list[count++];
+        step.to = NOBODY;
+        step.from = NOBODY;
+        return step;
+    }
+}
