@@ -75,15 +75,12 @@ final class Dispatcher implements Receiver {
         }
     }
 
+    /** Blames the sender only for a record that a check refused. Anything else is this rank's own fault. */
     private void fail(int rank, Throwable e) {
-        if (e instanceof Message.MalformedException
-                || e instanceof IllegalArgumentException
-                || e instanceof IndexOutOfBoundsException
-                || e instanceof ArithmeticException) {
-            engine.recordFailure(Failure.malformed(rank, engine.rank(), e.getMessage(), e));
-        } else {
-            engine.recordFailure(engine.faultOf(e));
-        }
+        engine.recordFailure(
+                e instanceof Message.MalformedException
+                        ? Failure.malformed(rank, engine.rank(), e.getMessage(), e)
+                        : engine.faultOf(e));
     }
 
     @Override

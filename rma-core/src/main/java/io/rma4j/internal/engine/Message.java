@@ -3,7 +3,10 @@ package io.rma4j.internal.engine;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import io.rma4j.Op;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 
@@ -66,6 +69,24 @@ public final class Message {
     /** Returns what a handler throws to reject a record, as {@link #require} does. */
     public static RuntimeException malformed(String problem) {
         return new MalformedException(problem);
+    }
+
+    /** Returns the element that a record names, or rejects the record. */
+    public static Element element(int code) {
+        require(code >= 0 && code < Element.COUNT, "it names no element");
+        return Element.ofCode(code);
+    }
+
+    /** Returns the operation that a record names, or rejects the record. */
+    public static Op op(int code) {
+        require(code >= 0 && code < Scalars.OP_COUNT, "it names no operation");
+        return Scalars.op(code);
+    }
+
+    /** Adds two of a record's numbers, or rejects the record if they overflow. */
+    public static long sum(long a, long b) {
+        require((a + b < a) == (b < 0), "its numbers overflow");
+        return a + b;
     }
 
     /** Reads the start of a record that has at most {@code available} bytes, and returns its header. */

@@ -15,6 +15,7 @@ import java.lang.foreign.MemorySegment;
  */
 public final class Scalars {
     private static final Op[] OPS = Op.values();
+    public static final int OP_COUNT = OPS.length;
 
     private Scalars() {}
 

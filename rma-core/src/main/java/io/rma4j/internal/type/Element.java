@@ -17,6 +17,7 @@ public enum Element {
     DOUBLE(6, ValueLayout.JAVA_DOUBLE, ValueLayout.JAVA_DOUBLE_UNALIGNED);
 
     private static final Element[] BY_CODE = values();
+    public static final int COUNT = BY_CODE.length;
 
     private final int code;
     private final int shift;

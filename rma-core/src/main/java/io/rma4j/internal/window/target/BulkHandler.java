@@ -40,7 +40,7 @@ final class BulkHandler {
                 || length > size - position) {
             return null;
         }
-        Region region = target.exposure.find(offset, Math.addExact(offset, size));
+        Region region = target.exposure.find(offset, Message.sum(offset, size));
         return region == null ? null : region.memory().asSlice(offset - region.start() + position, length);
     }
 
@@ -57,8 +57,8 @@ final class BulkHandler {
                 size > 0 && position >= 0 && length >= 0 && length <= size - position,
                 "a piece lies outside its operation");
         Message.require(type == null || type.size() == size, "an operation's size is not its type's");
-        long low = type == null ? offset : Math.addExact(offset, type.lowest());
-        long high = Math.addExact(offset, type == null ? size : type.highest());
+        long low = type == null ? offset : Message.sum(offset, type.lowest());
+        long high = Message.sum(offset, type == null ? size : type.highest());
         Region region = target.exposure.find(low, high);
         if (kind == OperationKind.GET) {
             if (region == null) {

@@ -1,6 +1,7 @@
 package io.rma4j.internal.window.wire;
 
 import io.rma4j.Op;
+import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.OperationKind;
@@ -46,11 +47,11 @@ public final class BulkRecord {
     }
 
     public static Op op(long details) {
-        return Scalars.op((int) details >>> 4 & 15);
+        return Message.op((int) details >>> 4 & 15);
     }
 
     public static Element element(long details) {
-        return Element.ofCode((int) details >>> 8 & 0xff);
+        return Message.element((int) details >>> 8 & 0xff);
     }
 
     public static int typeSlot(long details) {

@@ -24,11 +24,11 @@ public final class ScalarRecord {
     }
 
     public static Element element(long word) {
-        return Element.ofCode((int) word >>> 4 & 15);
+        return Message.element((int) word >>> 4 & 15);
     }
 
     public static Op op(long word) {
-        Op op = Scalars.op((int) word & 15);
+        Op op = Message.op((int) word & 15);
         Message.require(Scalars.supports(element(word), op), "a bitwise operation names a floating-point element");
         return op;
     }

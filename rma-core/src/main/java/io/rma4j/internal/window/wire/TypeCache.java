@@ -86,7 +86,11 @@ public final class TypeCache {
                     message.frame(), message.dataAt(), MemorySegment.ofArray(description), assembled, length);
             assembled += length;
             if (assembled == description.length) {
-                entries.add(ShapeCodec.decode(description));
+                try {
+                    entries.add(ShapeCodec.decode(description));
+                } catch (IllegalArgumentException refused) {
+                    throw Message.malformed(String.valueOf(refused.getMessage()));
+                }
                 description = new byte[0];
                 assembled = 0;
             }
