@@ -1,7 +1,7 @@
 package io.rma4j.sim;
 
-import io.rma4j.internal.sim.LinkCost;
-import io.rma4j.internal.sim.NetworkModel;
+import io.rma4j.internal.sim.net.LinkCost;
+import io.rma4j.internal.sim.net.NetworkModel;
 import java.time.Duration;
 
 /**

@@ -9,7 +9,7 @@ import io.rma4j.internal.config.Config;
 import io.rma4j.internal.config.Setting;
 import io.rma4j.internal.sim.Injection;
 import io.rma4j.internal.sim.Scenario;
-import io.rma4j.internal.sim.SimCommunicator;
+import io.rma4j.internal.sim.SimRank;
 import io.rma4j.internal.sim.Simulation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -167,8 +167,9 @@ public final class Simulator {
      */
     public static void compute(Communicator communicator, Duration time) {
         long nanos = Spans.nanos("the time to compute", time);
-        if (Objects.requireNonNull(communicator, "communicator") instanceof SimCommunicator simulated) {
-            simulated.compute(nanos);
+        SimRank rank = Simulation.rankOf(Objects.requireNonNull(communicator, "communicator"));
+        if (rank != null) {
+            rank.compute(nanos);
         }
     }
 
@@ -178,8 +179,9 @@ public final class Simulator {
      * @throws IllegalArgumentException if the communicator is not simulated
      */
     public static Duration now(Communicator communicator) {
-        if (communicator instanceof SimCommunicator simulated) {
-            return Duration.ofNanos(simulated.now());
+        SimRank rank = Simulation.rankOf(communicator);
+        if (rank != null) {
+            return Duration.ofNanos(rank.nanoTime());
         }
         throw new IllegalArgumentException("only a simulated communicator has a virtual time");
     }

@@ -2,6 +2,9 @@ package io.rma4j.internal.engine;
 
 import io.rma4j.Request;
 import io.rma4j.Status;
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -12,6 +15,7 @@ public abstract class Completion extends Request {
     private final Engine engine;
     private @Nullable RuntimeException failure;
     private @Nullable CompletableFuture<Void> future;
+    private @Nullable Observer observer;
 
     // Volatile: a thread that sees it set, without the lock, must also see the result and the failure.
     private volatile boolean finished;
@@ -37,6 +41,11 @@ public abstract class Completion extends Request {
 
     /** Asks the other side why it is late. It needs the lock. */
     protected void whenLate() {}
+
+    /** Has the user's calls on this request reported from now on. */
+    public final void reportTo(Observer watcher) {
+        observer = watcher;
+    }
 
     public final boolean isFinished() {
         return finished;
@@ -66,25 +75,29 @@ public abstract class Completion extends Request {
 
     @Override
     public final void await() {
-        if (finished) {
-            throwIfFailed();
-            return;
-        }
-        engine.lock();
-        try {
-            awaitLocked();
-        } finally {
-            engine.unlock();
+        try (ObservedCall _ = observe(CallType.OTHER, "await request")) {
+            if (finished) {
+                throwIfFailed();
+                return;
+            }
+            engine.lock();
+            try {
+                awaitLocked();
+            } finally {
+                engine.unlock();
+            }
         }
     }
 
     @Override
     public final boolean isDone() {
-        if (!finished) {
-            var _ = observe(null);
-            engine.pollOnce();
+        try (ObservedCall call = observe(CallType.POLL, "isDone")) {
+            if (!finished) {
+                var _ = ensureEnd(null);
+                engine.pollOnce();
+            }
+            return finished && !call.hidesCompletion();
         }
-        return finished;
     }
 
     @Override
@@ -94,7 +107,11 @@ public abstract class Completion extends Request {
 
     @Override
     public final CompletableFuture<Void> toCompletableFuture() {
-        CompletableFuture<Void> view = observe(new CompletableFuture<>());
+        CompletableFuture<Void> view;
+        try (ObservedCall call = observe(CallType.OTHER, "toCompletableFuture")) {
+            call.givesFuture();
+            view = ensureEnd(new CompletableFuture<>());
+        }
         if (view == null) {
             view = new CompletableFuture<>();
             settle(view);
@@ -112,20 +129,26 @@ public abstract class Completion extends Request {
                 _ -> firstFinished(all) >= 0,
                 _ -> all.stream().limit(8).map(Completion::description).collect(Collectors.joining(", or ")),
                 _ -> all.forEach(Completion::whenLate));
-        engine.lock();
-        try {
-            engine.await(any, 0);
-            return firstFinished(all);
-        } finally {
-            engine.unlock();
+        try (ObservedCall _ = observe(CallType.OTHER, "awaitAny")) {
+            engine.lock();
+            try {
+                engine.await(any, 0);
+                return firstFinished(all);
+            } finally {
+                engine.unlock();
+            }
         }
+    }
+
+    private ObservedCall observe(CallType type, String name) {
+        return observer == null ? ObservedCall.NONE : observer.begin(type, name, Observer.EVERYONE);
     }
 
     /**
      * Makes sure that the request ends though nobody waits for it, and returns the future that will tell, if it is still
      * unfinished.
      */
-    private @Nullable CompletableFuture<Void> observe(@Nullable CompletableFuture<Void> candidate) {
+    private @Nullable CompletableFuture<Void> ensureEnd(@Nullable CompletableFuture<Void> candidate) {
         engine.lock();
         try {
             if (!finished && !engine.isRunning()) {
@@ -164,11 +187,14 @@ public abstract class Completion extends Request {
     }
 
     private void settle(CompletableFuture<Void> view) {
-        if (failure == null) {
-            view.complete(null);
-        } else {
-            view.completeExceptionally(failure);
+        try {
+            // It returns at once, and lets an observer deliver the result.
+            await();
+        } catch (RuntimeException | Error e) {
+            view.completeExceptionally(e);
+            return;
         }
+        view.complete(null);
     }
 
     private void throwIfFailed() {

@@ -26,6 +26,12 @@ public enum CallType {
     UNLOCK,
     FLUSH,
     SYNC,
+    AWAIT_SIGNAL,
     FREE,
-    CLOSE
+    CLOSE;
+
+    /** Returns whether every rank of a communicator makes the call. */
+    public boolean isCollective() {
+        return this == ALL_TO_ALL || this == FROM_ROOT || this == TO_ROOT || this == SCAN || this == DRAIN;
+    }
 }

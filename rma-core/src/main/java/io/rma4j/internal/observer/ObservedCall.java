@@ -3,6 +3,7 @@ package io.rma4j.internal.observer;
 import io.rma4j.Request;
 import io.rma4j.Status;
 import io.rma4j.internal.memory.Buffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call that an {@link Observer} follows, used by the calling thread. The methods here do nothing, and outside the
@@ -26,11 +27,25 @@ public class ObservedCall implements AutoCloseable {
     /** Says that the call starts a receive. */
     public void receives(int source, int tag) {}
 
-    /** Says which message a blocking receive has taken, or a probe has seen. */
-    public void found(Status status) {}
+    /** Says that a blocking receive has succeeded in taking this message, or a probe in seeing it, and returns it. */
+    public Status found(Status status) {
+        return status;
+    }
 
     /** Says that a mailbox's handler is about to run on the next message from a rank. The handler may make calls. */
     public void handles(int source) {}
+
+    /** Says that an operation, which has passed its checks, is about to access the window of the call's peer. */
+    public void accesses(AccessType type, Footprint footprint) {}
+
+    /** Says that the call has read the signal at this offset in this rank's own part of the window. */
+    public void saw(long offset) {}
+
+    /** Says that the memory at this offset is no longer part of a dynamic window. */
+    public void detached(long offset) {}
+
+    /** Says that a call which often only polls, such as a compare-and-exchange, has changed something. */
+    public void madeProgress() {}
 
     /** Says that a blocking call reads or writes one of the user's buffers. */
     public void uses(Buffer buffer, boolean written) {}
@@ -43,6 +58,12 @@ public class ObservedCall implements AutoCloseable {
     /** Says that a blocking call has done what it was asked. One that gives up, as a {@code tryLock} may, has not. */
     public void succeeded() {}
 
+    /** Says that a blocking call has {@link #succeeded} with this result, and returns the result. */
+    public final <T extends @Nullable Object> T returning(T result) {
+        succeeded();
+        return result;
+    }
+
     /** Says that an {@code Async} call has started, and returns the request to give to the user. */
     public Request started(Request request) {
         return request;
@@ -52,6 +73,9 @@ public class ObservedCall implements AutoCloseable {
     public boolean hidesCompletion() {
         return false;
     }
+
+    /** Says that the call returns a future, on which the program may then wait outside the library. */
+    public void givesFuture() {}
 
     /** Ends the call, and may delay the thread. The caller holds no lock. */
     @Override

@@ -1,5 +1,7 @@
 package io.rma4j.internal.observer;
 
+import java.lang.foreign.MemorySegment;
+
 /**
  * Hears of the calls that one rank makes on one communicator, window, mailbox or request. Only the simulator has
  * observers: it uses them to run one thread at a time, to inject delays and faults, and to find races and deadlocks.
@@ -13,7 +15,7 @@ package io.rma4j.internal.observer;
  * }
  * }
  *
- * A call that the library makes within another is not counted, so a method may be built from other reported methods.
+ * A collective within another call is a step of that call, and is not counted.
  */
 public interface Observer {
     /** The peer of a call that names no single rank. On a window it stands for every target. */
@@ -26,4 +28,10 @@ public interface Observer {
      * @param peer the target, source or root, or {@link #EVERYONE}
      */
     ObservedCall begin(CallType type, String name, int peer);
+
+    /** Says, while the context is being made, that it is a window with elements of this size. */
+    default void isWindowOf(int elementBytes) {}
+
+    /** Says that the program can load and store this memory, which lies at an offset in a rank's part of the window. */
+    default void reveals(int rank, long offset, MemorySegment memory) {}
 }

@@ -8,9 +8,13 @@ import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.internal.collective.CollectiveCommunicator;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Platform;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.message.Messenger;
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.window.WindowMaker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -45,7 +49,9 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Communicator split(int colour, int key) {
-        return Splitter.split(runtime, collectives, colour, key);
+        try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "split", Observer.EVERYONE)) {
+            return call.returning(Splitter.split(runtime, collectives, colour, key));
+        }
     }
 
     @Override
@@ -55,78 +61,102 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Window allocate(ValueLayout element, long length) {
-        return WindowMaker.allocate(collectives, this, element, length);
+        try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "allocate", Observer.EVERYONE)) {
+            return call.returning(WindowMaker.allocate(collectives, this, element, length));
+        }
     }
 
     @Override
     public Window expose(ValueLayout element, MemorySegment memory) {
-        return WindowMaker.expose(collectives, this, element, memory);
+        try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "expose", Observer.EVERYONE)) {
+            return call.returning(WindowMaker.expose(collectives, this, element, memory));
+        }
     }
 
     @Override
     public DynamicWindow dynamicWindow(ValueLayout element) {
-        return WindowMaker.dynamic(collectives, this, element);
+        try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "dynamicWindow", Observer.EVERYONE)) {
+            return call.returning(WindowMaker.dynamic(collectives, this, element));
+        }
     }
 
     @Override
     public void send(int target, int tag, MemorySegment data) {
-        messenger.send(target, tag, Buffer.of(data));
+        send(target, tag, Buffer.of(data));
     }
 
     @Override
     public void send(int target, int tag, MemorySegment data, Datatype type) {
-        messenger.send(target, tag, Buffer.of(data, type));
+        send(target, tag, Buffer.of(data, type));
     }
 
     @Override
     public Status receive(int source, int tag, MemorySegment into) {
-        return messenger.receive(source, tag, Buffer.of(into));
+        return receive(source, tag, Buffer.of(into));
     }
 
     @Override
     public Status receive(int source, int tag, MemorySegment into, Datatype type) {
-        return messenger.receive(source, tag, Buffer.of(into, type));
+        return receive(source, tag, Buffer.of(into, type));
     }
 
     @Override
     public Request sendAsync(int target, int tag, MemorySegment data) {
-        return messenger.sendAsync(target, tag, Buffer.of(data));
+        return sendAsync(target, tag, Buffer.of(data));
     }
 
     @Override
     public Request sendAsync(int target, int tag, MemorySegment data, Datatype type) {
-        return messenger.sendAsync(target, tag, Buffer.of(data, type));
+        return sendAsync(target, tag, Buffer.of(data, type));
     }
 
     @Override
     public Request receiveAsync(int source, int tag, MemorySegment into) {
-        return messenger.receiveAsync(source, tag, Buffer.of(into));
+        return receiveAsync(source, tag, Buffer.of(into));
     }
 
     @Override
     public Request receiveAsync(int source, int tag, MemorySegment into, Datatype type) {
-        return messenger.receiveAsync(source, tag, Buffer.of(into, type));
+        return receiveAsync(source, tag, Buffer.of(into, type));
     }
 
     @Override
     public Status sendReceive(
             int target, int sendTag, MemorySegment data, int source, int receiveTag, MemorySegment into) {
-        return messenger.sendReceive(target, sendTag, Buffer.of(data), source, receiveTag, Buffer.of(into));
+        Buffer sent = Buffer.of(data);
+        Buffer received = Buffer.of(into);
+        try (ObservedCall call = context.observe(CallType.OTHER, "sendReceive", target)) {
+            call.uses(sent, false);
+            call.uses(received, true);
+            call.sends(target, sendTag);
+            call.receives(source, receiveTag);
+            return call.found(messenger.sendReceive(target, sendTag, sent, source, receiveTag, received));
+        }
     }
 
     @Override
     public Status probe(int source, int tag) {
-        return messenger.probe(source, tag);
+        try (ObservedCall call = context.observe(CallType.OTHER, "probe", source)) {
+            return call.found(messenger.probe(source, tag));
+        }
     }
 
     @Override
     public Optional<Status> tryProbe(int source, int tag) {
-        return messenger.tryProbe(source, tag);
+        try (ObservedCall call = context.observe(CallType.POLL, "tryProbe", source)) {
+            Optional<Status> status = messenger.tryProbe(source, tag);
+            if (status.isPresent()) {
+                call.found(status.get());
+            }
+            return status;
+        }
     }
 
     @Override
     public void abort(int status, String reason) {
-        runtime.abort(status, reason);
+        try (ObservedCall _ = context.observe(CallType.OTHER, "abort", Observer.EVERYONE)) {
+            runtime.abort(status, reason);
+        }
     }
 
     @Override
@@ -141,11 +171,13 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public void close() {
-        if (isWorld) {
-            runtime.leave();
-        } else {
-            context.engine().locked(this::closeLocked);
-            disown(this);
+        try (ObservedCall _ = context.observe(CallType.CLOSE, "close", Observer.EVERYONE)) {
+            if (isWorld) {
+                runtime.leave();
+            } else {
+                context.engine().locked(this::closeLocked);
+                disown(this);
+            }
         }
     }
 
@@ -158,5 +190,40 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     void awaitAllClosed() {
         context.closing().awaitAll();
+    }
+
+    Platform platform() {
+        return context.engine().platform();
+    }
+
+    private void send(int target, int tag, Buffer data) {
+        try (ObservedCall call = context.observe(CallType.OTHER, "send", target)) {
+            call.uses(data, false);
+            call.sends(target, tag);
+            messenger.send(target, tag, data);
+            call.succeeded();
+        }
+    }
+
+    private Status receive(int source, int tag, Buffer into) {
+        try (ObservedCall call = context.observe(CallType.OTHER, "receive", source)) {
+            call.uses(into, true);
+            call.receives(source, tag);
+            return call.found(messenger.receive(source, tag, into));
+        }
+    }
+
+    private Request sendAsync(int target, int tag, Buffer data) {
+        try (ObservedCall call = context.observe(CallType.OTHER, "sendAsync", target)) {
+            call.sends(target, tag);
+            return call.started(messenger.sendAsync(target, tag, call.borrows(data, false)));
+        }
+    }
+
+    private Request receiveAsync(int source, int tag, Buffer into) {
+        try (ObservedCall call = context.observe(CallType.OTHER, "receiveAsync", source)) {
+            call.receives(source, tag);
+            return call.started(messenger.receiveAsync(source, tag, call.borrows(into, true)));
+        }
     }
 }

@@ -43,6 +43,11 @@ public final class RankRuntime {
         return new RankRuntime(new Links(rank, hosts, transport, transport), config, platform, null, false);
     }
 
+    /** Returns the platform that a communicator runs on, or null if the library did not make the communicator. */
+    public static @Nullable Platform platformOf(Communicator communicator) {
+        return communicator instanceof EngineCommunicator ours ? ours.platform() : null;
+    }
+
     public Communicator world() {
         return world;
     }

@@ -1,7 +1,7 @@
 package io.rma4j.internal.sim;
 
 import io.rma4j.internal.memory.Buffer;
-import io.rma4j.internal.sim.race.Footprint;
+import io.rma4j.internal.observer.Footprint;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +19,17 @@ final class BorrowedBuffer {
     private final Buffer buffer;
     private final Footprint footprint;
     private final @Nullable MemorySegment standIn;
+    private final boolean result;
     private final boolean watched;
     private final long fingerprint;
 
-    private BorrowedBuffer(Buffer buffer, boolean staged, boolean watched) {
+    BorrowedBuffer(Buffer buffer, boolean result, Scenario scenario) {
         this.buffer = buffer;
-        this.watched = watched;
+        this.result = result;
         footprint = new Footprint(0, buffer.type(), buffer.size());
+        boolean staged =
+                result && (scenario.varied() || scenario.checksRaces()) && footprint.highest() <= MOST_STAGED_BYTES;
+        watched = scenario.checksRaces() && (staged || !result);
         fingerprint = watched ? fingerprint() : 0;
         if (staged) {
             long span = footprint.highest();
@@ -37,18 +41,8 @@ final class BorrowedBuffer {
         }
     }
 
-    /** Borrows a source. It throws what the engine would for a buffer that cannot be borrowed. */
-    static BorrowedBuffer ofSource(Buffer buffer, int rank, Scenario scenario) {
-        buffer.check(rank, false, true);
-        return new BorrowedBuffer(buffer, false, scenario.checksRaces());
-    }
-
-    /** Borrows a buffer for a result. */
-    static BorrowedBuffer ofResult(Buffer buffer, int rank, Scenario scenario) {
-        buffer.check(rank, true, true);
-        boolean staged = (scenario.varied() || scenario.checksRaces())
-                && new Footprint(0, buffer.type(), buffer.size()).highest() <= MOST_STAGED_BYTES;
-        return new BorrowedBuffer(buffer, staged, staged && scenario.checksRaces());
+    boolean isResult() {
+        return result;
     }
 
     /** Returns the buffer to give to the engine. */

@@ -2,6 +2,7 @@ package io.rma4j.internal.sim;
 
 import io.rma4j.RankFailedException;
 import io.rma4j.RmaException;
+import io.rma4j.internal.sim.schedule.Scheduler;
 import io.rma4j.sim.RaceException;
 import org.jspecify.annotations.Nullable;
 

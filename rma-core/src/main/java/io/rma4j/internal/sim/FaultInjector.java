@@ -9,12 +9,12 @@ final class FaultInjector {
     /** A fault that strikes a while after the start of a call, or if that is 0, of the run. */
     private record Plan(int id, long call, long delay, long pause) {}
 
-    private final SimRank node;
+    private final SimRank rank;
     private final List<Plan> plans = new ArrayList<>(0);
     private long calls;
 
-    FaultInjector(SimRank node) {
-        this.node = node;
+    FaultInjector(SimRank rank) {
+        this.rank = rank;
     }
 
     void arm(Injection fault, SplittableRandom random) {
@@ -24,7 +24,7 @@ final class FaultInjector {
             case AT_TIME -> new Plan(id, 0, fault.value(), fault.pause());
             case WITHIN_CALLS -> {
                 long call = (long) StrictMath.pow((double) fault.value() + 1, random.nextDouble());
-                yield new Plan(id, call, node.cluster.jitter.moment(), fault.pause());
+                yield new Plan(id, call, rank.cluster.jitter.moment(), fault.pause());
             }
         };
         plans.add(plan);
@@ -49,26 +49,26 @@ final class FaultInjector {
         if (plan.delay == 0) {
             inject(plan);
         } else {
-            node.cluster.scheduler.at(node.nanoTime() + plan.delay, () -> inject(plan));
+            rank.cluster.scheduler.at(rank.nanoTime() + plan.delay, () -> inject(plan));
         }
     }
 
     private void inject(Plan plan) {
-        if (!plans.remove(plan) || node.isHalted()) {
+        if (!plans.remove(plan) || rank.isHalted()) {
             return;
         }
-        Cluster cluster = node.cluster;
+        Cluster cluster = rank.cluster;
         boolean kills = plan.pause == Injection.KILL;
         if (cluster.timeline != null) {
-            cluster.timeline.instant(node.rank, kills ? "killed" : "paused", cluster.scheduler.now());
+            cluster.timeline.instant(rank.number, kills ? "killed" : "paused", cluster.scheduler.now());
         }
         if (kills) {
             String reason =
                     "the simulator killed it at its call " + calls + ", after " + cluster.scheduler.now() + " ns";
-            cluster.failures.killed(node.rank, reason);
-            node.halt(reason);
+            cluster.failures.killed(rank.number, reason);
+            rank.halt(reason);
         } else {
-            node.freeze(plan.pause);
+            rank.freeze(plan.pause);
         }
     }
 }

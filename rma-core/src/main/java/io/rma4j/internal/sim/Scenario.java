@@ -1,6 +1,7 @@
 package io.rma4j.internal.sim;
 
 import io.rma4j.internal.config.Config;
+import io.rma4j.internal.sim.net.NetworkModel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,74 +1,165 @@
 package io.rma4j.internal.sim;
 
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.sim.schedule.HaltError;
+import io.rma4j.internal.sim.schedule.SimThread;
 import io.rma4j.sim.RaceException;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A strand's stay in the library, for one call of the user's.
+ * One call of the user's, from the moment that its thread has the turn until it returns.
  *
  * <p>The race checker must hear of a call before any other rank can see it, but not if the engine refuses it. No other
- * rank runs until the call gives up its turn, and by then the engine has checked it. So the call's <em>effect</em> runs
- * at that moment, or when the engine returns if that comes first.
+ * rank runs until the call gives up its turn, and by then the engine has checked it. So the call's <em>effects</em> run
+ * at that moment, or when it succeeds if that comes first.
  */
-final class SimCall implements AutoCloseable {
-    /** Stands for a call that names no other rank. */
-    static final int NOBODY = -1;
+class SimCall extends ObservedCall {
+    /** Every call takes a little time, so that a rank that spins cannot stop the clock. */
+    static final long CALL_NANOS = 20;
 
-    final SimRank node;
-    final SimThread strand;
+    final SimRank rank;
+    final CallType type;
     final String name;
     final int peer;
-    final long start;
 
     /** Whether it changes nothing, so that a program which only repeats such calls gets nowhere. */
     final boolean polls;
 
+    private final Cluster cluster;
+    private final SimThread thread;
     private final @Nullable SimCall outer;
-    private @Nullable Runnable effect;
+    private final long start;
+    private final Queue<Runnable> effects = new ArrayDeque<>(2);
     private @Nullable RaceException race;
+    private boolean delayed;
+    private boolean unobserved;
 
-    SimCall(SimRank node, SimThread strand, String name, int peer, boolean polls, long start) {
-        this.node = node;
-        this.strand = strand;
+    /** Begins a call of the thread that has the turn. */
+    SimCall(SimRank rank, CallType type, String name, int peer) {
+        this.rank = rank;
+        this.type = type;
         this.name = name;
         this.peer = peer;
-        this.polls = polls;
-        this.start = start;
-        outer = strand.call;
-        strand.call = this;
+        cluster = rank.cluster;
+        thread = cluster.scheduler.running();
+        outer = of(thread);
+        start = rank.nanoTime();
+        polls = switch (type) {
+            case POLL, LOCK_SHARED, LOCK_EXCLUSIVE, UNLOCK, FLUSH, SYNC -> true;
+            default -> false;
+        };
+        if (outer != null) {
+            outer.takeEffect();
+        }
+        thread.call = this;
+        rank.noteCall(polls);
     }
 
-    void onceAccepted(Runnable effect) {
-        this.effect = effect;
+    /** Returns the innermost call that a thread is in. */
+    static @Nullable SimCall of(SimThread thread) {
+        return (SimCall) thread.call;
     }
 
-    /** Runs the effect if it has not run. A race that it finds is kept, as the engine is in the middle of the call. */
-    void takeEffect() {
-        Runnable due = effect;
-        effect = null;
+    /**
+     * Waits for the turn, and returns whether the call that the thread is beginning is one to follow. The steps of a
+     * collective are not, though a call that a handler makes within it is.
+     */
+    static boolean takeTurn(SimRank rank, CallType type) {
+        SimThread thread = rank.cluster.scheduler.enter();
+        if (thread == null && type != CallType.CLOSE) {
+            throw new IllegalStateException(
+                    "rank " + rank.number + ": the simulation has ended, and the world is closed");
+        }
+        SimCall outer = thread == null ? null : of(thread);
+        return outer == null ? thread != null : !outer.unobserved && !type.isCollective();
+    }
+
+    /** Injects the faults that are due, and delays the call as the seed says. */
+    final void admit() {
+        if (outer != null && type == CallType.CLOSE) {
+            // The library closes it, in free or because the world is closing.
+            return;
+        }
         try {
-            if (due != null) {
-                due.run();
-            }
-        } catch (RaceException e) {
-            race = e;
+            delayed = true;
+            rank.faults.beforeCall();
+            rank.sleepUntil(rank.nanoTime() + CALL_NANOS + cluster.jitter.stall(rank.number));
+        } catch (HaltError e) {
+            close();
+            throw e;
         }
     }
 
-    /** Notes that the engine has returned, and throws the race that the call was part of. */
-    void accepted() {
-        takeEffect();
-        if (race != null) {
-            throw race;
+    final void onceAccepted(Runnable effect) {
+        effects.add(effect);
+    }
+
+    /** Runs the effects that have not run. */
+    final void takeEffect() {
+        while (!effects.isEmpty()) {
+            check(effects.remove());
         }
+    }
+
+    /** Runs a step that may find a race. That is thrown when the call ends, as the engine may be in the middle of it. */
+    final void check(Runnable step) {
+        try {
+            step.run();
+        } catch (RaceException e) {
+            race = race == null ? e : race;
+        }
+    }
+
+    /** Lets the simulator itself use the library, with no delay and no record. */
+    final void unobserved(Runnable action) {
+        boolean before = unobserved;
+        unobserved = true;
+        try {
+            action.run();
+        } finally {
+            unobserved = before;
+        }
+    }
+
+    final CallSite site() {
+        return cluster.scenario.checksRaces() ? CallSite.ofCaller() : CallSite.UNKNOWN;
     }
 
     @Override
-    public void close() {
+    public void succeeded() {
+        takeEffect();
+    }
+
+    @Override
+    public final void madeProgress() {
+        cluster.scheduler.noteProgress();
+    }
+
+    /** Tells the race checker what the call has finished, before other threads run. */
+    void conclude() {}
+
+    @Override
+    public final void close() {
+        if (cluster.scheduler.hasEnded()) {
+            return;
+        }
         // An effect that is still due belongs to a call that the engine refused.
-        effect = null;
-        node.delayReturn();
-        strand.call = outer;
-        node.finish(this);
+        effects.clear();
+        check(this::conclude);
+        rank.afterCall(delayed);
+        thread.call = outer;
+        if (cluster.timeline != null && !cluster.scheduler.hasEnded() && !rank.hasLeftBody()) {
+            cluster.timeline.slice(rank.number, name, peer, start, rank.nanoTime());
+        }
+        if (outer == null) {
+            cluster.scheduler.leave(thread);
+        }
+        if (race != null) {
+            throw race;
+        }
     }
 }

@@ -1,19 +1,22 @@
 package io.rma4j.internal.sim;
 
+import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Platform;
-import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.Observer;
+import io.rma4j.internal.sim.race.GroupOrder;
+import io.rma4j.internal.sim.schedule.HaltError;
+import io.rma4j.internal.sim.schedule.Scheduler;
+import io.rma4j.internal.sim.schedule.SimThread;
 import io.rma4j.transport.Transport;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One simulated rank's processor: what its calls cost, how its strands wait, and when its handlers run. */
-final class SimRank implements Platform {
-    /** Every call takes a little time, so that a rank that spins cannot stop the clock. */
-    private static final long CALL_NANOS = 20;
-
+/** One simulated rank's processor: what its calls cost, how its threads wait, and when its handlers run. */
+public final class SimRank implements Platform {
     /** How long a batch may sit before the background thread sends it. */
     private static final long LINGER_NANOS = 50_000;
 
@@ -23,10 +26,9 @@ final class SimRank implements Platform {
     private static final long LONGEST_SPIN_NANOS = 1_000_000;
 
     final Cluster cluster;
-    final int rank;
+    final int number;
     final SimTransport transport;
     final FaultInjector faults = new FaultInjector(this);
-    final Set<SimWindow> windows = new LinkedHashSet<>();
 
     private final Scheduler scheduler;
     private final Set<SimThread> idle = new LinkedHashSet<>();
@@ -41,124 +43,73 @@ final class SimRank implements Platform {
     private long waiting;
     private @Nullable Usage inBody;
 
-    SimRank(Cluster cluster, int rank) {
+    SimRank(Cluster cluster, int number) {
         this.cluster = cluster;
-        this.rank = rank;
+        this.number = number;
         scheduler = cluster.scheduler;
         transport = new SimTransport(cluster, this);
     }
 
-    /** Begins a call of the user's, once the calling thread has the turn. */
-    SimCall call(String name, int peer) {
-        return admit(open(name, peer, false));
-    }
-
-    /** Begins a call that a program may be spinning on. */
-    SimCall poll(String name, int peer) {
-        return admit(open(name, peer, true));
-    }
-
-    /** Runs a close, which is harmless even when the rank or the run has ended. */
-    void close(String name, Runnable first, Runnable close) {
-        if (scheduler.hasEnded()) {
-            return;
-        }
-        try (SimCall _ = call(name, SimCall.NOBODY)) {
-            try {
-                first.run();
-            } finally {
-                close.run();
-            }
-        }
-    }
-
-    void compute(long nanos) {
-        try (SimCall _ = open("compute", SimCall.NOBODY, false)) {
+    /** Lets virtual time pass for the calling thread. */
+    public void compute(long nanos) {
+        SimCall.takeTurn(this, CallType.OTHER);
+        try (SimCall _ = new SimCall(this, CallType.OTHER, "compute", Observer.EVERYONE)) {
             computing += nanos;
             sleepUntil(Math.addExact(nanoTime(), nanos));
         }
     }
 
-    /** Lets the running strand go on into the body, when the seed says. */
+    /** Lets the running thread go on into the body, when the seed says. */
     void enterBody() {
-        try (SimCall _ = new SimCall(this, scheduler.running(), "start-up", SimCall.NOBODY, false, 0)) {
-            sleepUntil(cluster.jitter.stall(rank));
+        try (SimCall _ = new SimCall(this, CallType.OTHER, "start-up", Observer.EVERYONE)) {
+            sleepUntil(cluster.jitter.stall(number));
         }
     }
 
-    /** Takes the turn for good at the end of the body. What follows is the library's own. */
+    /** Takes the turn for good at the end of the body, in a call that never ends. What follows is the library's own. */
     void leaveBody() {
-        open("leave", SimCall.NOBODY, false);
-        inBody = new Usage(rank, nanoTime(), computing, waiting, 0, 0);
+        SimCall.takeTurn(this, CallType.OTHER);
+        var _ = new SimCall(this, CallType.OTHER, "leave", Observer.EVERYONE);
+        inBody = usage();
     }
 
-    /** Brings what is still due to a rank whose body has returned. */
+    /** Injects the faults that are still due to a rank whose body has returned. */
     void endBody() {
         faults.afterBody();
         sleepUntil(scheduler.now());
-        retireWindows();
     }
 
-    private SimCall open(String name, int peer, boolean polls) {
-        SimThread strand = scheduler.enter();
-        if (strand == null) {
-            throw new IllegalStateException("rank " + rank + ": the simulation has ended, and the world is closed");
-        }
-        if (strand.call != null) {
-            strand.call.takeEffect();
-        }
-        cluster.enteredCall();
+    void noteCall(boolean polls) {
+        scheduler.noteCall();
         if (!polls) {
             spun = 0;
-            cluster.madeProgress();
-        }
-        return new SimCall(this, strand, name, peer, polls, nanoTime());
-    }
-
-    private SimCall admit(SimCall call) {
-        try {
-            faults.beforeCall();
-            sleepUntil(nanoTime() + CALL_NANOS + cluster.jitter.stall(rank));
-            return call;
-        } catch (HaltError e) {
-            call.close();
-            throw e;
+            scheduler.noteProgress();
         }
     }
 
-    /** Delays a call's return, so that other ranks can overtake the plain loads and stores that follow it. */
-    void delayReturn() {
-        if (scheduler.hasEnded() || isHalted()) {
+    /** Ends a call, perhaps with a delay in which other ranks can overtake the loads and stores that follow it. */
+    void afterCall(boolean delayed) {
+        if (isHalted()) {
             return;
         }
         // The engine wakes nobody after a direct access to this rank's own memory or lock.
         wake();
         serveLeftovers();
         try {
-            sleepUntil(scheduler.now() + cluster.jitter.stall(rank));
+            if (delayed) {
+                sleepUntil(scheduler.now() + cluster.jitter.stall(number));
+            }
         } catch (HaltError _) {
             // The call is done. The next one unwinds the rank.
         }
     }
 
-    void finish(SimCall call) {
-        if (scheduler.hasEnded()) {
-            return;
-        }
-        if (cluster.timeline != null) {
-            cluster.timeline.slice(rank, call.name, call.peer, call.start, nanoTime());
-        }
-        if (call.strand.call == null) {
-            scheduler.leave(call.strand);
-        }
-    }
-
-    CallSite site() {
-        return cluster.scenario.checksRaces() ? CallSite.ofCaller() : CallSite.UNKNOWN;
-    }
-
-    void retireWindows() {
-        List.copyOf(windows).forEach(window -> window.retire(false));
+    @Override
+    public Observer observerOf(Context context) {
+        GroupOrder order = SimCall.of(scheduler.running()) instanceof ContextCall maker
+                ? maker.orderOf(context.group())
+                : cluster.world;
+        return new ContextObserver(this, order, context.rank());
     }
 
     /** Keeps the processor busy, and returns the time at which it is done. */
@@ -188,33 +139,33 @@ final class SimRank implements Platform {
 
     @Override
     public void pause() {
-        long nanos = Math.min(LONGEST_SPIN_NANOS, CALL_NANOS + spun / SPIN_FRACTION);
+        long nanos = Math.min(LONGEST_SPIN_NANOS, SimCall.CALL_NANOS + spun / SPIN_FRACTION);
         spun += nanos;
         idle(0, nanos, transport);
     }
 
-    private void sleepUntil(long time) {
+    void sleepUntil(long time) {
         checkHalt();
         while (scheduler.now() < Math.max(time, pausedUntil)) {
             suspend(asleep, Math.max(time, pausedUntil));
         }
     }
 
-    private void suspend(Set<SimThread> room, long deadline) {
+    private void suspend(Set<SimThread> waiters, long deadline) {
         checkHalt();
-        SimThread strand = scheduler.running();
-        SimCall call = strand.call;
+        SimThread thread = scheduler.running();
+        SimCall call = SimCall.of(thread);
         if (call != null) {
             call.takeEffect();
         }
-        room.add(strand);
+        waiters.add(thread);
         scheduler.suspend(deadline);
         if (scheduler.hasEnded()) {
             throw new HaltError("the simulation has ended");
         }
-        room.remove(strand);
+        waiters.remove(thread);
         if (call == null || !call.polls) {
-            cluster.madeProgress();
+            scheduler.noteProgress();
         }
         checkHalt();
     }
@@ -282,7 +233,7 @@ final class SimRank implements Platform {
 
     @Override
     public void execute(Runnable task) {
-        scheduler.spawn("rma4j-sim-callback-" + rank, () -> {
+        scheduler.spawn("rma4j-sim-callback-" + number, () -> {
             scheduler.leave(scheduler.running());
             try {
                 task.run();
@@ -292,12 +243,12 @@ final class SimRank implements Platform {
         });
     }
 
-    /** Stops the rank's strands and handlers for a while. */
+    /** Stops the rank's threads and handlers for a while. */
     void freeze(long nanos) {
         pausedUntil = Math.max(pausedUntil, scheduler.now() + nanos);
     }
 
-    /** Cuts the rank off, and makes each of its strands unwind. */
+    /** Cuts the rank off, and makes each of its threads unwind. */
     void halt(String reason) {
         if (haltReason == null) {
             haltReason = reason;
@@ -320,7 +271,7 @@ final class SimRank implements Platform {
     }
 
     Usage usage() {
-        Usage body = inBody == null ? new Usage(rank, nanoTime(), computing, waiting, 0, 0) : inBody;
-        return new Usage(rank, body.time(), body.computing(), body.waiting(), transport.frames(), transport.bytes());
+        Usage body = inBody == null ? new Usage(number, nanoTime(), computing, waiting, 0, 0) : inBody;
+        return new Usage(number, body.time(), body.computing(), body.waiting(), transport.frames(), transport.bytes());
     }
 }

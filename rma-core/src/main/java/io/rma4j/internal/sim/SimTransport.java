@@ -1,5 +1,6 @@
 package io.rma4j.internal.sim;
 
+import io.rma4j.internal.sim.net.LinkCost;
 import io.rma4j.transport.Receiver;
 import io.rma4j.transport.Transport;
 import java.lang.foreign.MemorySegment;
@@ -35,7 +36,7 @@ final class SimTransport implements Transport {
     private static final long GRACE_NANOS = 200_000_000;
 
     private final Cluster cluster;
-    private final SimRank node;
+    private final SimRank owner;
     private final Map<Integer, Link> outbound = new LinkedHashMap<>();
 
     /** The links that hold frames for this rank, in the order of their first arrival. */
@@ -46,9 +47,9 @@ final class SimTransport implements Transport {
     private long frames;
     private long bytes;
 
-    SimTransport(Cluster cluster, SimRank node) {
+    SimTransport(Cluster cluster, SimRank owner) {
         this.cluster = cluster;
-        this.node = node;
+        this.owner = owner;
     }
 
     @Override
@@ -74,7 +75,7 @@ final class SimTransport implements Transport {
         }
         int size = headLength + length;
         if (size == 0 || size > maxFrame()) {
-            throw new AssertionError("rank " + node.rank + " offered a frame of " + size + " bytes");
+            throw new AssertionError("rank " + owner.number + " offered a frame of " + size + " bytes");
         }
         if (link.unreadBytes + size > link.cost.capacity()) {
             link.senderWaits = true;
@@ -85,19 +86,19 @@ final class SimTransport implements Transport {
         MemorySegment.copy(body, offset, MemorySegment.ofArray(frame), headLength, length);
         frames++;
         bytes += size;
-        send(link, frame, node.work(link.cost.overhead()));
+        send(link, frame, owner.work(link.cost.overhead()));
         return true;
     }
 
     private void send(Link link, byte[] frame, long time) {
         link.unreadBytes += frame.length;
-        long arrival = cluster.fabric.travel(node.rank, link.to.node.rank, frame.length, time);
+        long arrival = cluster.fabric.travel(owner.number, link.to.owner.number, frame.length, time);
         link.lastArrival = Math.max(link.lastArrival, arrival);
         cluster.scheduler.at(link.lastArrival, () -> link.to.land(link, frame));
     }
 
     private void land(Link link, byte[] frame) {
-        long time = cluster.fabric.land(link.from.node.rank, node.rank, frame.length, cluster.scheduler.now());
+        long time = cluster.fabric.land(link.from.owner.number, owner.number, frame.length, cluster.scheduler.now());
         cluster.scheduler.at(time, () -> arrive(link, frame));
     }
 
@@ -110,7 +111,7 @@ final class SimTransport implements Transport {
             inbound.add(link);
         }
         link.arrived.add(frame);
-        node.signal();
+        owner.signal();
     }
 
     @Override
@@ -131,13 +132,13 @@ final class SimTransport implements Transport {
     }
 
     private boolean deliver(Link link, byte[] frame, Receiver receiver) {
-        int peer = link.from.node.rank;
+        int peer = link.from.owner.number;
         if (frame.length == 0) {
             receiver.onLost(peer, link.from.lossReason);
             return true;
         }
         // Charged first, since a reply leaves only when its request has been taken in.
-        node.work(link.cost.overhead());
+        owner.work(link.cost.overhead());
         return receiver.onFrame(peer, MemorySegment.ofArray(frame), 0, frame.length);
     }
 
@@ -145,7 +146,7 @@ final class SimTransport implements Transport {
         link.unreadBytes -= frame.length;
         if (link.senderWaits) {
             link.senderWaits = false;
-            link.from.node.signal();
+            link.from.owner.signal();
         }
     }
 
@@ -169,8 +170,8 @@ final class SimTransport implements Transport {
             shut();
             lossReason = reason;
             cluster.scheduler.at(
-                    node.nanoTime() + delay,
-                    () -> outbound.values().forEach(link -> send(link, LOSS, node.nanoTime())));
+                    owner.nanoTime() + delay,
+                    () -> outbound.values().forEach(link -> send(link, LOSS, owner.nanoTime())));
         }
     }
 
@@ -197,6 +198,6 @@ final class SimTransport implements Transport {
 
     private Link link(int peer) {
         return outbound.computeIfAbsent(
-                peer, _ -> new Link(this, cluster.node(peer).transport, cluster.fabric.cost(node.rank, peer)));
+                peer, _ -> new Link(this, cluster.rank(peer).transport, cluster.fabric.cost(owner.number, peer)));
     }
 }

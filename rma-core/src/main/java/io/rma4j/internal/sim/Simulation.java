@@ -4,9 +4,9 @@ import io.rma4j.Communicator;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.internal.runtime.RankRuntime;
-import io.rma4j.internal.sim.Supervisor.End;
-import io.rma4j.internal.sim.race.GroupOrder;
-import io.rma4j.internal.sim.race.RaceChecker;
+import io.rma4j.internal.sim.schedule.SimThread;
+import io.rma4j.internal.sim.schedule.Supervisor;
+import io.rma4j.internal.sim.schedule.Supervisor.End;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.sim.DeadlockException;
 import java.io.UncheckedIOException;
@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a body, from wiring its ranks to its failures. The thread that makes it runs it, once.
+ * One run of a body, from wiring its ranks to its outcome. The thread that makes it runs it, once.
  *
  * @param <T> the type of a rank's result
  */
@@ -25,7 +25,6 @@ public final class Simulation<T extends @Nullable Object> {
     private final Scenario scenario;
     private final RankFunction<T> body;
     private final Cluster cluster;
-    private final GroupOrder world;
     private final List<SimThread> bodies = new ArrayList<>();
     private final List<@Nullable T> results;
     private int unfinished;
@@ -35,9 +34,12 @@ public final class Simulation<T extends @Nullable Object> {
         this.body = body;
         cluster =
                 new Cluster(scenario, scenario.timeline() == null ? null : new Timeline(scenario.timeline(), scenario));
-        world = new GroupOrder(
-                new RaceChecker(scenario.ranks(), description -> cluster.race(description, true)), scenario.ranks());
         results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(scenario.ranks(), null));
+    }
+
+    /** Returns the simulated rank that a communicator belongs to, or null if it belongs to a real job. */
+    public static @Nullable SimRank rankOf(Communicator communicator) {
+        return RankRuntime.platformOf(communicator) instanceof SimRank rank ? rank : null;
     }
 
     /** Returns the ranks' results, or throws the run's failure. */
@@ -53,11 +55,11 @@ public final class Simulation<T extends @Nullable Object> {
     }
 
     public List<Usage> usages() {
-        return cluster.nodes().stream().map(SimRank::usage).toList();
+        return cluster.ranks().stream().map(SimRank::usage).toList();
     }
 
     private void run(boolean killsPass) {
-        Supervisor supervisor = new Supervisor(cluster, () -> unfinished == 0);
+        Supervisor supervisor = new Supervisor(cluster.scheduler, () -> unfinished == 0);
         RuntimeException failure;
         try {
             start();
@@ -88,37 +90,37 @@ public final class Simulation<T extends @Nullable Object> {
         Hosts hosts = new Hosts(IntStream.range(0, scenario.ranks())
                 .map(scenario.network()::host)
                 .toArray());
-        List<RankRuntime> ranks = cluster.nodes().stream()
-                .map(node -> RankRuntime.attach(node.rank, hosts, scenario.config(), node, node.transport))
+        List<RankRuntime> runtimes = cluster.ranks().stream()
+                .map(rank -> RankRuntime.attach(rank.number, hosts, scenario.config(), rank, rank.transport))
                 .toList();
-        unfinished = ranks.size();
-        for (SimRank node : cluster.nodes()) {
-            bodies.add(cluster.scheduler.spawn("rma4j-sim-rank-" + node.rank, () -> live(node, ranks.get(node.rank))));
+        unfinished = runtimes.size();
+        for (SimRank rank : cluster.ranks()) {
+            bodies.add(cluster.scheduler.spawn(
+                    "rma4j-sim-rank-" + rank.number, () -> live(rank, runtimes.get(rank.number))));
         }
     }
 
-    private void live(SimRank node, RankRuntime rank) {
+    private void live(SimRank rank, RankRuntime runtime) {
         try {
-            results.set(node.rank, rank.run(inner -> runBody(node, inner)));
+            results.set(rank.number, runtime.run(world -> runBody(rank, world)));
         } catch (Exception | Error e) {
-            if (!node.isHalted()) {
-                cluster.failures.threw(node.rank, e);
+            if (!rank.isHalted()) {
+                cluster.failures.threw(rank.number, e);
             }
         } finally {
             unfinished--;
         }
     }
 
-    private T runBody(SimRank node, Communicator inner) throws Exception {
-        SimCommunicator simulated = new SimCommunicator(node, inner, world, true);
+    private T runBody(SimRank rank, Communicator world) throws Exception {
         T result;
         try {
-            node.enterBody();
-            result = body.apply(simulated);
+            rank.enterBody();
+            result = body.apply(world);
         } finally {
-            node.leaveBody();
+            rank.leaveBody();
         }
-        node.endBody();
+        rank.endBody();
         return result;
     }
 
@@ -142,7 +144,7 @@ public final class Simulation<T extends @Nullable Object> {
             case CRASHED -> new RmaException("the library failed in the simulation " + seedText + ranks, crash);
         };
         RmaException earlier = cluster.failures.failure(true);
-        cluster.nodes().forEach(node -> node.halt("the simulation was stopped"));
+        cluster.ranks().forEach(rank -> rank.halt("the simulation was stopped"));
         supervisor.drain();
         if (earlier == null) {
             return stopped;

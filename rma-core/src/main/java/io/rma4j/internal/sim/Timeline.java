@@ -1,5 +1,7 @@
 package io.rma4j.internal.sim;
 
+import io.rma4j.internal.observer.Observer;
+import io.rma4j.internal.sim.net.NetworkModel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -38,7 +40,7 @@ final class Timeline {
 
     /** Names here are the library's own words, so they need no escaping. */
     void slice(int rank, String name, int peer, long from, long to) {
-        String args = peer == SimCall.NOBODY ? "" : ",\"args\":{\"peer\":" + peer + "}";
+        String args = peer == Observer.EVERYONE ? "" : ",\"args\":{\"peer\":" + peer + "}";
         event(rank, "X", name, "\"ts\":" + micros(from) + ",\"dur\":" + micros(to - from) + args);
     }
 

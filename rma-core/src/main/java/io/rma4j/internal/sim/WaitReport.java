@@ -1,6 +1,7 @@
 package io.rma4j.internal.sim;
 
 import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.sim.schedule.SimThread;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,11 +17,11 @@ final class WaitReport {
     static String describe(Cluster cluster, List<SimThread> bodies) {
         List<String> lines = new ArrayList<>();
         Map<String, Integer> counts = new LinkedHashMap<>();
-        for (SimRank node : cluster.nodes()) {
-            SimThread body = bodies.get(node.rank);
-            String place = node.hasLeftBody() ? "after the end of its body" : "at " + CallSite.of(body.thread);
-            if (!node.isHalted() && counts.merge(place, 1, Integer::sum) <= MOST_AT_ONE_LINE) {
-                lines.add("rank " + node.rank + " " + activity(node, body) + ", " + place);
+        for (SimRank rank : cluster.ranks()) {
+            SimThread body = bodies.get(rank.number);
+            String place = rank.hasLeftBody() ? "after the end of its body" : "at " + CallSite.of(body.javaThread);
+            if (!rank.isHalted() && counts.merge(place, 1, Integer::sum) <= MOST_AT_ONE_LINE) {
+                lines.add("rank " + rank.number + " " + activity(rank, body) + ", " + place);
             }
         }
         counts.forEach((place, count) -> {
@@ -31,17 +32,17 @@ final class WaitReport {
         return "\n  " + String.join("\n  ", lines);
     }
 
-    private static String activity(SimRank node, SimThread body) {
-        SimCall call = body.call;
-        List<String> waits = node.waits();
+    private static String activity(SimRank rank, SimThread body) {
+        SimCall call = SimCall.of(body);
+        List<String> waits = rank.waits();
         String waiting = waits.isEmpty() ? "" : "waits for " + String.join(" and ", waits);
-        if (node.hasLeftBody()) {
+        if (rank.hasLeftBody()) {
             return waits.isEmpty() ? "has closed" : waiting;
         }
         if (call != null) {
             return (waits.isEmpty() ? "is" : waiting) + " in " + call.name;
         }
-        String state = body.thread.getState() == Thread.State.RUNNABLE ? "runs" : "is blocked";
+        String state = body.javaThread.getState() == Thread.State.RUNNABLE ? "runs" : "is blocked";
         return state + " outside the library" + (waits.isEmpty() ? "" : " while another of its threads " + waiting);
     }
 }

@@ -1,4 +1,4 @@
-/** The simulated cluster: turns, time, the network, faults, and the decorators that a rank's body sees. It may use the runtime and below. */
+/** The simulated cluster: its ranks, their faults, and the observers of their calls. It may use the runtime and below. */
 @NullMarked
 package io.rma4j.internal.sim;
 

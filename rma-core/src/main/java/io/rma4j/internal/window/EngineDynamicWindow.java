@@ -4,6 +4,9 @@ import io.rma4j.DynamicWindow;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.WindowMemory;
 import io.rma4j.internal.window.route.Routes;
@@ -36,22 +39,30 @@ final class EngineDynamicWindow extends EngineWindow implements DynamicWindow {
     @Override
     public long attach(MemorySegment memory) {
         WindowMaker.checkExposable(routes.context.rank(), memory, element, "attach");
-        engine.lock();
-        try {
-            routes.checkOpen();
-            return attachments.attach(memory) >> element.shift();
-        } finally {
-            engine.unlock();
+        try (ObservedCall _ = routes.context.observe(CallType.OTHER, "attach", Observer.EVERYONE)) {
+            long offset;
+            engine.lock();
+            try {
+                routes.checkOpen();
+                offset = attachments.attach(memory);
+            } finally {
+                engine.unlock();
+            }
+            reveal(routes.context.rank(), offset, memory);
+            return offset >> element.shift();
         }
     }
 
     @Override
     public void detach(long index) {
-        engine.locked(() -> {
-            if (index < 0 || index > BulkRecord.MAX_BYTES || !attachments.detach(index << element.shift())) {
-                throw new IllegalArgumentException(
-                        "rank " + routes.context.rank() + ": nothing is attached at index " + index);
-            }
-        });
+        try (ObservedCall call = routes.context.observe(CallType.OTHER, "detach", Observer.EVERYONE)) {
+            engine.locked(() -> {
+                if (index < 0 || index > BulkRecord.MAX_BYTES || !attachments.detach(index << element.shift())) {
+                    throw new IllegalArgumentException(
+                            "rank " + routes.context.rank() + ": nothing is attached at index " + index);
+                }
+            });
+            call.detached(index << element.shift());
+        }
     }
 }

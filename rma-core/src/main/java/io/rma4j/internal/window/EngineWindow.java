@@ -1,5 +1,7 @@
 package io.rma4j.internal.window;
 
+import static io.rma4j.internal.observer.Observer.EVERYONE;
+
 import io.rma4j.FenceHint;
 import io.rma4j.LockMode;
 import io.rma4j.Op;
@@ -10,6 +12,9 @@ import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.trace.Trace;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.DirectRoute;
@@ -45,6 +50,7 @@ class EngineWindow extends WindowOverloads {
     private final Fence fence;
     private final PostStart postStart;
     private final Locks locks;
+    private final @Nullable ObservedOperations observed;
 
     EngineWindow(WindowRoutes routes, ResourceOwner owner) {
         super(routes.element);
@@ -62,12 +68,17 @@ class EngineWindow extends WindowOverloads {
         this.fence = new Fence(routes, routes.target, routes.memory.header(0));
         this.postStart = new PostStart(routes, epochs);
         this.locks = new Locks(routes, epochs);
+        Observer observer = context.observer();
+        this.observed = observer == null ? null : new ObservedOperations(context);
+        if (observer != null) {
+            observer.isWindowOf(elementBytes);
+        }
     }
 
     @Override
     public MemorySegment local() {
         routes.checkNotClosed();
-        return local;
+        return reveal(context.rank(), 0, local);
     }
 
     @Override
@@ -81,11 +92,12 @@ class EngineWindow extends WindowOverloads {
     public Optional<MemorySegment> mapped(int rank) {
         routes.checkNotClosed();
         context.checkRank(rank, "rank asked about");
-        return Optional.ofNullable(routes.to(rank).mapped());
+        MemorySegment memory = routes.to(rank).mapped();
+        return memory == null ? Optional.empty() : Optional.of(reveal(rank, 0, memory));
     }
 
     @Override
-    public void putBits(int target, long index, Element type, long bits) {
+    void putBits(int target, long index, Element type, long bits) {
         DirectRoute open = openTo(target, index, type);
         if (open != null) {
             open.put(index * Scalars.bytes(type), type, bits);
@@ -95,7 +107,7 @@ class EngineWindow extends WindowOverloads {
     }
 
     @Override
-    public long getBits(int target, long index, Element type) {
+    long getBits(int target, long index, Element type) {
         DirectRoute open = openTo(target, index, type);
         return open != null
                 ? open.get(index * Scalars.bytes(type), type)
@@ -103,7 +115,7 @@ class EngineWindow extends WindowOverloads {
     }
 
     @Override
-    public void accumulateBits(int target, long index, Element type, long bits, Op op) {
+    void accumulateBits(int target, long index, Element type, long bits, Op op) {
         DirectRoute open = openTo(target, index, type);
         if (open != null) {
             checks.operation(type, op);
@@ -114,7 +126,7 @@ class EngineWindow extends WindowOverloads {
     }
 
     @Override
-    public long getAndAccumulateBits(int target, long index, Element type, long bits, Op op) {
+    long getAndAccumulateBits(int target, long index, Element type, long bits, Op op) {
         DirectRoute open = openTo(target, index, type);
         if (open != null) {
             checks.operation(type, op);
@@ -124,7 +136,7 @@ class EngineWindow extends WindowOverloads {
     }
 
     @Override
-    public long compareAndExchangeBits(int target, long index, Element type, long expected, long bits) {
+    long compareAndExchangeBits(int target, long index, Element type, long expected, long bits) {
         DirectRoute open = openTo(target, index, type);
         return open != null
                 ? open.compareAndExchange(index * Scalars.bytes(type), type, expected, bits)
@@ -132,18 +144,20 @@ class EngineWindow extends WindowOverloads {
     }
 
     @Override
-    public @Nullable Request transfer(Transfer transfer) {
+    @Nullable
+    Request transfer(Transfer transfer) {
         try {
             Route route = routes.to(transfer.target);
             checks.bulk(route, transfer);
-            return admit(route).transfer(transfer);
+            admit(route);
+            return observed == null ? route.transfer(transfer) : observed.transfer(route, transfer);
         } finally {
             transfer.clear();
         }
     }
 
     @Override
-    public Request begin(Transfer transfer) {
+    Request begin(Transfer transfer) {
         transfer.async = true;
         Request unfinished = transfer(transfer);
         return unfinished != null ? unfinished : Completion.done(engine);
@@ -158,7 +172,12 @@ class EngineWindow extends WindowOverloads {
             checks.bulk(route, put);
             long signalOffset = checks.scalar(OperationKind.ACCUMULATE, route, signalIndex, Element.LONG);
             checks.operation(Element.LONG, op);
-            admit(route).putSignal(put, signalOffset, signal, op);
+            admit(route);
+            if (observed == null) {
+                route.putSignal(put, signalOffset, signal, op);
+            } else {
+                observed.putSignal(route, put, signalOffset, signal, op);
+            }
         } finally {
             put.clear();
         }
@@ -167,10 +186,14 @@ class EngineWindow extends WindowOverloads {
     @Override
     public long awaitLong(long index, LongPredicate done) {
         Route own = routes.to(context.rank());
-        var _ = checks.scalar(OperationKind.GET, own, index, Element.LONG);
-        own.applyDeferred();
-        return new SignalWait(routes, routes.exposure, routes.stripes, index)
-                .await(Objects.requireNonNull(done, "done"));
+        long offset = checks.scalar(OperationKind.GET, own, index, Element.LONG);
+        try (ObservedCall call = context.observe(CallType.AWAIT_SIGNAL, "awaitLong", EVERYONE)) {
+            own.applyDeferred();
+            long value = new SignalWait(routes, routes.exposure, routes.stripes, index)
+                    .await(Objects.requireNonNull(done, "done"));
+            call.saw(offset);
+            return value;
+        }
     }
 
     @Override
@@ -190,97 +213,130 @@ class EngineWindow extends WindowOverloads {
     }
 
     private void fence(boolean noPrecede, boolean noSucceed) {
-        Trace.Call event = beginEpochCall();
-        if (postStart.isExposed()) {
-            throw epochs.misplaced("fence is not allowed while this rank has posted; await first");
+        try (ObservedCall call = context.observe(CallType.FENCE, "fence", EVERYONE)) {
+            Trace.Call event = beginEpochCall();
+            if (postStart.isExposed()) {
+                throw epochs.misplaced("fence is not allowed while this rank has posted; await first");
+            }
+            Mode ended = epochs.beforeFence(noPrecede);
+            finishWrites();
+            routes.endAccess();
+            fence.synchronise();
+            epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
+            Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
+            call.succeeded();
         }
-        Mode ended = epochs.beforeFence(noPrecede);
-        finishWrites();
-        routes.endAccess();
-        fence.synchronise();
-        epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
-        Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
         reportRefusals();
     }
 
     @Override
     public void post(int... origins) {
-        engine.lock();
-        try {
-            routes.checkOpen();
-            postStart.post(origins);
-        } finally {
-            engine.unlock();
+        try (ObservedCall call = context.observe(CallType.POST, "post", EVERYONE)) {
+            call.names(origins);
+            engine.lock();
+            try {
+                routes.checkOpen();
+                postStart.post(origins);
+            } finally {
+                engine.unlock();
+            }
+            call.succeeded();
         }
     }
 
     @Override
     public void start(int... targets) {
-        Trace.Call event = beginEpochCall();
-        engine.lock();
-        try {
-            postStart.start(targets);
-        } finally {
-            engine.unlock();
+        try (ObservedCall call = context.observe(CallType.START, "start", EVERYONE)) {
+            call.names(targets);
+            Trace.Call event = beginEpochCall();
+            engine.lock();
+            try {
+                postStart.start(targets);
+            } finally {
+                engine.unlock();
+            }
+            Trace.end(event, engine.rank(), "start", Trace.EVERYONE);
+            call.succeeded();
         }
-        Trace.end(event, engine.rank(), "start", Trace.EVERYONE);
     }
 
     @Override
     public void complete() {
-        Trace.Call event = beginEpochCall();
-        postStart.checkStarted();
-        finishWrites();
-        engine.lock();
-        try {
-            postStart.complete();
-        } finally {
-            engine.unlock();
+        try (ObservedCall call = context.observe(CallType.COMPLETE, "complete", EVERYONE)) {
+            Trace.Call event = beginEpochCall();
+            postStart.checkStarted();
+            finishWrites();
+            engine.lock();
+            try {
+                postStart.complete();
+            } finally {
+                engine.unlock();
+            }
+            Trace.end(event, engine.rank(), "complete", Trace.EVERYONE);
+            call.succeeded();
         }
-        Trace.end(event, engine.rank(), "complete", Trace.EVERYONE);
         reportRefusals();
     }
 
     @Override
     public void await() {
-        Trace.Call event = beginEpochCall();
-        engine.lock();
-        try {
-            postStart.await();
-        } finally {
-            engine.unlock();
+        try (ObservedCall call = context.observe(CallType.AWAIT, "await", EVERYONE)) {
+            Trace.Call event = beginEpochCall();
+            engine.lock();
+            try {
+                postStart.await();
+            } finally {
+                engine.unlock();
+            }
+            Trace.end(event, engine.rank(), "await", Trace.EVERYONE);
+            call.succeeded();
         }
-        Trace.end(event, engine.rank(), "await", Trace.EVERYONE);
     }
 
     @Override
     public void lock(int target, LockMode mode) {
-        Route route = routeIfOpen(target);
-        Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
-        locks.lock(route, Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE);
-        Trace.end(event, engine.rank(), "lock", target);
+        boolean exclusive = Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE;
+        try (ObservedCall call =
+                context.observe(exclusive ? CallType.LOCK_EXCLUSIVE : CallType.LOCK_SHARED, "lock", target)) {
+            Route route = routeIfOpen(target);
+            Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
+            locks.lock(route, exclusive);
+            Trace.end(event, engine.rank(), "lock", target);
+            call.succeeded();
+        }
     }
 
     @Override
     public void unlock(int target) {
         Route route = routeIfOpen(target);
-        Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
-        locks.unlock(route);
-        Trace.end(event, engine.rank(), "unlock", target);
+        try (ObservedCall call = context.observe(CallType.UNLOCK, "unlock", target)) {
+            Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
+            locks.unlock(route);
+            Trace.end(event, engine.rank(), "unlock", target);
+            call.succeeded();
+        }
+        Routes.reportRefusal(route);
     }
 
     @Override
     public void lockAll() {
-        Trace.Call event = beginEpochCall();
-        locks.lockAll();
-        Trace.end(event, engine.rank(), "lockAll", Trace.EVERYONE);
+        try (ObservedCall call = context.observe(CallType.LOCK_SHARED, "lockAll", EVERYONE)) {
+            Trace.Call event = beginEpochCall();
+            locks.lockAll();
+            Trace.end(event, engine.rank(), "lockAll", Trace.EVERYONE);
+            call.succeeded();
+        }
     }
 
     @Override
     public void unlockAll() {
-        Trace.Call event = beginEpochCall();
-        locks.unlockAll();
-        Trace.end(event, engine.rank(), "unlockAll", Trace.EVERYONE);
+        try (ObservedCall call = context.observe(CallType.UNLOCK, "unlockAll", EVERYONE)) {
+            Trace.Call event = beginEpochCall();
+            locks.unlockAll();
+            Trace.end(event, engine.rank(), "unlockAll", Trace.EVERYONE);
+            call.succeeded();
+        }
+        reportRefusals();
     }
 
     @Override
@@ -295,63 +351,86 @@ class EngineWindow extends WindowOverloads {
     }
 
     private void checkAndFlush(Route route) {
-        epochs.requireLocked(route, "flush");
-        engine.checkRunning();
-        route.beginAccess(true);
-        route.flush();
+        try (ObservedCall call = context.observe(CallType.FLUSH, "flush", route.rank)) {
+            epochs.requireLocked(route, "flush");
+            engine.checkRunning();
+            route.beginAccess(true);
+            route.flush();
+            call.succeeded();
+        }
         Routes.reportRefusal(route);
     }
 
     @Override
     public void flushAll() {
-        routes.checkOpen();
-        epochs.requireAnyLock("flushAll");
-        routes.flushAll();
+        try (ObservedCall call = context.observe(CallType.FLUSH, "flushAll", EVERYONE)) {
+            routes.checkOpen();
+            epochs.requireAnyLock("flushAll");
+            routes.flushAll();
+            call.succeeded();
+        }
         reportRefusals();
     }
 
     @Override
     public void sync() {
-        routes.checkOpen();
-        routes.applyDeferred();
-        if (!routes.allMapped) {
-            // A program that spins on local() is waiting for a handler.
-            engine.pollOnce();
+        try (ObservedCall call = context.observe(CallType.SYNC, "sync", EVERYONE)) {
+            routes.checkOpen();
+            routes.applyDeferred();
+            if (!routes.allMapped) {
+                // A program that spins on local() is waiting for a handler.
+                engine.pollOnce();
+            }
+            VarHandle.fullFence();
+            call.succeeded();
         }
-        VarHandle.fullFence();
     }
 
     @Override
     public void free() {
-        try {
-            close();
-        } finally {
-            engine.lock();
+        try (ObservedCall call = context.observe(CallType.FREE, "free", EVERYONE)) {
             try {
-                context.closing().awaitAll();
+                close();
             } finally {
-                engine.unlock();
+                engine.lock();
+                try {
+                    context.closing().awaitAll();
+                } finally {
+                    engine.unlock();
+                }
             }
+            call.succeeded();
         }
     }
 
     @Override
     public void close() {
-        Mode last = refuseOperations();
-        if (last == Mode.CLOSED) {
-            engine.idleUntil(context.closing()::isClosed);
-            return;
-        }
-        try {
-            if (engine.isRunning()) {
-                routes.flushAll();
-                locks.dropAll(last);
+        try (ObservedCall _ = context.observe(CallType.CLOSE, "close window", EVERYONE)) {
+            Mode last = refuseOperations();
+            if (last == Mode.CLOSED) {
+                engine.idleUntil(context.closing()::isClosed);
+                return;
             }
-        } finally {
-            announceClosing();
-            owner.disown(this);
+            try {
+                if (engine.isRunning()) {
+                    routes.flushAll();
+                    locks.dropAll(last);
+                }
+            } finally {
+                announceClosing();
+                owner.disown(this);
+            }
+            reportRefusals();
         }
-        reportRefusals();
+    }
+
+    /** Tells the observer, if there is one, that the program can now load and store a rank's memory from an offset on. */
+    final MemorySegment reveal(int rank, long offset, MemorySegment memory) {
+        Observer observer = context.observer();
+        if (observer != null) {
+            observer.reveals(rank, offset, memory);
+        }
+        return memory;
     }
 
     private void announceClosing() {
@@ -399,14 +478,16 @@ class EngineWindow extends WindowOverloads {
         Route route = routes.to(target);
         long offset = checks.scalar(kind, route, index, type);
         checks.operation(type, op);
-        return admit(route).scalar(kind, offset, type, op, bits, expected);
+        admit(route);
+        return observed == null
+                ? route.scalar(kind, offset, type, op, bits, expected)
+                : observed.scalar(route, kind, offset, type, op, bits, expected);
     }
 
-    private Route admit(Route route) {
+    private void admit(Route route) {
         epochs.admit(route);
         engine.checkRunning();
         route.beginAccess(false);
-        return route;
     }
 
     private Trace.@Nullable Call beginEpochCall() {

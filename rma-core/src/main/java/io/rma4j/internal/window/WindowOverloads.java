@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Reduces the many overloads of a window's operations to one for bulk data, and one for each kind of scalar operation.
  * A scalar travels as the bits of its element, sign-extended to a long.
  */
-public abstract class WindowOverloads implements Window {
+abstract class WindowOverloads implements Window {
     private static final int KEPT_TRANSFERS = 8;
 
     public final Element element;
@@ -32,20 +32,20 @@ public abstract class WindowOverloads implements Window {
     }
 
     /** Checks a bulk operation and starts it. It returns null if that is done with its buffers already. */
-    public abstract @Nullable Request transfer(Transfer transfer);
+    abstract @Nullable Request transfer(Transfer transfer);
 
     /** Starts a bulk operation that is async. */
-    public abstract Request begin(Transfer transfer);
+    abstract Request begin(Transfer transfer);
 
-    public abstract void putBits(int target, long index, Element type, long bits);
+    abstract void putBits(int target, long index, Element type, long bits);
 
-    public abstract long getBits(int target, long index, Element type);
+    abstract long getBits(int target, long index, Element type);
 
-    public abstract void accumulateBits(int target, long index, Element type, long bits, Op op);
+    abstract void accumulateBits(int target, long index, Element type, long bits, Op op);
 
-    public abstract long getAndAccumulateBits(int target, long index, Element type, long bits, Op op);
+    abstract long getAndAccumulateBits(int target, long index, Element type, long bits, Op op);
 
-    public abstract long compareAndExchangeBits(int target, long index, Element type, long expected, long bits);
+    abstract long compareAndExchangeBits(int target, long index, Element type, long expected, long bits);
 
     /** Begins the description of a bulk operation, in this thread's own object. */
     protected final Transfer describe(OperationKind kind, int target, long index, Element run, Op op) {

@@ -47,7 +47,8 @@ final class WindowRoutes extends Routes implements Runnable {
         WindowHeader own = Objects.requireNonNull(memory.header(context.rank()));
         this.stripes = own.stripes;
         // A rank that is alone on its host would keep a long table for one entry.
-        this.direct = new DirectRoute[memory.localRanks() > 1 || context.size() == 1 ? context.size() : 0];
+        this.direct = new DirectRoute
+                [context.observer() == null && (memory.localRanks() > 1 || context.size() == 1) ? context.size() : 0];
         context.closing().whenReleased(memory);
         this.target = allMapped ? null : new Target(this, exposure, stripes);
         this.lockQueue = memory.localRanks() == context.size() ? null : new LockQueue(context, own.lock);

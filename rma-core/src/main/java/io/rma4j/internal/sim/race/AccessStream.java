@@ -21,11 +21,11 @@ final class AccessStream {
         return 2 * id + (writes ? 1 : 0);
     }
 
-    Clock completeReads(Clock clock) {
+    VectorClock completeReads(VectorClock clock) {
         return clock.raise(key(false), lastRead);
     }
 
-    Clock completeAll(Clock clock) {
+    VectorClock completeAll(VectorClock clock) {
         return completeReads(clock).raise(key(true), lastWrite);
     }
 }

@@ -8,32 +8,32 @@ import java.util.Map;
 final class ClockQueues {
     record Address(int from, int to, int tag) {}
 
-    private final Map<Address, ArrayDeque<Clock>> queues = new HashMap<>();
+    private final Map<Address, ArrayDeque<VectorClock>> queues = new HashMap<>();
 
-    void add(Address address, Clock clock) {
+    void add(Address address, VectorClock clock) {
         queues.computeIfAbsent(address, _ -> new ArrayDeque<>(2)).add(clock);
     }
 
     int count(Address address) {
-        ArrayDeque<Clock> queue = queues.get(address);
+        ArrayDeque<VectorClock> queue = queues.get(address);
         return queue == null ? 0 : queue.size();
     }
 
     /** Returns the clock that follows {@code skipped} others, or the last one. */
-    Clock peek(Address address, int skipped) {
-        ArrayDeque<Clock> queue = queues.get(address);
+    VectorClock peek(Address address, int skipped) {
+        ArrayDeque<VectorClock> queue = queues.get(address);
         if (queue == null) {
-            return Clock.EMPTY;
+            return VectorClock.EMPTY;
         }
         return skipped == 0
                 ? queue.getFirst()
                 : queue.stream().skip(skipped).findFirst().orElseGet(queue::getLast);
     }
 
-    Clock take(Address address) {
-        ArrayDeque<Clock> queue = queues.get(address);
+    VectorClock take(Address address) {
+        ArrayDeque<VectorClock> queue = queues.get(address);
         if (queue == null) {
-            return Clock.EMPTY;
+            return VectorClock.EMPTY;
         }
         if (queue.size() == 1) {
             queues.remove(address);

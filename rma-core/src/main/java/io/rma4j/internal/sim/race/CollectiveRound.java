@@ -1,5 +1,7 @@
 package io.rma4j.internal.sim.race;
 
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.topology.Group;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,10 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** One collective call, shared by the members of a group: their clocks on entering, and what the call makes. */
 public final class CollectiveRound {
     private final GroupOrder group;
-    private final @Nullable Clock[] clocks;
+    private final @Nullable VectorClock[] clocks;
     private final Map<Integer, GroupOrder> children = new HashMap<>();
-    private @Nullable WindowOrder window;
-    private @Nullable Clock everyone;
+    private @Nullable VectorClock everyone;
     private int entered;
 
     /** The first clocks that have been replaced by the join of themselves and those below. */
@@ -18,49 +19,42 @@ public final class CollectiveRound {
 
     private CollectiveRound(GroupOrder group) {
         this.group = group;
-        clocks = new Clock[group.size()];
+        clocks = new VectorClock[group.size()];
     }
 
     /** Lets a member learn what the members that it has heard from knew on entering. */
-    public void leave(int member, Flow flow, int root) {
+    public void leave(int member, CallType type, int root) {
         group.learn(
                 member,
-                switch (flow) {
-                    case ALL_TO_ALL -> everyone();
-                    case FROM_ROOT -> Clock.joinAll(clocks, root, root + 1);
-                    case TO_ROOT -> member == root ? everyone() : Clock.EMPTY;
-                    case UPWARD -> below(member);
+                switch (type) {
+                    case FROM_ROOT -> VectorClock.joinAll(clocks, root, root + 1);
+                    case TO_ROOT -> member == root ? everyone() : VectorClock.EMPTY;
+                    case SCAN -> below(member);
+                    case DRAIN -> group.clockOfAll();
+                    default -> everyone();
                 });
     }
 
-    /** Returns the group that this call makes of one colour. */
-    public GroupOrder child(int colour, int size) {
-        return children.computeIfAbsent(colour, _ -> new GroupOrder(group.checker(), size));
-    }
-
-    /** Returns the window that this call makes. */
-    public WindowOrder window(int elementBytes) {
-        if (window == null) {
-            window = new WindowOrder(group, elementBytes);
-        }
-        return window;
+    /** Returns the order of a context that this call makes. The groups of one call have no member in common. */
+    public GroupOrder child(Group members) {
+        return children.computeIfAbsent(members.member(0), _ -> new GroupOrder(group.checker(), members));
     }
 
     boolean isFull() {
         return entered == clocks.length;
     }
 
-    private Clock everyone() {
-        Clock joined = everyone == null ? Clock.joinAll(clocks, 0, clocks.length) : everyone;
+    private VectorClock everyone() {
+        VectorClock joined = everyone == null ? VectorClock.joinAll(clocks, 0, clocks.length) : everyone;
         everyone = isFull() ? joined : null;
         return joined;
     }
 
-    private Clock below(int member) {
+    private VectorClock below(int member) {
         for (; summed < member && clocks[summed - 1] != null && clocks[summed] != null; summed++) {
-            clocks[summed] = Clock.joinAll(clocks, summed - 1, summed + 1);
+            clocks[summed] = VectorClock.joinAll(clocks, summed - 1, summed + 1);
         }
-        return Clock.joinAll(clocks, Math.max(0, Math.min(summed, member) - 1), member);
+        return VectorClock.joinAll(clocks, Math.max(0, Math.min(summed, member) - 1), member);
     }
 
     /** Calls that every member makes in the same order, so that each one's n-th is the same round. */

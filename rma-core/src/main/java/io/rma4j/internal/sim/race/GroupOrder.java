@@ -3,6 +3,8 @@ package io.rma4j.internal.sim.race;
 import io.rma4j.Communicator;
 import io.rma4j.Status;
 import io.rma4j.internal.sim.race.ClockQueues.Address;
+import io.rma4j.internal.topology.Group;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -12,20 +14,24 @@ import org.jspecify.annotations.Nullable;
 /** The order that one communicator's messages and collectives create. A member is a rank as that group numbers it. */
 public final class GroupOrder {
     private final RaceChecker checker;
-    private final int[] worldRanks;
+    private final Group members;
     private final CollectiveRound.Series collectives;
     private final ClockQueues messages = new ClockQueues();
     private final Map<Integer, Set<Receive>> receives = new HashMap<>();
+    private @Nullable WindowOrder window;
 
-    public GroupOrder(RaceChecker checker, int size) {
+    public GroupOrder(RaceChecker checker, Group members) {
         this.checker = checker;
-        worldRanks = new int[size];
+        this.members = members;
         collectives = new CollectiveRound.Series(this);
     }
 
-    /** Says which rank of the world a member is. Each member does that before anything else. */
-    public void join(int member, int worldRank) {
-        worldRanks[member] = worldRank;
+    /** Returns what the members share if the context is a window. */
+    public WindowOrder window(int elementBytes) {
+        if (window == null) {
+            window = new WindowOrder(this, elementBytes);
+        }
+        return window;
     }
 
     public CollectiveRound enterCollective(int member) {
@@ -73,22 +79,29 @@ public final class GroupOrder {
     }
 
     int size() {
-        return worldRanks.length;
+        return members.size();
     }
 
     int worldRank(int member) {
-        return worldRanks[member];
+        return members.member(member);
     }
 
-    Clock clock(int member) {
-        return checker.clock(worldRanks[member]);
+    VectorClock clock(int member) {
+        return checker.clock(members.member(member));
     }
 
-    void advance(int member, Clock clock) {
-        checker.advance(worldRanks[member], clock);
+    /** Returns what the members know between them, at this moment. */
+    VectorClock clockOfAll() {
+        VectorClock[] clocks = new VectorClock[size()];
+        Arrays.setAll(clocks, this::clock);
+        return VectorClock.joinAll(clocks, 0, clocks.length);
     }
 
-    void learn(int member, Clock clock) {
+    void advance(int member, VectorClock clock) {
+        checker.advance(members.member(member), clock);
+    }
+
+    void learn(int member, VectorClock clock) {
         advance(member, clock(member).join(clock));
     }
 
@@ -104,13 +117,12 @@ public final class GroupOrder {
             this.tag = tag;
         }
 
-        public void finish(Status status) {
-            learnFromMessage(member, status, this);
-            messages.take(new Address(status.source(), member, status.tag()));
-            forget();
-        }
-
-        public void forget() {
+        /** Ends the receive, which has taken this message, or none. */
+        public void finish(@Nullable Status status) {
+            if (status != null) {
+                learnFromMessage(member, status, this);
+                messages.take(new Address(status.source(), member, status.tag()));
+            }
             unfinished(member).remove(this);
         }
 

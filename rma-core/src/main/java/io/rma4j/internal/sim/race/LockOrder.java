@@ -1,36 +1,29 @@
 package io.rma4j.internal.sim.race;
 
+import io.rma4j.internal.observer.Observer;
 import java.util.HashMap;
 import java.util.Map;
 
 /** What the past holders of one window's locks knew. A holder follows all of them, unless both held the lock shared. */
 final class LockOrder {
-    private final Map<Integer, Clock> exclusive = new HashMap<>();
-    private final Map<Integer, Clock> any = new HashMap<>();
+    // The key EVERYONE stands for every target at once, so that lockAll costs the same at any number of ranks.
+    private final Map<Integer, VectorClock> exclusive = new HashMap<>();
+    private final Map<Integer, VectorClock> any = new HashMap<>();
 
-    // These two stand for every target at once, so that lockAll costs the same at any number of ranks.
-    private Clock exclusiveAnywhere = Clock.EMPTY;
-    private Clock sharedEverywhere = Clock.EMPTY;
-
-    Clock acquire(int target, boolean exclusively) {
-        return exclusively
-                ? any.getOrDefault(target, Clock.EMPTY).join(sharedEverywhere)
-                : exclusive.getOrDefault(target, Clock.EMPTY);
+    /** Returns what the taker of one target's lock learns, or of the locks of {@link Observer#EVERYONE}. */
+    VectorClock acquire(int target, boolean exclusively) {
+        if (exclusively) {
+            return any.getOrDefault(target, VectorClock.EMPTY)
+                    .join(any.getOrDefault(Observer.EVERYONE, VectorClock.EMPTY));
+        }
+        return exclusive.getOrDefault(target, VectorClock.EMPTY);
     }
 
-    Clock acquireAll() {
-        return exclusiveAnywhere;
-    }
-
-    void release(int target, boolean exclusively, Clock clock) {
-        any.merge(target, clock, Clock::join);
+    void release(int target, boolean exclusively, VectorClock clock) {
+        any.merge(target, clock, VectorClock::join);
         if (exclusively) {
             exclusive.put(target, clock);
-            exclusiveAnywhere = exclusiveAnywhere.join(clock);
+            exclusive.merge(Observer.EVERYONE, clock, VectorClock::join);
         }
-    }
-
-    void releaseAll(Clock clock) {
-        sharedEverywhere = sharedEverywhere.join(clock);
     }
 }

@@ -1,9 +1,12 @@
 package io.rma4j.internal.sim.race;
 
+import io.rma4j.internal.observer.AccessType;
+import io.rma4j.internal.observer.Footprint;
+
 /** One operation's access to its target's memory. */
 public final class MemoryAccess {
     final AccessStream stream;
-    final Kind kind;
+    final AccessType kind;
     final Footprint footprint;
     final CallSite site;
 
@@ -11,12 +14,13 @@ public final class MemoryAccess {
     final long number;
 
     /** What its origin knew to be complete when it was issued. */
-    final Clock clock;
+    final VectorClock clock;
 
     /** The latest of its own stream's writes that it read, and which its result therefore shows to be complete. */
     long ownWriteSeen;
 
-    MemoryAccess(AccessStream stream, Kind kind, Footprint footprint, CallSite site, long number, Clock clock) {
+    MemoryAccess(
+            AccessStream stream, AccessType kind, Footprint footprint, CallSite site, long number, VectorClock clock) {
         this.stream = stream;
         this.kind = kind;
         this.footprint = footprint;
@@ -41,7 +45,7 @@ public final class MemoryAccess {
     }
 
     /** Returns what a rank knows once it has seen this access happen. */
-    Clock seen() {
+    VectorClock seen() {
         return clock.raise(key(), number);
     }
 

@@ -18,7 +18,7 @@ public final class RaceChecker {
     /** The most entries that all histories hold together, at about 350 bytes each. */
     static final long MAX_ENTRIES = 1 << 20;
 
-    private final Clock[] clocks;
+    private final VectorClock[] clocks;
     private final Function<String, RuntimeException> races;
     private final Set<WindowOrder> windows = new LinkedHashSet<>();
     private final Queue<Integer> freeStreams = new ArrayDeque<>();
@@ -31,15 +31,15 @@ public final class RaceChecker {
     /** Makes a checker that throws what {@code races} makes of a race's description. */
     public RaceChecker(int ranks, Function<String, RuntimeException> races) {
         this.races = races;
-        clocks = new Clock[ranks];
-        Arrays.fill(clocks, Clock.EMPTY);
+        clocks = new VectorClock[ranks];
+        Arrays.fill(clocks, VectorClock.EMPTY);
     }
 
-    Clock clock(int rank) {
+    VectorClock clock(int rank) {
         return clocks[rank];
     }
 
-    void advance(int rank, Clock clock) {
+    void advance(int rank, VectorClock clock) {
         clocks[rank] = clock;
     }
 

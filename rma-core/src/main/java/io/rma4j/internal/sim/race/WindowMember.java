@@ -1,10 +1,14 @@
 package io.rma4j.internal.sim.race;
 
+import io.rma4j.internal.observer.AccessType;
+import io.rma4j.internal.observer.Footprint;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.sim.race.ClockQueues.Address;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's part in a window: what each of its operations and epoch calls completes, publishes and learns.
@@ -23,12 +27,12 @@ public final class WindowMember {
     private final Map<Integer, AccessStream> streams = new HashMap<>();
     private final Map<Integer, AccessStream> unflushed = new LinkedHashMap<>();
 
-    /** For each target that this rank has locked, whether exclusively. */
+    /** For each target that this rank has locked, or {@link Observer#EVERYONE} after lockAll, whether exclusively. */
     private final Map<Integer, Boolean> locked = new LinkedHashMap<>();
 
-    private boolean lockedAll;
-    private List<Integer> origins = List.of();
-    private List<Integer> targets = List.of();
+    private int[] origins = {};
+    private int[] targets = {};
+    private @Nullable CollectiveRound closing;
 
     public WindowMember(WindowOrder window, int member) {
         this.window = window;
@@ -37,7 +41,7 @@ public final class WindowMember {
     }
 
     /** Records an operation, and throws if it races with an earlier one. */
-    public MemoryAccess access(Kind kind, int target, Footprint footprint, CallSite site) {
+    public MemoryAccess access(AccessType kind, int target, Footprint footprint, CallSite site) {
         AccessStream stream = streams.computeIfAbsent(target, _ -> window.newStream(member, target));
         unflushed.put(target, stream);
         MemoryAccess access =
@@ -71,15 +75,15 @@ public final class WindowMember {
         window.acquire(member, member, footprint);
     }
 
+    /** Notes a flush of one target, or of {@link Observer#EVERYONE}. */
     public void flush(int target) {
+        if (target == Observer.EVERYONE) {
+            List.copyOf(unflushed.keySet()).forEach(this::flush);
+        }
         AccessStream stream = unflushed.remove(target);
         if (stream != null) {
             group.advance(member, stream.completeAll(clock()));
         }
-    }
-
-    public void flushAll() {
-        List.copyOf(unflushed.keySet()).forEach(this::flush);
     }
 
     public CollectiveRound enterFence() {
@@ -92,11 +96,6 @@ public final class WindowMember {
         return round;
     }
 
-    /** Notes the return from a fence or a free. */
-    public void leave(CollectiveRound round) {
-        round.leave(member, Flow.ALL_TO_ALL, 0);
-    }
-
     public void locked(int target, boolean exclusively) {
         locked.put(target, exclusively);
         group.learn(member, window.locks.acquire(target, exclusively));
@@ -107,25 +106,16 @@ public final class WindowMember {
         window.locks.release(target, Boolean.TRUE.equals(locked.remove(target)), clock());
     }
 
-    public void lockedAll() {
-        lockedAll = true;
-        group.learn(member, window.locks.acquireAll());
+    public void post(int[] ranks) {
+        origins = ranks;
+        for (int origin : origins) {
+            window.notices.add(new Address(member, origin, POSTED), clock());
+        }
     }
 
-    public void unlockAll() {
-        flushAll();
-        lockedAll = false;
-        window.locks.releaseAll(clock());
-    }
-
-    public void post(List<Integer> origins) {
-        this.origins = origins;
-        origins.forEach(origin -> window.notices.add(new Address(member, origin, POSTED), clock()));
-    }
-
-    public void started(List<Integer> targets) {
-        this.targets = targets;
-        targets.forEach(target -> group.learn(member, window.notices.take(new Address(target, member, POSTED))));
+    public void started(int[] ranks) {
+        targets = ranks;
+        learnNotices(targets, POSTED);
     }
 
     /** The origin learns that its reads are complete, but only each target learns that of the writes. */
@@ -136,30 +126,35 @@ public final class WindowMember {
             window.notices.add(
                     new Address(member, target, COMPLETED), stream == null ? clock() : stream.completeAll(clock()));
         }
-        targets = List.of();
+        targets = new int[0];
     }
 
     public void awaited() {
-        origins.forEach(origin -> group.learn(member, window.notices.take(new Address(origin, member, COMPLETED))));
-        origins = List.of();
+        learnNotices(origins, COMPLETED);
+        origins = new int[0];
     }
 
-    /** Completes this rank's operations and drops its locks. It is called once. */
+    /** Completes this rank's operations and drops its locks, unless it has closed already. */
     public CollectiveRound close() {
-        flushAll();
-        complete();
-        List.copyOf(locked.keySet()).forEach(this::unlock);
-        if (lockedAll) {
-            unlockAll();
+        if (closing == null) {
+            flush(Observer.EVERYONE);
+            complete();
+            List.copyOf(locked.keySet()).forEach(this::unlock);
+            closing = window.closings.enter(member);
+            if (closing.isFull()) {
+                window.closedByAll();
+            }
         }
-        CollectiveRound round = window.closings.enter(member);
-        if (round.isFull()) {
-            window.closedByAll();
-        }
-        return round;
+        return closing;
     }
 
-    private Clock clock() {
+    private void learnNotices(int[] senders, int notice) {
+        for (int sender : senders) {
+            group.learn(member, window.notices.take(new Address(sender, member, notice)));
+        }
+    }
+
+    private VectorClock clock() {
         return group.clock(member);
     }
 }

@@ -1,6 +1,7 @@
 package io.rma4j.internal.sim.race;
 
-import io.rma4j.internal.sim.race.History.Conflict;
+import io.rma4j.internal.observer.Footprint;
+import io.rma4j.internal.sim.race.AccessHistory.Conflict;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class WindowOrder {
     private final RaceChecker checker;
     private final int elementBytes;
     private final int number;
-    private final Map<Integer, History> histories = new HashMap<>();
+    private final Map<Integer, AccessHistory> histories = new HashMap<>();
     private final List<AccessStream> streams = new ArrayList<>();
 
     WindowOrder(GroupOrder group, int elementBytes) {
@@ -38,7 +39,7 @@ public final class WindowOrder {
     /** Records an access, and throws if it races with an earlier one. */
     void add(MemoryAccess access) {
         access.footprint.forEach((from, to) -> {
-            History history = histories.computeIfAbsent(access.stream.target, _ -> new History());
+            AccessHistory history = histories.computeIfAbsent(access.stream.target, _ -> new AccessHistory());
             long before = history.entries();
             Conflict conflict = history.add(access, from, to);
             checker.grew(history.entries() - before);
@@ -50,7 +51,7 @@ public final class WindowOrder {
 
     /** Lets a member that has read some bytes atomically learn what their writers knew. */
     void acquire(int member, int target, Footprint footprint) {
-        History history = histories.get(target);
+        AccessHistory history = histories.get(target);
         if (history != null) {
             footprint.forEach((from, to) -> group.advance(member, history.acquire(group.clock(member), from, to)));
         }

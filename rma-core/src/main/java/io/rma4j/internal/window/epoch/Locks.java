@@ -52,7 +52,6 @@ public final class Locks implements Condition {
             throw epochs.misplaced("unlock needs the lock of rank " + route.rank + ", taken by lock");
         }
         release(route, held);
-        Routes.reportRefusal(route);
     }
 
     public void lockAll() {
@@ -80,7 +79,6 @@ public final class Locks implements Condition {
         routes.flushAll();
         releaseAll();
         epochs.move(Mode.CHANGING, Mode.NONE, "unlockAll");
-        routes.reportRefusals();
     }
 
     /** Releases what this rank holds when it closes the window in the given mode. */

@@ -15,7 +15,7 @@ class ClockTest {
     @Test
     void behavesAsAMapOfMaxima() {
         SplittableRandom random = new SplittableRandom(1);
-        List<Clock> clocks = new ArrayList<>(List.of(Clock.EMPTY));
+        List<VectorClock> clocks = new ArrayList<>(List.of(VectorClock.EMPTY));
         List<Map<Integer, Long>> models = new ArrayList<>(List.of(Map.of()));
         for (int step = 0; step < 2_000; step++) {
             int pick = random.nextInt(clocks.size());
@@ -41,11 +41,11 @@ class ClockTest {
 
     @Test
     void ranksThatLearnEverythingShareOneClock() {
-        Clock[] clocks = new Clock[1_000];
+        VectorClock[] clocks = new VectorClock[1_000];
         for (int rank = 0; rank < clocks.length; rank++) {
-            clocks[rank] = Clock.EMPTY.raise(rank, 5);
+            clocks[rank] = VectorClock.EMPTY.raise(rank, 5);
         }
-        Clock all = Clock.joinAll(clocks, 0, clocks.length);
+        VectorClock all = VectorClock.joinAll(clocks, 0, clocks.length);
 
         assertThat(clocks).allSatisfy(clock -> assertThat(clock.join(all)).isSameAs(all));
     }

@@ -2,6 +2,8 @@ package io.rma4j.internal.sim.race;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rma4j.internal.observer.AccessType;
+import io.rma4j.internal.observer.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,9 +11,12 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest {
-    private static final Kind[] KINDS = {Kind.PUT, Kind.GET, Kind.ACCUMULATE, Kind.ATOMIC_GET};
+    private static final AccessType[] KINDS = {
+        AccessType.PUT, AccessType.GET, AccessType.ACCUMULATE, AccessType.ATOMIC_GET
+    };
 
-    private static MemoryAccess access(AccessStream stream, Kind kind, long from, long size, long number, Clock clock) {
+    private static MemoryAccess access(
+            AccessStream stream, AccessType kind, long from, long size, long number, VectorClock clock) {
         if (kind.writes) {
             stream.lastWrite = number;
         } else {
@@ -30,9 +35,9 @@ class HistoryTest {
         for (int seed = 0; seed < 2_000; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
             AccessStream[] streams = {new AccessStream(0, 0, 0), new AccessStream(1, 1, 0), new AccessStream(2, 2, 0)};
-            Clock[] clocks = new Clock[streams.length];
-            Arrays.fill(clocks, Clock.EMPTY);
-            History history = new History();
+            VectorClock[] clocks = new VectorClock[streams.length];
+            Arrays.fill(clocks, VectorClock.EMPTY);
+            AccessHistory history = new AccessHistory();
             List<MemoryAccess> all = new ArrayList<>();
             for (boolean raced = false; !raced; ) {
                 for (int syncs = random.nextInt(24); syncs > 0; syncs--) {
@@ -40,7 +45,7 @@ class HistoryTest {
                     clocks[rank] = streams[rank].completeAll(clocks[rank].join(clocks[random.nextInt(streams.length)]));
                 }
                 int rank = random.nextInt(streams.length);
-                Kind kind = KINDS[random.nextInt(KINDS.length)];
+                AccessType kind = KINDS[random.nextInt(KINDS.length)];
                 MemoryAccess next = access(
                         streams[rank], kind, random.nextInt(24), random.nextInt(1, 9), all.size() + 1L, clocks[rank]);
                 raced = all.stream().anyMatch(old -> overlap(old.footprint, next.footprint) && next.racesWith(old));
@@ -58,10 +63,10 @@ class HistoryTest {
     @Test
     void repeatedAccessesTakeNoMoreRoom() {
         AccessStream[] streams = {new AccessStream(0, 0, 0), new AccessStream(1, 1, 0)};
-        History history = new History();
+        AccessHistory history = new AccessHistory();
         for (int number = 1; number <= 10_000; number++) {
-            Kind kind = number % 4 < 2 ? Kind.ACCUMULATE : Kind.ATOMIC_GET;
-            assertThat(history.add(access(streams[number % 2], kind, 0, 8, number, Clock.EMPTY), 0, 8))
+            AccessType kind = number % 4 < 2 ? AccessType.ACCUMULATE : AccessType.ATOMIC_GET;
+            assertThat(history.add(access(streams[number % 2], kind, 0, 8, number, VectorClock.EMPTY), 0, 8))
                     .isNull();
         }
         assertThat(history.entries()).isEqualTo(4);

@@ -1,4 +1,4 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.schedule;
 
 import io.rma4j.internal.engine.Platform;
 import java.util.ArrayDeque;
@@ -19,15 +19,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps virtual time, and passes the one turn among strands. Whoever has the turn owns all of the simulator's state.
+ * Keeps virtual time, and passes the one turn among threads. Whoever has the turn owns all of the simulator's state.
  *
- * <p>A strand that gives up the turn runs events itself until some strand is ready, and hands over to that one. When
+ * <p>A thread that gives up the turn runs events itself until some thread is ready, and hands over to that one. When
  * there is none, or the run is being stopped, the turn goes to the {@link Supervisor}.
  *
- * <p>A strand keeps the turn while it runs the user's code. If it blocks there, the supervisor takes the turn away; the
- * strand is then <em>away</em>, and queues for the turn at its next call.
+ * <p>A thread keeps the turn while it runs the user's code. If it blocks there, the supervisor takes the turn away; the
+ * thread is then <em>away</em>, and queues for the turn at its next call.
  */
-final class Scheduler {
+public final class Scheduler {
     private static final long SETTLING_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private record Event(long time, long order, Runnable action) implements Comparable<Event> {
@@ -46,18 +46,21 @@ final class Scheduler {
     private long eventsMade;
 
     // Threads that do not have the turn use these too.
-    private final Map<Thread, SimThread> strands = new ConcurrentHashMap<>();
+    private final Map<Thread, SimThread> threads = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable SimThread> inUserCode = new AtomicReference<>();
     private final Queue<SimThread> arrivals = new ConcurrentLinkedQueue<>();
-    private final AtomicLong strandsMade = new AtomicLong();
+    private final AtomicLong threadsMade = new AtomicLong();
+    private final AtomicLong calls = new AtomicLong();
+    private final AtomicLong progress = new AtomicLong();
     private volatile long now;
+    private volatile boolean expectsBlocking;
     private volatile boolean realTime;
     private volatile boolean recalled;
     private volatile boolean ended;
     private volatile @Nullable Throwable crash;
     private volatile boolean hasChildren;
 
-    /** True on a strand's thread, but while it makes another strand. The JDK shows it each thread that is made there. */
+    /** True on a thread's thread, but while it makes another thread. The JDK shows it each thread that is made there. */
     @SuppressWarnings("ThreadLocalUsage") // One for each run, on threads that end with the run.
     private final ThreadLocal<Boolean> watched = new InheritableThreadLocal<>() {
         @Override
@@ -69,45 +72,45 @@ final class Scheduler {
         }
     };
 
-    long now() {
+    public long now() {
         return now;
     }
 
-    SimThread running() {
+    public SimThread running() {
         return running;
     }
 
-    void at(long time, Runnable action) {
+    public void at(long time, Runnable action) {
         events.add(new Event(Math.max(time, now), eventsMade++, action));
     }
 
-    /** Makes a strand of a new virtual thread, which runs {@code task} with the turn. */
-    SimThread spawn(String name, Runnable task) {
+    /** Makes a thread of a new virtual thread, which runs {@code task} with the turn. */
+    public SimThread spawn(String name, Runnable task) {
         watched.remove();
-        Thread thread = Thread.ofVirtual().name(name).unstarted(() -> {
+        Thread made = Thread.ofVirtual().name(name).unstarted(() -> {
             adopt().awaitTurn();
             watched.set(true);
             try {
                 task.run();
             } finally {
-                strands.remove(Thread.currentThread());
+                threads.remove(Thread.currentThread());
                 if (!ended) {
                     next().grant();
                 }
             }
         });
-        if (!Thread.currentThread().equals(supervisor.thread)) {
+        if (!Thread.currentThread().equals(supervisor.javaThread)) {
             watched.set(true);
         }
-        SimThread strand = new SimThread(thread, strandsMade.incrementAndGet());
-        strands.put(thread, strand);
-        ready.add(strand);
-        thread.start();
-        return strand;
+        SimThread thread = new SimThread(made, threadsMade.incrementAndGet());
+        threads.put(made, thread);
+        ready.add(thread);
+        made.start();
+        return thread;
     }
 
-    /** Gives up the turn until {@link #resume} is called for the running strand, or the deadline comes. */
-    void suspend(long deadline) {
+    /** Gives up the turn until {@link #resume} is called for the running thread, or the deadline comes. */
+    public void suspend(long deadline) {
         if (ended) {
             throw new HaltError("the simulation has ended");
         }
@@ -122,63 +125,62 @@ final class Scheduler {
         }
     }
 
-    void resume(SimThread strand) {
-        if (strand.suspended) {
-            strand.suspended = false;
-            ready.add(strand);
+    public void resume(SimThread thread) {
+        if (thread.suspended) {
+            thread.suspended = false;
+            ready.add(thread);
         }
     }
 
-    private void armTimer(SimThread strand) {
-        long time = strand.deadline;
-        if (time >= strand.timer) {
+    private void armTimer(SimThread thread) {
+        long time = thread.deadline;
+        if (time >= thread.timer) {
             return;
         }
-        strand.timer = time;
+        thread.timer = time;
         at(time, () -> {
-            if (strand.timer != time) {
+            if (thread.timer != time) {
                 return;
             }
-            strand.timer = Platform.FOREVER;
-            if (strand.deadline <= time) {
-                resume(strand);
-            } else if (strand.suspended) {
-                armTimer(strand);
+            thread.timer = Platform.FOREVER;
+            if (thread.deadline <= time) {
+                resume(thread);
+            } else if (thread.suspended) {
+                armTimer(thread);
             }
         });
     }
 
-    /** Returns the calling thread's strand once it has the turn, or null if the run has ended. */
-    @Nullable
-    SimThread enter() {
+    /** Returns the calling thread's thread once it has the turn, or null if the run has ended. */
+    public @Nullable SimThread enter() {
         if (ended) {
             return null;
         }
-        SimThread strand = adopt();
-        if (strand.call == null && !inUserCode.compareAndSet(strand, null)) {
-            arrivals.add(strand);
-            LockSupport.unpark(supervisor.thread);
+        SimThread thread = adopt();
+        if (thread.call == null && !inUserCode.compareAndSet(thread, null)) {
+            arrivals.add(thread);
+            LockSupport.unpark(supervisor.javaThread);
             // Whoever ends the run sets the flag before it empties the queue, so one of us sees the other.
             if (!ended) {
-                strand.awaitTurn();
+                thread.awaitTurn();
             }
         }
-        return ended ? null : strand;
+        return ended ? null : thread;
     }
 
-    /** Notes that the running strand goes on in the user's code. */
-    void leave(SimThread strand) {
-        inUserCode.set(strand);
+    /** Notes that the running thread goes on in the user's code. */
+    public void leave(SimThread thread) {
+        inUserCode.set(thread);
     }
 
     private SimThread adopt() {
-        SimThread known = strands.get(Thread.currentThread());
+        SimThread known = threads.get(Thread.currentThread());
         if (known != null) {
             return known;
         }
         realTime = true;
-        return strands.computeIfAbsent(
-                Thread.currentThread(), thread -> new SimThread(thread, strandsMade.incrementAndGet()));
+        return threads.computeIfAbsent(
+                Thread.currentThread(), thread -> new SimThread(thread, threadsMade.incrementAndGet()));
     }
 
     private SimThread next() {
@@ -186,10 +188,10 @@ final class Scheduler {
             if (!away.isEmpty() || !arrivals.isEmpty()) {
                 admitArrivals();
             }
-            SimThread strand = ready.poll();
-            if (strand != null) {
-                running = strand;
-                return strand;
+            SimThread thread = ready.poll();
+            if (thread != null) {
+                running = thread;
+                return thread;
             }
             Event event = events.poll();
             if (event == null) {
@@ -206,48 +208,76 @@ final class Scheduler {
         try {
             event.action.run();
         } catch (RuntimeException | Error e) {
-            // It must not unwind the strand that happens to be running events.
+            // It must not unwind the thread that happens to be running events.
             crash = crash == null ? e : crash;
             recalled = true;
         }
     }
 
-    /** Lets strands that have been woken outside the library come back first, so that they do so at a fixed point. */
+    /** Lets threads that have been woken outside the library come back first, so that they do so at a fixed point. */
     @SuppressWarnings("ThreadPriorityCheck") // The yield frees a carrier; the wait is bounded without it.
     private void admitArrivals() {
-        for (SimThread strand : away) {
+        for (SimThread thread : away) {
             long start = System.nanoTime();
-            while (!strand.longRunning && strand.thread.getState() == Thread.State.RUNNABLE) {
+            while (!thread.longRunning && thread.javaThread.getState() == Thread.State.RUNNABLE) {
                 Thread.yield();
-                strand.longRunning = System.nanoTime() - start > SETTLING_NANOS;
+                thread.longRunning = System.nanoTime() - start > SETTLING_NANOS;
             }
         }
-        away.stream().filter(strand -> !strand.thread.isAlive()).forEach(strand -> strands.remove(strand.thread));
-        away.removeIf(strand -> !strand.thread.isAlive());
+        away.stream()
+                .filter(thread -> !thread.javaThread.isAlive())
+                .forEach(thread -> threads.remove(thread.javaThread));
+        away.removeIf(thread -> !thread.javaThread.isAlive());
         List<SimThread> arrived = new ArrayList<>();
-        for (SimThread strand = arrivals.poll(); strand != null; strand = arrivals.poll()) {
-            away.remove(strand);
-            strand.longRunning = false;
-            arrived.add(strand);
+        for (SimThread thread = arrivals.poll(); thread != null; thread = arrivals.poll()) {
+            away.remove(thread);
+            thread.longRunning = false;
+            arrived.add(thread);
         }
-        arrived.sort(Comparator.comparingLong(strand -> strand.number));
+        arrived.sort(Comparator.comparingLong(thread -> thread.number));
         ready.addAll(arrived);
+    }
+
+    public void noteCall() {
+        calls.incrementAndGet();
+    }
+
+    /** Notes that a rank has done something other than poll. */
+    public void noteProgress() {
+        progress.incrementAndGet();
+    }
+
+    /** Notes that the program holds a future of ours, and so may block outside the library until a callback has run. */
+    public void expectBlocking() {
+        expectsBlocking = true;
     }
 
     // The rest is for the supervisor.
 
-    /** Returns the strand that has the turn, if it is in the user's code. */
+    long calls() {
+        return calls.get();
+    }
+
+    long progress() {
+        return progress.get();
+    }
+
+    boolean expectsBlocking() {
+        return expectsBlocking;
+    }
+
+    /** Returns the thread that has the turn, if it is in the user's code. */
     @Nullable
     SimThread inUserCode() {
         return inUserCode.get();
     }
 
-    /** Takes the turn from a strand, unless it has entered the library meanwhile. */
-    boolean takeFrom(SimThread strand) {
-        if (!inUserCode.compareAndSet(strand, null)) {
+    /** Takes the turn from a thread, unless it has entered the library meanwhile. */
+    boolean takeFrom(SimThread thread) {
+        if (!inUserCode.compareAndSet(thread, null)) {
             return false;
         }
-        away.add(strand);
+        away.add(thread);
         return true;
     }
 
@@ -267,8 +297,7 @@ final class Scheduler {
     }
 
     /** Returns what an event threw, which is a fault of the library's. */
-    @Nullable
-    Throwable crash() {
+    public @Nullable Throwable crash() {
         return crash;
     }
 
@@ -290,7 +319,7 @@ final class Scheduler {
     }
 
     /** Returns whether real time has had a say in the run, so that its seed may not repeat it. */
-    boolean dependsOnRealTime() {
+    public boolean dependsOnRealTime() {
         return realTime;
     }
 
@@ -298,13 +327,13 @@ final class Scheduler {
         realTime = true;
     }
 
-    boolean hasEnded() {
+    public boolean hasEnded() {
         return ended;
     }
 
     /** Refuses all later calls, and lets go of the threads that still wait for a turn. */
-    void end() {
+    public void end() {
         ended = true;
-        strands.values().forEach(SimThread::grant);
+        threads.values().forEach(SimThread::grant);
     }
 }

@@ -1,4 +1,4 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.net;
 
 /** The cost of a frame on one kind of link: times in nanoseconds, and bandwidth in bytes per second. */
 public record LinkCost(long latency, long overhead, double bandwidth) {
@@ -12,7 +12,7 @@ public record LinkCost(long latency, long overhead, double bandwidth) {
     }
 
     /** Returns how many unread bytes a link holds: enough that back-pressure never slows a steady stream. */
-    long capacity() {
+    public long capacity() {
         return (long) Math.min(MOST_CAPACITY, LEAST_CAPACITY + bandwidth * 2e-9 * (double) (latency + overhead));
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The accesses to one rank's part of a window that a later one could race with. For each range of bytes it keeps the
  * last plain write, and since then each origin's latest access of each sort, so its size does not grow with time.
  */
-final class History {
+final class AccessHistory {
     /** An earlier access that races with the one being added, and bytes that they share. */
     record Conflict(MemoryAccess earlier, long from, long to) {}
 
@@ -21,17 +21,17 @@ final class History {
      * @param released what the atomic writers before {@code lastWrite} knew
      */
     private record Cell(
-            long end, List<MemoryAccess> accesses, @Nullable MemoryAccess lastWrite, Clock released) {
+            long end, List<MemoryAccess> accesses, @Nullable MemoryAccess lastWrite, VectorClock released) {
         Cell endingAt(long offset) {
             return new Cell(offset, accesses, lastWrite, released);
         }
 
         /** Returns what an atomic reader learns. */
-        Clock published() {
+        VectorClock published() {
             return lastWrite == null ? released : released.join(lastWrite.seen());
         }
 
-        Clock releasedBefore(MemoryAccess write) {
+        VectorClock releasedBefore(MemoryAccess write) {
             // A write already knows a plain write that it did not race with, and its own stream's.
             boolean known = lastWrite == null || !lastWrite.kind.atomic || lastWrite.stream.equals(write.stream);
             return known ? released : published();
@@ -75,9 +75,9 @@ final class History {
     }
 
     /** Returns the clock of a rank that has read some bytes atomically. */
-    Clock acquire(Clock clock, long from, long to) {
+    VectorClock acquire(VectorClock clock, long from, long to) {
         Long first = cells.floorKey(from);
-        Clock known = clock;
+        VectorClock known = clock;
         for (Cell cell : cells.subMap(first == null ? from : first, to).values()) {
             known = cell.end > from ? known.join(cell.published()) : known;
         }
@@ -99,7 +99,7 @@ final class History {
     }
 
     private void overwrite(MemoryAccess access, Map<Long, Cell> covered, long from, long to) {
-        Clock released = Clock.EMPTY;
+        VectorClock released = VectorClock.EMPTY;
         for (Cell cell : covered.values()) {
             released = released.join(cell.releasedBefore(access));
             entries -= cell.accesses.size();
@@ -113,7 +113,7 @@ final class History {
             Cell cell = cells.get(offset);
             if (cell == null) {
                 Long next = cells.higherKey(offset);
-                cell = new Cell(next == null ? to : Math.min(next, to), List.of(), null, Clock.EMPTY);
+                cell = new Cell(next == null ? to : Math.min(next, to), List.of(), null, VectorClock.EMPTY);
             }
             put(offset, cell.after(access));
             offset = cell.end;

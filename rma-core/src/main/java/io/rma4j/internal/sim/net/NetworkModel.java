@@ -1,8 +1,8 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.net;
 
 /** Which ranks share a host, and what joins the ranks of different hosts and of one. */
 public record NetworkModel(LinkCost between, LinkCost within, int ranksPerHost) {
-    int host(int rank) {
+    public int host(int rank) {
         return rank / ranksPerHost;
     }
 

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * barrier hold one clock between them, and a join visits only the branches that differ.
  */
 @SuppressWarnings("ReferenceEquality") // A shared branch is recognised by its identity.
-final class Clock {
-    static final Clock EMPTY = new Clock(0, null);
+final class VectorClock {
+    static final VectorClock EMPTY = new VectorClock(0, null);
 
     private static final int BITS = 4;
     private static final int WIDTH = 1 << BITS;
@@ -21,7 +21,7 @@ final class Clock {
 
     private final @Nullable Object root;
 
-    private Clock(int height, @Nullable Object root) {
+    private VectorClock(int height, @Nullable Object root) {
         this.height = height;
         this.root = root;
     }
@@ -35,19 +35,19 @@ final class Clock {
     }
 
     /** Returns a clock that has at least this value for the key. */
-    Clock raise(int key, long value) {
+    VectorClock raise(int key, long value) {
         if (get(key) >= value) {
             return this;
         }
-        Clock clock = this;
+        VectorClock clock = this;
         while (!clock.holds(key)) {
             clock = clock.taller();
         }
-        return new Clock(clock.height, with(clock.root, clock.height, key, value));
+        return new VectorClock(clock.height, with(clock.root, clock.height, key, value));
     }
 
     /** Returns the larger value of each key. Of equal branches it keeps the other's, so that receivers come to share. */
-    Clock join(Clock other) {
+    VectorClock join(VectorClock other) {
         if (this == other || other.root == null) {
             return this;
         }
@@ -58,16 +58,16 @@ final class Clock {
             return height < other.height ? taller().join(other) : join(other.taller());
         }
         Object joined = join(root, other.root, height);
-        return joined == other.root ? other : joined == root ? this : new Clock(height, joined);
+        return joined == other.root ? other : joined == root ? this : new VectorClock(height, joined);
     }
 
     /** Joins a range of clocks, some perhaps missing. Going by halves visits each differing branch only log n times. */
-    static Clock joinAll(@Nullable Clock[] clocks, int from, int to) {
+    static VectorClock joinAll(@Nullable VectorClock[] clocks, int from, int to) {
         if (to - from > 1) {
             int middle = (from + to) >>> 1;
             return joinAll(clocks, from, middle).join(joinAll(clocks, middle, to));
         }
-        Clock only = to > from ? clocks[from] : null;
+        VectorClock only = to > from ? clocks[from] : null;
         return only == null ? EMPTY : only;
     }
 
@@ -75,10 +75,10 @@ final class Clock {
         return (long) key >>> (BITS * (height + 1)) == 0;
     }
 
-    private Clock taller() {
+    private VectorClock taller() {
         @Nullable Object[] parent = new Object[WIDTH];
         parent[0] = root;
-        return new Clock(height + 1, parent);
+        return new VectorClock(height + 1, parent);
     }
 
     private static int slot(int key, int level) {

@@ -1,4 +1,4 @@
-package io.rma4j.internal.sim.race;
+package io.rma4j.internal.observer;
 
 import io.rma4j.internal.type.Cursor;
 import io.rma4j.internal.type.Shape;

@@ -1,4 +1,4 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.schedule;
 
 import io.rma4j.internal.sim.race.CallSite;
 import java.time.Duration;
@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * Watches a run from the thread that started it, in real time. It does nothing to a run whose ranks wait only in the
  * library, other than to see it end or deadlock. For any other, it keeps the turn moving, or gives up with a reason.
  */
-final class Supervisor {
+public final class Supervisor {
     /** Why watching ended. */
-    enum End {
+    public enum End {
         FINISHED,
         DEADLOCKED,
         /** The ranks only poll, or one neither blocks nor calls. */
@@ -21,12 +21,12 @@ final class Supervisor {
         CRASHED
     }
 
-    static final Duration STALL_LIMIT = Duration.ofSeconds(30);
+    public static final Duration STALL_LIMIT = Duration.ofSeconds(30);
 
     /** How long threads outside the library get to come back, when nothing else can happen. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
-    /** How long a blocked strand keeps the turn. Shorter blocks, as for a lock or a file, leave the run repeatable. */
+    /** How long a blocked thread keeps the turn. Shorter blocks, as for a lock or a file, leave the run repeatable. */
     private static final Duration BLOCKED_PATIENCE = Duration.ofMillis(500);
 
     private static final Duration SLEEPING_PATIENCE = Duration.ofSeconds(2);
@@ -34,7 +34,6 @@ final class Supervisor {
     private static final Duration SLOW_LOOK = Duration.ofMillis(10);
     private static final Duration QUICK_LOOK = Duration.ofNanos(200_000);
 
-    private final Cluster cluster;
     private final Scheduler scheduler;
     private final BooleanSupplier finished;
     private final Stopwatch sinceProgress = new Stopwatch();
@@ -45,18 +44,17 @@ final class Supervisor {
     private long timesRunning;
 
     /** {@code finished} says whether all ranks have ended, and is asked only with the turn. */
-    Supervisor(Cluster cluster, BooleanSupplier finished) {
-        this.cluster = cluster;
+    public Supervisor(Scheduler scheduler, BooleanSupplier finished) {
+        this.scheduler = scheduler;
         this.finished = finished;
-        scheduler = cluster.scheduler;
     }
 
     /** Lets the run go on until it ends, cannot, or has taken {@code timeout}. */
-    End watch(@Nullable Duration timeout) {
+    public End watch(@Nullable Duration timeout) {
         Stopwatch total = new Stopwatch();
         while (true) {
             hasTurn = (hasTurn || regainTurn(false)) && !scheduler.dispatch();
-            Duration stalled = sinceProgress.since(cluster.progress());
+            Duration stalled = sinceProgress.since(scheduler.progress());
             if (hasTurn && scheduler.crash() != null) {
                 return End.CRASHED;
             }
@@ -76,8 +74,8 @@ final class Supervisor {
         }
     }
 
-    /** Gets the turn back, and returns false if a strand will not give it up. */
-    boolean seizeTurn() {
+    /** Gets the turn back, and returns false if a thread will not give it up. */
+    public boolean seizeTurn() {
         Stopwatch total = new Stopwatch();
         scheduler.recall(true);
         while (!hasTurn && total.since(0).compareTo(GRACE) < 0) {
@@ -89,14 +87,14 @@ final class Supervisor {
     }
 
     /** Lets halted ranks unwind, for a bounded time. */
-    void drain() {
-        scheduler.away().forEach(strand -> strand.thread.interrupt());
+    public void drain() {
+        scheduler.away().forEach(thread -> thread.javaThread.interrupt());
         scheduler.markRealTime();
         scheduler.forgetCrash();
         watch(GRACE);
     }
 
-    void restoreInterrupt() {
+    public void restoreInterrupt() {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -107,9 +105,9 @@ final class Supervisor {
             return true;
         }
         return stalled.compareTo(GRACE) > 0
-                && sinceCall.since(cluster.calls()).compareTo(GRACE) > 0
+                && sinceCall.since(scheduler.calls()).compareTo(GRACE) > 0
                 && scheduler.away().stream()
-                        .map(strand -> strand.thread.getState())
+                        .map(thread -> thread.javaThread.getState())
                         .noneMatch(Supervisor::goesOn);
     }
 
@@ -129,18 +127,18 @@ final class Supervisor {
         if (urgently) {
             return scheduler.takeFrom(holder);
         }
-        if (!hasOverstayed(holder.thread) || !scheduler.takeFrom(holder)) {
+        if (!hasOverstayed(holder.javaThread) || !scheduler.takeFrom(holder)) {
             return false;
         }
         // A rank that joins a request's future comes back when its callback has run, which is at a fixed point.
-        if (cluster.openFutures.get() == 0 || !isBlocked(holder.thread)) {
+        if (!scheduler.expectsBlocking() || !isBlocked(holder.javaThread)) {
             scheduler.markRealTime();
         }
         return true;
     }
 
     private boolean hasOverstayed(Thread thread) {
-        long calls = cluster.calls();
+        long calls = scheduler.calls();
         Duration outside = sinceCall.since(calls);
         if (isBlocked(thread)) {
             Duration blocked = sinceRunning.since(calls + timesRunning);
@@ -164,7 +162,7 @@ final class Supervisor {
     }
 
     private boolean isEager() {
-        return scheduler.dependsOnRealTime() || cluster.openFutures.get() > 0;
+        return scheduler.dependsOnRealTime() || scheduler.expectsBlocking();
     }
 
     private void rest() {

@@ -1,4 +1,4 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.net;
 
 import java.util.SplittableRandom;
 
@@ -6,7 +6,7 @@ import java.util.SplittableRandom;
  * The delays that a seed adds. Each seed first draws a character for its run (how often and how far things are late, and
  * whether one rank or some links always are), since a bug that needs a long lead hides from uniform noise.
  */
-final class Jitter {
+public final class Jitter {
     private static final double[] ODDS = {0.02, 0.1, 0.3, 0.7};
     private static final double[] NAP_ODDS = {0, 0.02, 0.05, 0.15};
     private static final int NAP_DOUBLINGS = 8;
@@ -27,16 +27,15 @@ final class Jitter {
     private final long slowLinks;
     private final int maxFrame;
 
-    Jitter(Scenario scenario, SplittableRandom random) {
-        LinkCost cost = scenario.network().between();
+    public Jitter(LinkCost cost, int ranks, boolean varied, SplittableRandom random) {
         this.random = random;
-        varied = scenario.varied();
+        this.varied = varied;
         unit = Math.max(1_000, cost.latency() + 2 * cost.overhead());
         callOdds = ODDS[random.nextInt(ODDS.length)];
         napOdds = NAP_ODDS[random.nextInt(NAP_ODDS.length)];
         frameOdds = ODDS[random.nextInt(ODDS.length)];
         doublings = random.nextInt(2, 9);
-        slowRank = random.nextBoolean() ? random.nextInt(scenario.ranks()) : -1;
+        slowRank = random.nextBoolean() ? random.nextInt(ranks) : -1;
         slowLinks = random.nextBoolean() ? aQuarterOfTheBits(random) : 0;
         maxFrame = FRAME_LIMITS[varied ? random.nextInt(FRAME_LIMITS.length) : FRAME_LIMITS.length - 1];
     }
@@ -46,12 +45,12 @@ final class Jitter {
         return half & random.nextLong();
     }
 
-    int maxFrame() {
+    public int maxFrame() {
         return maxFrame;
     }
 
     /** Returns how long a rank is delayed before or after a call. A nap lets the others finish whole epochs. */
-    long stall(int rank) {
+    public long stall(int rank) {
         if (varied && random.nextDouble() < napOdds) {
             return random.nextLong(unit << NAP_DOUBLINGS);
         }
@@ -59,7 +58,7 @@ final class Jitter {
     }
 
     /** Returns how long a background thread takes to notice a frame. */
-    long wakeUpDelay() {
+    public long wakeUpDelay() {
         return varied && random.nextDouble() < callOdds ? delay() : 0;
     }
 
@@ -73,12 +72,12 @@ final class Jitter {
     }
 
     /** Returns how often a request denies being done, when it is. */
-    int denials() {
+    public int denials() {
         return varied ? random.nextInt(MOST_DENIALS + 1) : 0;
     }
 
     /** Returns a time from none to a few messages' worth. */
-    long moment() {
+    public long moment() {
         return random.nextLong(4 * unit);
     }
 

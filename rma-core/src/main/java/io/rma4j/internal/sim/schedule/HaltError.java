@@ -1,10 +1,10 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.schedule;
 
 /** Unwinds a rank that was killed, or whose run was stopped. It is an error, so that a body does not handle it. */
-final class HaltError extends Error {
+public final class HaltError extends Error {
     private static final long serialVersionUID = 1;
 
-    HaltError(String reason) {
+    public HaltError(String reason) {
         super(reason);
     }
 }

@@ -1,18 +1,18 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.schedule;
 
+import io.rma4j.internal.observer.ObservedCall;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that takes turns: a rank's body, a callback, a thread that a body started, or the supervisor. */
-final class SimThread {
-    final Thread thread;
+public final class SimThread {
+    public final Thread javaThread;
 
-    /** Orders strands that come back at the same moment. */
+    /** Orders threads that come back at the same moment. */
     final long number;
 
     /** The innermost call of the user's that it is in. */
-    @Nullable
-    SimCall call;
+    public @Nullable ObservedCall call;
 
     /** Whether it has given up its turn, and has not been made ready since. */
     boolean suspended;
@@ -28,15 +28,15 @@ final class SimThread {
 
     private volatile boolean granted;
 
-    SimThread(Thread thread, long number) {
-        this.thread = thread;
+    SimThread(Thread javaThread, long number) {
+        this.javaThread = javaThread;
         this.number = number;
     }
 
-    /** The volatile write hands all of the simulator's state to this strand's thread. */
+    /** The volatile write hands all of the simulator's state to this thread's thread. */
     void grant() {
         granted = true;
-        LockSupport.unpark(thread);
+        LockSupport.unpark(javaThread);
     }
 
     boolean takeTurn() {

@@ -1,7 +1,7 @@
-package io.rma4j.internal.sim;
+package io.rma4j.internal.sim.net;
 
 /** Works out when frames arrive, given who else is using the wires. */
-final class Fabric {
+public final class Fabric {
     private final NetworkModel network;
     private final Jitter jitter;
 
@@ -10,7 +10,7 @@ final class Fabric {
     private final long[] inboundFree;
     private final long[] localFree;
 
-    Fabric(NetworkModel network, int ranks, Jitter jitter) {
+    public Fabric(NetworkModel network, int ranks, Jitter jitter) {
         this.network = network;
         this.jitter = jitter;
         outboundFree = new long[network.host(ranks - 1) + 1];
@@ -18,12 +18,12 @@ final class Fabric {
         localFree = new long[ranks];
     }
 
-    LinkCost cost(int from, int to) {
+    public LinkCost cost(int from, int to) {
         return network.cost(from, to);
     }
 
     /** Returns the time at which a frame that is sent at {@code time} reaches the other host, if nothing is in its way. */
-    long travel(int from, int to, int bytes, long time) {
+    public long travel(int from, int to, int bytes, long time) {
         LinkCost cost = cost(from, to);
         boolean local = network.isLocal(from, to);
         long[] free = local ? localFree : outboundFree;
@@ -33,7 +33,7 @@ final class Fabric {
     }
 
     /** Returns the time at which a frame that reaches its host at {@code time} is in, behind those that came before. */
-    long land(int from, int to, int bytes, long time) {
+    public long land(int from, int to, int bytes, long time) {
         if (network.isLocal(from, to)) {
             return time;
         }

@@ -1,0 +1,52 @@
+package io.rma4j.internal.sim;
+
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
+import io.rma4j.internal.sim.race.GroupOrder;
+import io.rma4j.internal.sim.race.WindowMember;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Watches one rank's calls on one communicator, window or mailbox. */
+final class ContextObserver implements Observer {
+    final SimRank rank;
+    final GroupOrder group;
+
+    /** The rank as the context's group numbers it. */
+    final int member;
+
+    final PendingRequests requests = new PendingRequests();
+
+    private @Nullable WindowMember window;
+
+    ContextObserver(SimRank rank, GroupOrder group, int member) {
+        this.rank = rank;
+        this.group = group;
+        this.member = member;
+    }
+
+    @Override
+    public ObservedCall begin(CallType type, String name, int peer) {
+        if (!SimCall.takeTurn(rank, type)) {
+            return ObservedCall.NONE;
+        }
+        ContextCall call = new ContextCall(this, type, name, peer);
+        call.admit();
+        call.prepare();
+        return call;
+    }
+
+    @Override
+    public void isWindowOf(int elementBytes) {
+        window = new WindowMember(group.window(elementBytes), member);
+    }
+
+    boolean isWindow() {
+        return window != null;
+    }
+
+    WindowMember window() {
+        return Objects.requireNonNull(window, "an epoch call on something that is not a window");
+    }
+}

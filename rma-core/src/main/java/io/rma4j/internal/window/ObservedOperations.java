@@ -1,0 +1,105 @@
+package io.rma4j.internal.window;
+
+import io.rma4j.Op;
+import io.rma4j.Request;
+import io.rma4j.internal.engine.Completion;
+import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Span;
+import io.rma4j.internal.observer.AccessType;
+import io.rma4j.internal.observer.CallType;
+import io.rma4j.internal.observer.Footprint;
+import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.route.OperationKind;
+import io.rma4j.internal.window.route.Route;
+import io.rma4j.internal.window.route.Transfer;
+import org.jspecify.annotations.Nullable;
+
+/** Issues a window's operations, which have passed their checks, while reporting them to an {@link Observer}. */
+final class ObservedOperations {
+    private final Context context;
+
+    ObservedOperations(Context context) {
+        this.context = context;
+    }
+
+    long scalar(Route route, OperationKind kind, long offset, Element type, Op op, long bits, long expected) {
+        boolean exchanges = kind == OperationKind.COMPARE_AND_EXCHANGE;
+        CallType callType = op == Op.NO_OP || exchanges ? CallType.POLL : CallType.OTHER;
+        try (ObservedCall call = context.observe(callType, name(kind), route.rank)) {
+            report(call, kind, op, new Footprint(offset, null, type.bytes()));
+            long old = route.scalar(kind, offset, type, op, bits, expected);
+            if (exchanges && old == expected) {
+                call.madeProgress();
+            }
+            return old;
+        }
+    }
+
+    /** Returns a request if, and only if, the transfer is async. */
+    @Nullable
+    Request transfer(Route route, Transfer transfer) {
+        CallType type = transfer.writes() || transfer.async ? CallType.OTHER : CallType.POLL;
+        try (ObservedCall call =
+                context.observe(type, name(transfer.kind) + (transfer.async ? "Async" : ""), route.rank)) {
+            if (transfer.hasSource()) {
+                reportBuffer(call, transfer.source, false, transfer.async);
+            }
+            if (transfer.kind.fetches()) {
+                reportBuffer(call, transfer.result, true, transfer.async);
+            }
+            report(call, transfer.kind, transfer.op, footprint(transfer));
+            Request unfinished = route.transfer(transfer);
+            if (!transfer.async) {
+                return call.returning(unfinished);
+            }
+            return call.started(unfinished != null ? unfinished : Completion.done(context.engine()));
+        }
+    }
+
+    void putSignal(Route route, Transfer put, long signalOffset, long signal, Op op) {
+        try (ObservedCall call = context.observe(CallType.OTHER, "putSignal", route.rank)) {
+            reportBuffer(call, put.source, false, false);
+            call.accesses(AccessType.SIGNALLED_PUT, footprint(put));
+            call.accesses(AccessType.SIGNAL, new Footprint(signalOffset, null, Long.BYTES));
+            route.putSignal(put, signalOffset, signal, op);
+        }
+    }
+
+    private static void reportBuffer(ObservedCall call, Span span, boolean written, boolean borrowed) {
+        Buffer buffer = new Buffer(span.memory(), span.type());
+        if (borrowed) {
+            span.reset(call.borrows(buffer, written).memory(), 0, buffer.type());
+        } else {
+            call.uses(buffer, written);
+        }
+    }
+
+    private static Footprint footprint(Transfer transfer) {
+        return new Footprint(transfer.offset, transfer.targetType, transfer.size);
+    }
+
+    private static void report(ObservedCall call, OperationKind kind, Op op, Footprint footprint) {
+        AccessType type = switch (kind) {
+            case PUT -> AccessType.PUT;
+            case GET -> AccessType.GET;
+            case ACCUMULATE -> op == Op.NO_OP ? null : AccessType.ACCUMULATE;
+            case GET_AND_ACCUMULATE -> op == Op.NO_OP ? AccessType.ATOMIC_GET : AccessType.GET_AND_ACCUMULATE;
+            case COMPARE_AND_EXCHANGE -> AccessType.COMPARE_AND_EXCHANGE;
+        };
+        if (type != null) {
+            call.accesses(type, footprint);
+        }
+    }
+
+    private static String name(OperationKind kind) {
+        return switch (kind) {
+            case PUT -> "put";
+            case GET -> "get";
+            case ACCUMULATE -> "accumulate";
+            case GET_AND_ACCUMULATE -> "getAndAccumulate";
+            case COMPARE_AND_EXCHANGE -> "compareAndExchange";
+        };
+    }
+}
