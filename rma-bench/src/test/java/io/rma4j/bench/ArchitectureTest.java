@@ -27,6 +27,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -54,6 +56,8 @@ class ArchitectureTest {
             List.of(""),
             List.of("datatype"),
             List.of("internal.type"));
+
+    private static final int MOST_CLASSES = 22;
 
     private static final String[] PLUG_INS = {"io.rma4j.transport.shm..", "io.rma4j.transport.netty.."};
 
@@ -141,6 +145,26 @@ class ArchitectureTest {
                         .isEmpty();
             }
         }
+    }
+
+    @Test
+    void noTwoClassesShareASimpleName() {
+        assertThat(topLevelClassesBy(JavaClass::getSimpleName).values())
+                .filteredOn(same -> same.size() > 1)
+                .isEmpty();
+    }
+
+    @Test
+    void noPackageHoldsMoreThanANewcomerCanSurvey() {
+        assertThat(topLevelClassesBy(JavaClass::getPackageName).values())
+                .filteredOn(all -> all.size() > MOST_CLASSES)
+                .isEmpty();
+    }
+
+    private static Map<String, List<String>> topLevelClassesBy(Function<JavaClass, String> key) {
+        return LIBRARY.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().endsWith("-info"))
+                .collect(Collectors.groupingBy(key, Collectors.mapping(JavaClass::getName, Collectors.toList())));
     }
 
     @Test
