@@ -13,9 +13,9 @@ final class OperationExecutor implements OperationSink {
     private final MemorySegment payload;
     private final MemorySegment received;
     private final DoubleConsumer delays;
-    private final PendingRequests sends = new PendingRequests(MOST_UNFINISHED_SENDS);
+    private final PendingMessages sends = new PendingMessages(MOST_UNFINISHED_SENDS);
     // Only the communicator limits receives: waiting for one here could delay a send that its sender is waiting for.
-    private final PendingRequests receives = new PendingRequests(Integer.MAX_VALUE);
+    private final PendingMessages receives = new PendingMessages(Integer.MAX_VALUE);
     // Buffered sends have no request number, so they are filed under negative ones.
     private long bufferedSends;
 

@@ -85,7 +85,7 @@ class ReplayTest {
     @Test
     void atTheLimitOfUnfinishedSendsAnyOneThatEndsMakesRoom() {
         job(1).run(world -> {
-            PendingRequests sends = new PendingRequests(128);
+            PendingMessages sends = new PendingMessages(128);
             MemorySegment large = Arena.ofAuto().allocate(100_000);
             MemorySegment into = Arena.ofAuto().allocate(100_000);
             // The first 127 sends have no receive yet, so waiting for the oldest would never end.

@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Requests by number, forgotten once they are done, whether or not anybody waits for them. */
-final class PendingRequests {
+final class PendingMessages {
     private static final int FIRST_SWEEP = 128;
 
     private final Map<Long, Request> requests = new LinkedHashMap<>();
     private final int limit;
     private int nextSweep = FIRST_SWEEP;
 
-    PendingRequests(int limit) {
+    PendingMessages(int limit) {
         this.limit = limit;
     }
 
@@ -39,7 +39,7 @@ final class PendingRequests {
     }
 
     private void sweep() {
-        requests.values().removeIf(PendingRequests::succeeded);
+        requests.values().removeIf(PendingMessages::succeeded);
         if (requests.size() >= limit) {
             // Not the oldest: its receive may come after those of sends that this rank has yet to start.
             List<Long> numbers = List.copyOf(requests.keySet());
