@@ -58,9 +58,9 @@ final class Authenticator {
     /** Ends every connection and thread. */
     void close() {
         stopListening();
-        Deadline.join(acceptor, PROOF_LIMIT);
+        TimedCall.join(acceptor, PROOF_LIMIT);
         connections.values().forEach(PmiConnection::closeQuietly);
-        List.copyOf(connections.keySet()).forEach(thread -> Deadline.join(thread, PROOF_LIMIT));
+        List.copyOf(connections.keySet()).forEach(thread -> TimedCall.join(thread, PROOF_LIMIT));
     }
 
     private void acceptAll() {

@@ -64,7 +64,7 @@ final class JobStore {
                     .limit(16)
                     .mapToObj(Integer::toString)
                     .collect(Collectors.joining(", ", late > 1 ? "ranks " : "rank ", late > 16 ? " and others" : ""));
-            fail(refusal(names + " did not join within " + Deadline.describe(waited) + " (rma.join.timeout)"));
+            fail(refusal(names + " did not join within " + TimedCall.describe(waited) + " (rma.join.timeout)"));
         }
     }
 

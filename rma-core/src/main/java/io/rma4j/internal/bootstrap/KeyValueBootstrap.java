@@ -9,8 +9,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collective exchanges over a launcher's key-value store. All ranks call the same ones in the same order.
@@ -26,21 +29,20 @@ public final class KeyValueBootstrap implements Bootstrap {
     private static final String EVERYONE = "a";
     private static final Duration ABORT_LIMIT = Duration.ofSeconds(2);
 
+    /** Rank 0 may finish an exchange first, and must not take its server away from those who still read from it. */
+    private static final Duration LINGER = Duration.ofSeconds(3);
+
     private final KeyValueStore store;
     private final Duration timeout;
-    private final Runnable afterwards;
+    private final @Nullable PmiServer ownServer;
     private volatile boolean released;
     private int round;
 
-    /** {@code afterwards} runs once this rank has let go of the store. */
-    KeyValueBootstrap(KeyValueStore store, Duration timeout, Runnable afterwards) {
+    /** {@code ownServer} is the server that this rank runs for the job, if any. It is closed when the rank leaves. */
+    KeyValueBootstrap(KeyValueStore store, Duration timeout, @Nullable PmiServer ownServer) {
         this.store = store;
         this.timeout = timeout;
-        this.afterwards = afterwards;
-    }
-
-    static KeyValueBootstrap open(Deadline.Call<KeyValueStore> opener, Duration timeout) throws IOException {
-        return new KeyValueBootstrap(Deadline.call(timeout, opener, () -> {}), timeout, () -> {});
+        this.ownServer = ownServer;
     }
 
     @Override
@@ -61,11 +63,7 @@ public final class KeyValueBootstrap implements Bootstrap {
     @Override
     public List<byte[]> allGather(byte[] mine) throws IOException {
         requireFit(mine);
-        return nextRound(() -> {
-            put(EVERYONE, mine);
-            store.fence();
-            return getFromAll(EVERYONE);
-        });
+        return new Round(Map.of(EVERYONE, mine), EVERYONE, 0, size()).exchange();
     }
 
     /** Gives {@code toEach.get(r)} to rank r, and returns what each rank gave to this one. */
@@ -74,27 +72,19 @@ public final class KeyValueBootstrap implements Bootstrap {
             throw new IllegalArgumentException(
                     "an all-to-all among " + size() + " ranks was given " + toEach.size() + " values");
         }
-        toEach.forEach(KeyValueBootstrap::requireFit);
-        return nextRound(() -> {
-            for (int peer = 0; peer < size(); peer++) {
-                put(Integer.toString(peer), toEach.get(peer));
-            }
-            store.fence();
-            return getFromAll(Integer.toString(rank()));
-        });
+        Map<String, byte[]> values = new HashMap<>();
+        for (int peer = 0; peer < size(); peer++) {
+            requireFit(toEach.get(peer));
+            values.put(Integer.toString(peer), toEach.get(peer));
+        }
+        return new Round(values, Integer.toString(rank()), 0, size()).exchange();
     }
 
     /** Returns the {@code value} of {@code root}; that of the others is ignored. */
     public byte[] broadcast(int root, byte[] value) throws IOException {
         Objects.checkIndex(root, size());
         requireFit(value);
-        return nextRound(() -> {
-            if (rank() == root) {
-                put(EVERYONE, value);
-            }
-            store.fence();
-            return get(root, EVERYONE);
-        });
+        return new Round(rank() == root ? Map.of(EVERYONE, value) : Map.of(), EVERYONE, root, root + 1).exchange().getFirst();
     }
 
     /** Returns the {@code value} of the lowest rank that names the same {@code host}. */
@@ -113,13 +103,13 @@ public final class KeyValueBootstrap implements Bootstrap {
     @Override
     public void abort(int status, String reason) throws IOException {
         if (!released) {
-            Deadline.call(
-                    ABORT_LIMIT,
-                    () -> {
-                        store.abort(status, reason);
-                        return true;
-                    },
-                    () -> {});
+            new TimedCall<Boolean>() {
+                @Override
+                Boolean call() throws IOException {
+                    store.abort(status, reason);
+                    return true;
+                }
+            }.within(ABORT_LIMIT);
         }
     }
 
@@ -128,7 +118,9 @@ public final class KeyValueBootstrap implements Bootstrap {
         if (!released) {
             released = true;
             store.release();
-            afterwards.run();
+            if (ownServer != null) {
+                ownServer.closeWhenLeft(LINGER);
+            }
         }
     }
 
@@ -136,22 +128,63 @@ public final class KeyValueBootstrap implements Bootstrap {
     public void close() throws IOException {
         if (!released) {
             try {
-                nextRound(() -> {
-                    store.finish();
-                    return true;
-                });
+                new TimedCall<Boolean>() {
+                    @Override
+                    Boolean call() throws IOException {
+                        store.finish();
+                        return true;
+                    }
+
+                    @Override
+                    void cancel() {
+                        abandon();
+                    }
+                }.within(timeout);
             } finally {
                 abandon();
             }
         }
     }
 
-    private <T> T nextRound(Deadline.Call<T> exchange) throws IOException {
-        if (released) {
-            throw new IllegalStateException("rank " + rank() + " has left its job");
+    /** One exchange: this rank's puts, a fence, and a get from each of a range of ranks. */
+    private final class Round extends TimedCall<List<byte[]>> {
+        private final Map<String, byte[]> byAddressee;
+        private final String addressee;
+        private final int firstOwner;
+        private final int endOwner;
+
+        Round(Map<String, byte[]> byAddressee, String addressee, int firstOwner, int endOwner) {
+            this.byAddressee = byAddressee;
+            this.addressee = addressee;
+            this.firstOwner = firstOwner;
+            this.endOwner = endOwner;
         }
-        round++;
-        return Deadline.call(timeout, exchange, this::abandon);
+
+        List<byte[]> exchange() throws IOException {
+            if (released) {
+                throw new IllegalStateException("rank " + rank() + " has left its job");
+            }
+            round++;
+            return within(timeout);
+        }
+
+        @Override
+        List<byte[]> call() throws IOException {
+            for (Map.Entry<String, byte[]> value : byAddressee.entrySet()) {
+                put(value.getKey(), value.getValue());
+            }
+            store.fence();
+            List<byte[]> values = new ArrayList<>();
+            for (int owner = firstOwner; owner < endOwner; owner++) {
+                values.add(get(owner, addressee));
+            }
+            return values;
+        }
+
+        @Override
+        void cancel() {
+            abandon();
+        }
     }
 
     private static void requireFit(byte[] value) {
@@ -169,14 +202,6 @@ public final class KeyValueBootstrap implements Bootstrap {
                     key(rank(), addressee, start / limit),
                     text.substring(start, Math.min(text.length(), start + limit)));
         }
-    }
-
-    private List<byte[]> getFromAll(String addressee) throws IOException {
-        List<byte[]> values = new ArrayList<>();
-        for (int owner = 0; owner < size(); owner++) {
-            values.add(get(owner, addressee));
-        }
-        return values;
     }
 
     private byte[] get(int owner, String addressee) throws IOException {

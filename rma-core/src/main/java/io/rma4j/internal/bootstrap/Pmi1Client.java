@@ -44,7 +44,7 @@ final class Pmi1Client implements KeyValueStore {
     }
 
     /** Joins by the descriptor or the port that another project's launcher offers. */
-    static Pmi1Client open(Environment environment, Duration timeout) throws IOException {
+    static KeyValueStore open(Environment environment, Duration timeout) throws IOException {
         PmiConnection connection = PmiConnection.toLauncher(environment, timeout);
         Server server = new Server("the launcher", false);
         try {

@@ -21,7 +21,7 @@ final class Pmi2Client implements KeyValueStore {
         job = call("job-getid", "").text("jobid");
     }
 
-    static Pmi2Client open(Environment environment, Duration timeout) throws IOException {
+    static KeyValueStore open(Environment environment, Duration timeout) throws IOException {
         int rank = environment.number(environment.has("PMI_FD") ? "PMI_RANK" : "PMI_ID");
         PmiConnection connection = PmiConnection.toLauncher(environment, timeout);
         try {

@@ -16,22 +16,24 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A connection that carries PMI's text. One thread at a time reads; any thread may write or close. */
 final class PmiConnection implements Closeable {
     /** The longest line or message, in bytes. */
     static final int MAX_MESSAGE = 16 << 10;
 
-    private static final Pattern ADDRESS = Pattern.compile("(?:\\[([^]]+)]|([^:\\s/]+)):(\\d{1,5})");
+    private static final String ADDRESS = "(?:\\[([^]]+)]|([^:\\s/]+)):(\\d{1,5})";
 
     private final InputStream in;
     private final OutputStream out;
-    private final Closeable resource;
+    private final @Nullable Closeable resource;
 
     /** A field, so that a read that times out loses nothing. */
     private final StringBuilder line = new StringBuilder();
 
-    PmiConnection(InputStream in, OutputStream out, Closeable resource) {
+    /** Closing the connection closes {@code resource}, if there is one. */
+    PmiConnection(InputStream in, OutputStream out, @Nullable Closeable resource) {
         this.in = new BufferedInputStream(in);
         this.out = out;
         this.resource = resource;
@@ -76,7 +78,7 @@ final class PmiConnection implements Closeable {
 
     /** Parses {@code host:port} or {@code [IPv6]:port}, without looking the host up. */
     static Optional<InetSocketAddress> parseAddress(String text) {
-        Matcher match = ADDRESS.matcher(text);
+        Matcher match = Pattern.compile(ADDRESS).matcher(text);
         int port = match.matches() ? Integer.parseInt(match.group(3)) : 0;
         return port < 1 || port > 65535
                 ? Optional.empty()
@@ -142,7 +144,7 @@ final class PmiConnection implements Closeable {
 
     @Override
     public void close() {
-        closeQuietly(resource);
+ if (resource != null) { closeQuietly(resource); }
     }
 
     static void closeQuietly(Closeable resource) {

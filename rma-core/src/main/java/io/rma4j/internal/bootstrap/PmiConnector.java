@@ -1,11 +1,13 @@
 package io.rma4j.internal.bootstrap;
 
+import io.rma4j.bootstrap.Bootstrap;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Connects a rank to a {@link PmiServer}: the one in our launcher, or the one in rank 0 at a root address. */
 public final class PmiConnector {
@@ -63,12 +65,17 @@ public final class PmiConnector {
         }
     }
 
-    /** Joins the job. {@code afterwards} runs once this rank has left it. */
-    KeyValueBootstrap join(Runnable afterwards) throws IOException {
+    /** Joins the job. {@code ownServer} is the server if this rank runs it, to be closed when the rank leaves. */
+    Bootstrap join(@Nullable PmiServer ownServer) throws IOException {
         Duration limit = timeout.plus(SLACK);
         // Each read has a timeout of its own; the outer one is for a name look-up that hangs.
-        KeyValueStore store = Deadline.call(limit.plus(ATTEMPT), this::keepTrying, () -> {});
-        return new KeyValueBootstrap(store, limit, afterwards);
+        KeyValueStore store = new TimedCall<KeyValueStore>() {
+            @Override
+            KeyValueStore call() throws IOException {
+                return keepTrying();
+            }
+        }.within(limit.plus(ATTEMPT));
+        return new KeyValueBootstrap(store, limit, ownServer);
     }
 
     private KeyValueStore keepTrying() throws IOException {
@@ -85,7 +92,7 @@ public final class PmiConnector {
                 }
                 if (end - System.nanoTime() < 0) {
                     throw new IOException(
-                            "cannot reach " + server + " within " + Deadline.describe(timeout) + " (rma.join.timeout): "
+                            "cannot reach " + server + " within " + TimedCall.describe(timeout) + " (rma.join.timeout): "
                                     + e,
                             e);
                 }

@@ -37,7 +37,7 @@ final class PmixClient implements KeyValueStore {
         size = get(WHOLE_JOB, "pmix.job.size", UINT32, value -> value.get(JAVA_INT, VALUE_DATA));
     }
 
-    static PmixClient open(PmixLibrary library) throws IOException {
+    static KeyValueStore open(PmixLibrary library) throws IOException {
         MemorySegment self = Arena.ofAuto().allocate(PROC_BYTES, Long.BYTES);
         library.call("PMIx_Init", self, NULL, 0L);
         return new PmixClient(library, self);
@@ -112,13 +112,16 @@ final class PmixClient implements KeyValueStore {
         }
     }
 
+    /** Older libraries have no function for this. They allocate a value, and a string in it, with libc's malloc. */
     private void free(MemorySegment value) throws IOException {
         if (library.has("PMIx_Value_free")) {
             library.callVoid("PMIx_Value_free", value, 1L);
-        } else {
-            library.callVoid("PMIx_Value_destruct", value);
-            library.callVoid("free", value);
+            return;
         }
+        if (value.get(JAVA_SHORT, 0) == STRING) {
+            library.callVoid("free", value.get(ADDRESS, VALUE_DATA));
+        }
+        library.callVoid("free", value);
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.rma4j.Settings;
 import io.rma4j.internal.config.Setting;
@@ -15,21 +14,18 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Finds {@code libpmix}, version 4.2 or later, and calls its functions. */
+/** Finds {@code libpmix}, version 2 or later, and calls its functions. */
 @SuppressWarnings("restricted")
 final class PmixLibrary {
     private final SymbolLookup symbols;
     private final Map<String, MethodHandle> functions = new ConcurrentHashMap<>();
 
-    private PmixLibrary(SymbolLookup symbols) {
+    PmixLibrary(SymbolLookup symbols) {
         this.symbols = symbols.or(Linker.nativeLinker().defaultLookup());
     }
 
@@ -55,25 +51,16 @@ final class PmixLibrary {
     /** The launcher's own copy comes first: it matches the server, and mpirun puts it on no search path. */
     private static List<String> usualPlaces() {
         List<String> places = new ArrayList<>();
-        Optional<ProcessHandle> ancestor = ProcessHandle.current().parent();
-        while (ancestor.isPresent() && places.isEmpty()) {
-            mappedCopy(ancestor.get().pid()).ifPresent(places::add);
-            ancestor = ancestor.get().parent();
+        for (String pid = ProcessTree.parent("self"); !pid.isEmpty() && places.isEmpty(); pid = ProcessTree.parent(pid)) {
+            String maps = ProcessTree.read("/proc/" + pid + "/maps");
+            int name = maps.indexOf("/libpmix.so");
+            if (name >= 0) {
+                places.add(maps.substring(maps.indexOf('/', maps.lastIndexOf('\n', name)), maps.indexOf('\n', name)));
+            }
         }
         places.add("libpmix.so.2");
         places.add(System.mapLibraryName("pmix"));
         return places;
-    }
-
-    private static Optional<String> mappedCopy(long pid) {
-        try {
-            return Files.readAllLines(Path.of("/proc/" + pid + "/maps"), ISO_8859_1).stream()
-                    .filter(line -> line.contains("/libpmix.so"))
-                    .map(line -> line.substring(line.indexOf('/')))
-                    .findFirst();
-        } catch (IOException _) {
-            return Optional.empty(); // Another user's process, or not Linux.
-        }
     }
 
     boolean has(String function) {
@@ -105,7 +92,7 @@ final class PmixLibrary {
                     .computeIfAbsent(function, _ -> bind(function, hasStatus, arguments))
                     .invokeWithArguments(arguments);
         } catch (Throwable e) {
-            throw new IOException("cannot call " + function + " (PMIx 4.2 or later is needed): " + e, e);
+            throw new IOException("cannot call " + function + " (PMIx 2 or later is needed): " + e, e);
         }
     }
 

@@ -14,16 +14,9 @@ import java.util.stream.Stream;
 
 /** Starts a job that has no launcher: rank 0 serves PMI at an address that every rank is told. */
 final class RootAddress {
-    /** Rank 0 may finish an exchange first, and must not take the store away from those who still read it. */
-    private static final Duration LINGER = Duration.ofSeconds(3);
+    
 
     private RootAddress() {}
-
-    /** Returns whether the user meant to start this way, even if some setting is missing. */
-    static boolean isMeant(Settings settings) {
-        return Stream.of(Setting.ROOT, Setting.RANK, Setting.SIZE)
-                .anyMatch(setting -> settings.text(setting.key()).isPresent());
-    }
 
     static Bootstrap open(Settings settings, Duration timeout) throws IOException {
         List<String> missing = Stream.of(Setting.ROOT, Setting.RANK, Setting.SIZE, Setting.SECRET)
@@ -46,7 +39,7 @@ final class RootAddress {
         }
         return rank == 0
                 ? serve(root, secret, size, timeout)
-                : PmiConnector.ofRoot(root, secret, rank, size, timeout).join(() -> {});
+                : PmiConnector.ofRoot(root, secret, rank, size, timeout).join(null);
     }
 
     private static Bootstrap serve(InetSocketAddress root, String secret, int size, Duration timeout)
@@ -64,7 +57,7 @@ final class RootAddress {
         try {
             InetSocketAddress self =
                     new InetSocketAddress(own.orElse(InetAddress.getLoopbackAddress()), root.getPort());
-            return PmiConnector.ofRoot(self, secret, 0, size, timeout).join(() -> server.closeWhenLeft(LINGER));
+            return PmiConnector.ofRoot(self, secret, 0, size, timeout).join(server);
         } catch (IOException | RuntimeException e) {
             server.close();
             throw e;

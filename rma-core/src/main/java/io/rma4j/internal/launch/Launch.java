@@ -1,6 +1,6 @@
 package io.rma4j.internal.launch;
 
-import io.rma4j.internal.bootstrap.Deadline;
+import io.rma4j.internal.bootstrap.TimedCall;
 import io.rma4j.internal.bootstrap.PmiServer;
 import io.rma4j.internal.platform.Threads;
 import java.io.IOException;
@@ -115,7 +115,7 @@ public final class Launch {
 
     private void awaitExits(Duration limit) {
         long end = System.nanoTime() + limit.toNanos();
-        waiters.forEach(waiter -> Deadline.join(waiter, Duration.ofNanos(end - System.nanoTime())));
+        waiters.forEach(waiter -> TimedCall.join(waiter, Duration.ofNanos(end - System.nanoTime())));
     }
 
     private int report() throws IOException {

@@ -1,6 +1,6 @@
 package io.rma4j.internal.launch;
 
-import io.rma4j.internal.bootstrap.Deadline;
+import io.rma4j.internal.bootstrap.TimedCall;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -45,7 +45,7 @@ final class LineForwarder {
      */
     void finish() {
         long seen = chunksTaken();
-        while (!Deadline.join(thread, SILENCE)) {
+        while (!TimedCall.join(thread, SILENCE)) {
             long now = chunksTaken();
             if (now == seen) {
                 showHeld();

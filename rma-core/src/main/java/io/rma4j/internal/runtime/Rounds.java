@@ -14,42 +14,30 @@ import java.util.List;
 /** The exchanges of start-up. In each a rank gives some fields or an error, so that one's trouble ends them all. */
 final class Rounds {
     /** Changes whenever ranks of two versions could not work together. */
-    private static final int PROTOCOL = 1;
+    private static final int PROTOCOL = 2;
 
     private static final int FAILED = -1;
 
-    /** What one rank does before an exchange. */
-    interface Step {
-        List<byte[]> run() throws IOException;
-    }
-
     private Rounds() {}
 
-    /** Runs a step that gives {@code count} fields, and returns every rank's. */
-    static List<List<byte[]>> exchange(Bootstrap bootstrap, int count, Step step) throws IOException {
-        RuntimeException problem = null;
-        List<byte[]> fields;
+    /** Tells the other ranks, in place of this rank's fields, what went wrong, and returns the exception to throw. */
+    static RuntimeException fail(Bootstrap bootstrap, Exception cause) {
+        RuntimeException problem = cause instanceof RuntimeException unchecked
+                ? unchecked
+                : new RmaException("rank " + bootstrap.rank() + ": " + cause.getMessage(), cause);
         try {
-            fields = step.run();
+            var _ = bootstrap.allGather(
+                    encode(FAILED, List.of(String.valueOf(cause.getMessage()).getBytes(UTF_8))));
         } catch (IOException | RuntimeException e) {
-            problem = e instanceof RuntimeException unchecked
-                    ? unchecked
-                    : new RmaException("rank " + bootstrap.rank() + ": " + e.getMessage(), e);
-            fields = List.of(String.valueOf(e.getMessage()).getBytes(UTF_8));
-        }
-        List<byte[]> all;
-        try {
-            all = bootstrap.allGather(encode(problem == null ? count : FAILED, fields));
-        } catch (IOException | RuntimeException e) {
-            if (problem == null) {
-                throw e;
-            }
             problem.addSuppressed(e);
-            throw problem;
         }
-        if (problem != null) {
-            throw problem;
-        }
+        return problem;
+    }
+
+    /** Returns every rank's fields. All give the same number of them. */
+    static List<List<byte[]>> exchange(Bootstrap bootstrap, List<byte[]> fields) throws IOException {
+        int count = fields.size();
+        List<byte[]> all = bootstrap.allGather(encode(count, fields));
         if (all.size() != bootstrap.size()) {
             throw new IOException(
                     "the bootstrap gathered " + all.size() + " values from " + bootstrap.size() + " ranks");
@@ -62,11 +50,14 @@ final class Rounds {
     }
 
     private static byte[] encode(int count, List<byte[]> fields) {
-        int size =
-                fields.stream().mapToInt(field -> Integer.BYTES + field.length).sum();
-        ByteBuffer bytes =
-                ByteBuffer.allocate(2 * Integer.BYTES + size).putInt(PROTOCOL).putInt(count);
-        fields.forEach(field -> bytes.putInt(field.length).put(field));
+        int size = 2 * Integer.BYTES;
+        for (byte[] field : fields) {
+            size += Integer.BYTES + field.length;
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(size).putInt(PROTOCOL).putInt(count);
+        for (byte[] field : fields) {
+            bytes.putInt(field.length).put(field);
+        }
         return bytes.array();
     }
 

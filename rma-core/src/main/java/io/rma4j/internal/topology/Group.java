@@ -1,7 +1,7 @@
 package io.rma4j.internal.topology;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered choice of ranks from a larger group, one of which is this rank. Immutable. */
@@ -20,8 +20,12 @@ public final class Group {
         this.size = size;
         this.members = members;
         this.lookup = new long[members == null ? 0 : size];
-        Arrays.setAll(lookup, i -> (long) member(i) << 32 | i);
-        Arrays.sort(lookup);
+        if (members != null) {
+            for (int i = 0; i < size; i++) {
+                lookup[i] = (long) members[i] << 32 | i;
+            }
+            Arrays.sort(lookup);
+        }
     }
 
     public static Group all(int rank, int size) {
@@ -31,14 +35,13 @@ public final class Group {
     /** Chooses {@code members}, among which is {@code self}. */
     public static Group of(int[] members, int self) {
         int size = members.length;
-        if (IntStream.range(0, size).allMatch(i -> members[i] == i)) {
-            return all(self, size);
+        int rank = -1;
+        boolean inOrder = true;
+        for (int i = 0; i < size; i++) {
+            inOrder &= members[i] == i;
+            rank = members[i] == self ? i : rank;
         }
-        int rank = IntStream.range(0, size)
-                .filter(i -> members[i] == self)
-                .findFirst()
-                .orElseThrow();
-        return new Group(rank, size, members.clone());
+        return new Group(Objects.checkIndex(rank, size), size, inOrder ? null : members.clone());
     }
 
     public int rank() {
@@ -70,13 +73,12 @@ public final class Group {
     }
 
     public int[] children() {
-        return IntStream.of(2 * rank + 1, 2 * rank + 2).filter(i -> i < size).toArray();
+        return Arrays.copyOf(new int[] {2 * rank + 1, 2 * rank + 2}, Math.clamp(size - 2L * rank - 1, 0, 2));
     }
 
     /** Returns the parent and the children. News that each rank passes to these reaches the whole group. */
     public int[] neighbours() {
-        return IntStream.of(parent(), 2 * rank + 1, 2 * rank + 2)
-                .filter(i -> i >= 0 && i < size)
-                .toArray();
+        int[] all = {parent(), 2 * rank + 1, 2 * rank + 2};
+        return Arrays.copyOfRange(all, rank == 0 ? 1 : 0, 1 + children().length);
     }
 }

@@ -14,7 +14,7 @@ public final class Hosts {
         Map<Integer, Integer> numbers = new HashMap<>();
         this.hostOfRank = new int[hostOfRank.length];
         for (int rank = 0; rank < hostOfRank.length; rank++) {
-            this.hostOfRank[rank] = numbers.computeIfAbsent(hostOfRank[rank], _ -> numbers.size());
+            this.hostOfRank[rank] = number(numbers, hostOfRank[rank]);
         }
         this.count = numbers.size();
     }
@@ -22,9 +22,17 @@ public final class Hosts {
     /** Puts ranks with the same name on one host. */
     public static Hosts named(List<String> names) {
         Map<String, Integer> numbers = new HashMap<>();
-        return new Hosts(names.stream()
-                .mapToInt(name -> numbers.computeIfAbsent(name, _ -> numbers.size()))
-                .toArray());
+        int[] hostOfRank = new int[names.size()];
+        for (int rank = 0; rank < hostOfRank.length; rank++) {
+            hostOfRank[rank] = number(numbers, names.get(rank));
+        }
+        return new Hosts(hostOfRank);
+    }
+
+    /** Returns a host's number, which is the next one if the host is new. */
+    private static <T> int number(Map<T, Integer> numbers, T host) {
+        Integer known = numbers.putIfAbsent(host, numbers.size());
+        return known == null ? numbers.size() - 1 : known;
     }
 
     public int ranks() {

@@ -71,7 +71,7 @@ public final class PmiFuzzer {
     }
 
     private static void gather(KeyValueStore store) throws IOException {
-        new KeyValueBootstrap(store, Duration.ofMinutes(1), () -> {}).allGather(new byte[3]);
+        new KeyValueBootstrap(store, Duration.ofMinutes(1), null).allGather(new byte[3]);
     }
 
     private static void serve(PmiConnection link) throws IOException {

@@ -2,40 +2,52 @@ package io.rma4j.internal.bootstrap;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a blocking call on a thread of its own. Neither an inherited descriptor nor PMIx has a timeout, and an interrupt
  * would close a socket under a virtual thread.
  */
-public final class Deadline {
-    /** A call that may block. */
-    interface Call<T> {
-        T run() throws IOException;
+public abstract class TimedCall<T> implements Runnable {
+    private @Nullable T result;
+    private @Nullable Throwable failure;
+
+    TimedCall() {}
+
+    abstract T call() throws IOException;
+
+    /** Ends a call that has run out of time, if anything can. */
+    void cancel() {}
+
+    @Override
+    public final void run() {
+        try {
+            result = call();
+        } catch (Throwable e) {
+            failure = e;
+        }
     }
 
-    private Deadline() {}
-
-    /** Returns the call's result. On expiry it runs {@code cancel}, which ends the call if anything can. */
-    static <T> T call(Duration limit, Call<T> call, Runnable cancel) throws IOException {
-        FutureTask<T> task = new FutureTask<>(call::run);
-        Thread thread = Thread.ofPlatform().name("rma-bootstrap").daemon().start(task);
+    /** Makes the call, and returns its result. */
+    final T within(Duration limit) throws IOException {
+        Thread thread = new Thread(this, "rma-bootstrap");
+        thread.setDaemon(true);
+        thread.start();
         if (!join(thread, limit)) {
-            cancel.run();
+            cancel();
             join(thread, Duration.ofSeconds(1));
             throw new IOException("no answer from the launcher or the other ranks within " + describe(limit)
                     + "; check that every rank has started, or raise rma.join.timeout");
         }
-        if (task.state() == FutureTask.State.SUCCESS) {
-            return task.resultNow();
+        if (failure instanceof IOException e) {
+            throw withCaller(e);
+        } else if (failure instanceof RuntimeException e) {
+            throw withCaller(e);
+        } else if (failure instanceof Error e) {
+            throw e;
         }
-        switch (task.exceptionNow()) {
-            case IOException e -> throw withCaller(e);
-            case RuntimeException e -> throw withCaller(e);
-            case Error e -> throw e;
-            case Throwable e -> throw new IOException(e);
-        }
+        return Objects.requireNonNull(result);
     }
 
     /** The thread is ours, so the stack that helps the user is the caller's. */
@@ -50,7 +62,7 @@ public final class Deadline {
         boolean interrupted = false;
         while (thread.isAlive() && end - System.nanoTime() > 0) {
             try {
-                TimeUnit.NANOSECONDS.timedJoin(thread, end - System.nanoTime());
+                thread.join(Math.max(1, (end - System.nanoTime()) / 1_000_000));
             } catch (InterruptedException _) {
                 interrupted = true;
             }
