@@ -19,7 +19,10 @@ import java.util.Optional;
  * for a peer that is lost or closed are accepted and dropped.
  *
  * <p><b>Threads.</b> Calls come from any thread, platform or virtual, interrupted or not, but one at a time and ordered
- * by a lock. Only {@link #await} runs beside the others. A transport needs no thread of its own.
+ * by a lock. Only {@link #await} and {@link #wakeUp} run beside the others. A transport needs no thread of its own.
+ *
+ * <p><b>Errors.</b> If an {@link Error} such as a full heap or stack interrupts a call, the rank fails, but still polls
+ * and offers until it closes. No frame may then be sent or delivered twice, or in part; the peer may be reported lost.
  */
 public interface Transport {
     /** Returns what peers need to reach this rank. */
@@ -65,11 +68,15 @@ public interface Transport {
      * Blocks until {@link #poll} may have work, or about {@code nanos} have passed. One thread at a time calls it,
      * without the lock, perhaps during or after {@link #close}.
      *
-     * @return false at once if this transport cannot wait for input; the caller then sleeps instead
+     * @return false at once if this transport cannot wait for input, or not for so short a time; the caller then sleeps
+     *     instead
      */
     default boolean await(long nanos) {
         return false;
     }
+
+    /** Makes the current or the next {@link #await} return. Any thread may call it, without the lock, at any time. */
+    default void wakeUp() {}
 
     /** Returns a new, empty set of mappings, if the peers of this transport can map one another's memory. */
     default Optional<SharedMemory> sharedMemory() {

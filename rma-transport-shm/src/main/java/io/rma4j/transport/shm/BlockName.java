@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,16 +19,7 @@ record BlockName(int space, long pid, long unique, int descriptor) {
     static final String PREFIX = "rma4j-";
     static final String SOCKET_SUFFIX = ".sock";
 
-    private static final Pattern FILE = Pattern.compile(
-            PREFIX + "(\\p{XDigit}{8})-(\\d{1,18})-(\\p{XDigit}{16})(?:" + Pattern.quote(SOCKET_SUFFIX) + ")?");
-
-    static BlockName fresh(int space) {
-        return new BlockName(
-                space,
-                ProcessHandle.current().pid(),
-                ThreadLocalRandom.current().nextLong(),
-                LINKED);
-    }
+    private static final String FILE = PREFIX + "(\\p{XDigit}{8})-(\\d{1,18})-(\\p{XDigit}{16})(?:\\.sock)?";
 
     static BlockName decode(byte[] bytes) throws IOException {
         if (bytes.length == BYTES) {
@@ -43,7 +33,7 @@ record BlockName(int space, long pid, long unique, int descriptor) {
     }
 
     static Optional<BlockName> ofFile(String fileName) {
-        Matcher match = FILE.matcher(fileName);
+        Matcher match = Pattern.compile(FILE).matcher(fileName);
         if (!match.matches()) {
             return Optional.empty();
         }

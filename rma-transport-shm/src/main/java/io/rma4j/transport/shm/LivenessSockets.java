@@ -17,7 +17,7 @@ import java.util.List;
  */
 final class LivenessSockets {
     private final List<Channel> channels = new ArrayList<>();
-    private final ByteBuffer scratch = ByteBuffer.allocate(1);
+    
 
     void listen(Path path, int peers) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
@@ -25,7 +25,7 @@ final class LivenessSockets {
         listener.bind(UnixDomainSocketAddress.of(path), peers + 1);
     }
 
-    LivenessCheck connect(Path path) throws IOException {
+    SocketChannel connect(Path path) throws IOException {
         SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
         channels.add(channel);
         // An interrupt closes only blocking channels.
@@ -33,19 +33,19 @@ final class LivenessSockets {
         if (!channel.connect(UnixDomainSocketAddress.of(path)) && !channel.finishConnect()) {
             throw new IOException("cannot connect to " + path);
         }
-        return () -> isConnected(channel);
+        return channel;
     }
 
-    private boolean isConnected(SocketChannel channel) {
+    static boolean isConnected(SocketChannel channel) {
         try {
-            return channel.read(scratch.clear()) >= 0;
+            return channel.read(ByteBuffer.allocate(1)) >= 0;
         } catch (IOException e) {
             return false;
         }
     }
 
     void close() {
-        channels.forEach(Store::release);
+        for (Channel channel : channels) { Store.release(channel); }
         channels.clear();
     }
 }

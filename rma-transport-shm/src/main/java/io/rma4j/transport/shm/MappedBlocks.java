@@ -41,12 +41,16 @@ final class MappedBlocks implements SharedMemory {
     @Override
     public MemorySegment allocate(long bytes) throws IOException {
         store.requireRoom(bytes);
+ store.budget().spend();
         FileChannel channel = create();
         try {
-            return Uninterrupted.call(() -> {
-                reserve(channel, bytes);
-                return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
-            });
+            return new Uninterrupted<MemorySegment>() {
+                @Override
+                MemorySegment work() throws IOException {
+                    reserve(channel, bytes);
+                    return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
+                }
+            }.call();
         } catch (IOException e) {
             // First give back what was written, so that the message tells the room that there really is.
             unlink();
@@ -69,7 +73,7 @@ final class MappedBlocks implements SharedMemory {
         file = channel;
         if (nameless) {
             Files.delete(path);
-            name = name.withDescriptor(ProcFiles.descriptorOf(name.fileName()).orElse(BlockName.LINKED));
+            name = store.nameless(name);
         }
         return channel;
     }
@@ -100,18 +104,24 @@ final class MappedBlocks implements SharedMemory {
 
     @Override
     public MemorySegment map(byte[] peerName, long bytes) throws IOException {
-        return map(BlockName.decode(peerName), bytes);
+        BlockName block = BlockName.decode(peerName);
+        return new Uninterrupted<MemorySegment>() {
+            @Override
+            MemorySegment work() throws IOException {
+                return mapNow(block, bytes);
+            }
+        }.call();
     }
 
-    MemorySegment map(BlockName block, long bytes) throws IOException {
+    /** Maps a peer's block. It is called from {@link Uninterrupted#work}. */
+    MemorySegment mapNow(BlockName block, long bytes) throws IOException {
+        store.budget().spend();
         try (FileChannel channel = block.isLinked() ? openLinked(block) : openNameless(block)) {
-            return Uninterrupted.call(() -> {
-                // Mapping past the end would grow the file with pages that nobody has reserved.
-                if (bytes < 0 || channel.size() < bytes) {
-                    throw new IOException("cannot map " + bytes + " bytes of a peer's block of " + channel.size());
-                }
-                return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
-            });
+            // Mapping past the end would grow the file with pages that nobody has reserved.
+            if (bytes < 0 || channel.size() < bytes) {
+                throw new IOException("cannot map " + bytes + " bytes of a peer's block of " + channel.size());
+            }
+            return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
         }
     }
 
@@ -127,9 +137,9 @@ final class MappedBlocks implements SharedMemory {
     }
 
     private static FileChannel openNameless(BlockName block) throws IOException {
-        Path path = ProcFiles.path(block.pid(), block.descriptor());
+        String path = ProcFiles.path(block.pid(), block.descriptor());
         if (ProcFiles.leadsTo(path, block.fileName())) {
-            FileChannel channel = FileChannel.open(path, READ, WRITE);
+            FileChannel channel = FileChannel.open(Path.of(path), READ, WRITE);
             // The owner may have closed the descriptor meanwhile, and its number may have gone to another file.
             if (ProcFiles.leadsTo(path, block.fileName())) {
                 return channel;

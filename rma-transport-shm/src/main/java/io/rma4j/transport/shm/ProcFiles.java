@@ -1,21 +1,20 @@
 package io.rma4j.transport.shm;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Objects;
 
 /** Reaches files that have no name, through the descriptors that Linux shows under {@code /proc}. */
 final class ProcFiles {
     /** The {@link #credentials} of a process whose descriptors nobody can open. */
     static final int UNREACHABLE = 0;
-
-    private static final Path SELF = Path.of("/proc/self");
-    private static final List<String> ACCESS_FIELDS = List.of("Uid:", "Gid:", "CapPrm:", "CapEff:");
 
     private ProcFiles() {}
 
@@ -24,59 +23,80 @@ final class ProcFiles {
      * open its descriptors. Two processes with the same digest either both can open the other's, or neither can.
      */
     static int credentials() {
-        if (!link(SELF).equals(Long.toString(ProcessHandle.current().pid()))) {
+        if (!link("/proc/self").equals(Long.toString(pid()))) {
             return UNREACHABLE;
         }
-        List<String> access = read(SELF.resolve("status"))
-                .lines()
-                .filter(line -> ACCESS_FIELDS.stream().anyMatch(line::startsWith))
-                .toList();
-        String users = link(SELF.resolve("ns/user"));
-        return List.of(processSpace(), users, access, read(SELF.resolve("attr/current")))
-                        .hashCode()
-                | 1;
+        String status = read("/proc/self/status");
+        int digest = List.of(processSpace(), link("/proc/self/ns/user"), read("/proc/self/attr/current"))
+                .hashCode();
+        for (String name : List.of("Uid", "Gid", "CapPrm", "CapEff")) {
+            digest = 31 * digest + field(status, name).hashCode();
+        }
+        return digest | 1;
+    }
+
+    /** Returns this process's id. {@link ProcessHandle} takes 10 ms to load, so it is asked only if Linux does not tell. */
+    static long pid() {
+        // There is an id for each nested namespace, and the last is the one that the process itself sees.
+        String ids = field(read("/proc/self/status"), "NSpid");
+        return ids.isEmpty() ? ProcessHandle.current().pid() : Long.parseLong(ids.substring(ids.lastIndexOf('\t') + 1));
+    }
+
+    private static String field(String status, String name) {
+        int start = status.indexOf("\n" + name + ":");
+        return start < 0
+                ? ""
+                : status.substring(start + name.length() + 2, status.indexOf('\n', start + 1))
+                        .strip();
     }
 
     /** Returns a digest of the kernel and the process namespace. Where it is equal, a process id names the same process. */
     static int processSpace() {
-        return List.of(read(Path.of("/proc/sys/kernel/random/boot_id")), link(SELF.resolve("ns/pid")))
+        return List.of(read("/proc/sys/kernel/random/boot_id"), link("/proc/self/ns/pid"))
                 .hashCode();
     }
 
-    /** Finds the descriptor by which this process holds the deleted file {@code name}. */
-    static OptionalInt descriptorOf(String name) {
-        try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(SELF.resolve("fd"))) {
-            for (Path descriptor : descriptors) {
-                if (leadsTo(descriptor, name)) {
-                    return OptionalInt.of(Integer.parseInt(String.valueOf(descriptor.getFileName())));
-                }
-            }
-            return OptionalInt.empty();
-        } catch (IOException | DirectoryIteratorException e) {
-            return OptionalInt.empty();
+    /**
+     * Returns the descriptor by which this process holds the deleted file {@code name}, or {@link BlockName#LINKED}. The
+     * kernel reuses the lowest free number, so the last answer is a good {@code guess}.
+     */
+    static int descriptorOf(String name, int guess) {
+        if (leadsTo("/proc/self/fd/" + guess, name)) {
+            return guess;
         }
+        String[] descriptors = descriptors();
+        for (int i = descriptors.length - 1; i >= 0; i--) {
+            if (leadsTo("/proc/self/fd/" + descriptors[i], name)) {
+                return Integer.parseInt(descriptors[i]);
+            }
+        }
+        return BlockName.LINKED;
     }
 
-    static Path path(long pid, int descriptor) {
-        return Path.of("/proc", Long.toString(pid), "fd", Integer.toString(descriptor));
+    static String[] descriptors() {
+        return Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0]);
+    }
+
+    static String path(long pid, int descriptor) {
+        return "/proc/" + pid + "/fd/" + descriptor;
     }
 
     /** Returns whether {@code descriptor} is open, and on the deleted file {@code name}. */
-    static boolean leadsTo(Path descriptor, String name) {
+    static boolean leadsTo(String descriptor, String name) {
         return link(descriptor).endsWith("/" + name + " (deleted)");
     }
 
-    private static String link(Path path) {
+    static String link(String path) {
         try {
-            return Files.readSymbolicLink(path).toString();
+            return Files.readSymbolicLink(Path.of(path)).toString();
         } catch (IOException e) {
             return "";
         }
     }
 
-    private static String read(Path path) {
-        try {
-            return Files.readString(path, StandardCharsets.ISO_8859_1);
+    static String read(String path) {
+        try (InputStream in = new FileInputStream(path)) {
+            return new String(in.readNBytes(Integer.MAX_VALUE), ISO_8859_1);
         } catch (IOException e) {
             return "";
         }

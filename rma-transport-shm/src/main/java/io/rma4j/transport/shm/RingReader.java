@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The receiving end of a ring. Another process writes the ring, so every length in it is checked. */
 final class RingReader implements ControlledMessageHandler {
     private static final int FRAMES_PER_POLL = 16;
+    
 
     private final int peer;
     private final int maxFrame;
@@ -23,7 +24,11 @@ final class RingReader implements ControlledMessageHandler {
     private int next;
 
     private @Nullable Receiver receiver;
-    private boolean damaged;
+    /** It stays set if an error gets out of a read. Nobody then knows whether the frame was handled, so reading stops. */
+    private boolean reading;
+
+    private boolean badFrame;
+private boolean refused;
     private boolean streaming;
 
     RingReader(int peer, MemorySegment memory, int maxFrame) {
@@ -39,9 +44,22 @@ final class RingReader implements ControlledMessageHandler {
         return buffer.getIntVolatile(RecordDescriptor.lengthOffset(next)) <= 0;
     }
 
-    /** Returns whether the ring held something that no writer of ours would put there. */
+    /** Returns whether the receiver refused the next frame. */
+    boolean isRefused() {
+        return refused;
+    }
+
+    /** Returns why nothing more can be read, or null. */
+    @Nullable
+    String damage() {
+        if (badFrame) {
+            return "its shared-memory ring holds a damaged frame";
+        }
+        return reading ? "an error at the receiving rank cut short the reading of its frames" : null;
+    }
+
     boolean isDamaged() {
-        return damaged;
+        return badFrame || reading;
     }
 
     /** Delivers a bounded number of frames, and returns whether the ring's head moved. */
@@ -59,7 +77,7 @@ final class RingReader implements ControlledMessageHandler {
     private boolean read(Receiver to, int limit) {
         receiver = to;
         int records = 0;
-        while (readRecord()) {
+        while (!isDamaged() && readRecord()) {
             if (++records == limit || isEmpty()) {
                 break;
             }
@@ -70,27 +88,30 @@ final class RingReader implements ControlledMessageHandler {
     /** Reads one frame, so that the writer gets its room back before the next is copied out. */
     private boolean readRecord() {
         long before = ring.consumerPosition();
+        reading = true;
         try {
             ring.controlledRead(this, 1);
         } catch (IndexOutOfBoundsException e) {
-            damaged = true;
+            badFrame = true;
         }
         long moved = ring.consumerPosition() - before;
-        if (moved < 0 || moved > capacity - next || moved % RingWriter.RECORD_ALIGNMENT != 0) {
-            damaged = true;
+        if (badFrame || moved < 0 || moved > capacity - next || moved % RingWriter.RECORD_ALIGNMENT != 0) {
+            badFrame = true;
             return false;
         }
         next = (next + (int) moved) & (capacity - 1);
-        return moved > 0 && !damaged;
+        reading = false;
+        return moved > 0;
     }
 
     @Override
     public Action onMessage(int type, MutableDirectBuffer source, int index, int padded) {
         int length = type - 1;
         if (length < 0 || length > maxFrame || padded != RingWriter.paddedLength(length) || padded > capacity - index) {
-            damaged = true;
-            return Action.ABORT;
+            badFrame = true;
+ return Action.ABORT;
         }
-        return receiver != null && receiver.onFrame(peer, memory, index, length) ? Action.CONTINUE : Action.ABORT;
+        refused = receiver == null || !receiver.onFrame(peer, memory, index, length);
+        return refused ? Action.ABORT : Action.CONTINUE;
     }
 }

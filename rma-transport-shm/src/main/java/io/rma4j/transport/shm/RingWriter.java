@@ -27,6 +27,9 @@ final class RingWriter {
 
     private int claimedAhead = NONE;
 
+    /** A record that was being filled when its offer threw. It would hide every later frame, such as the failure's news. */
+    private int unfinished = NONE;
+
     RingWriter(MemorySegment memory) {
         this.memory = memory;
         this.buffer = new SegmentBuffer(memory);
@@ -50,17 +53,13 @@ final class RingWriter {
         if (index < 0) {
             return false;
         }
-        try {
-            copyIn(head, 0, index, headLength);
-            if (bodyLength > 0) {
-                copyIn(body, bodyOffset, index + headLength, bodyLength);
-            }
-        } catch (RuntimeException | Error e) {
-            // An open claim would hide every later frame, the news of this failure among them.
-            ring.abort(index);
-            throw e;
+        unfinished = index;
+        copyIn(head, 0, index, headLength);
+        if (bodyLength > 0) {
+            copyIn(body, bodyOffset, index + headLength, bodyLength);
         }
         ring.commit(index);
+        unfinished = NONE;
         if (length <= SMALL_FRAME) {
             claimedAhead = tryClaim(1, SMALL_FRAME);
         }
@@ -68,6 +67,9 @@ final class RingWriter {
     }
 
     private int claim(int length) {
+        if (unfinished != NONE) {
+            abortUnfinished();
+        }
         int index = claimedAhead;
         claimedAhead = NONE;
         if (index >= 0) {
@@ -78,6 +80,14 @@ final class RingWriter {
             ring.abort(index);
         }
         return tryClaim(length + 1, paddedLength(length));
+    }
+
+    private void abortUnfinished() {
+        // A record's length is negative until it is committed.
+        if (buffer.getInt(RecordDescriptor.lengthOffset(unfinished - HEADER_LENGTH)) < 0) {
+            ring.abort(unfinished);
+        }
+        unfinished = NONE;
     }
 
     /** One call site, so that Agrona's code is compiled once. */

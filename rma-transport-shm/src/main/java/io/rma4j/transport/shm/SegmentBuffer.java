@@ -50,10 +50,10 @@ final class SegmentBuffer extends UnsupportedBuffer {
     @Override
     public void putLong(int index, long value) {
         bytes.putLong(index, value);
-    }
+}
 
-    @Override
-    public int getIntVolatile(int index) {
+@Override
+public int getIntVolatile(int index) {
         int value = bytes.getInt(index);
         VarHandle.acquireFence();
         return value;
@@ -76,5 +76,17 @@ final class SegmentBuffer extends UnsupportedBuffer {
     public void putLongRelease(int index, long value) {
         VarHandle.releaseFence();
         bytes.putLong(index, value);
+    }
+
+    /** Rings before Agrona 2.1 call this name. */
+    @Override
+    public void putIntOrdered(int index, int value) {
+        putIntRelease(index, value);
+    }
+
+    /** Rings before Agrona 2.1 call this name. */
+    @Override
+    public void putLongOrdered(int index, long value) {
+        putLongRelease(index, value);
     }
 }

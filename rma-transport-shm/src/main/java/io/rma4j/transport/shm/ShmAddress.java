@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
  * @param block the nameless receive block; if that proves out of reach, a linked file of the same name takes its place
  */
 record ShmAddress(int credentials, int ringBytes, int senders, BlockName block) {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int BYTES = 4 * Integer.BYTES + BlockName.BYTES;
 
     static ShmAddress decode(byte[] bytes) throws IOException {

@@ -6,12 +6,13 @@ import io.rma4j.transport.Transport;
 import io.rma4j.transport.TransportContext;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,35 +27,52 @@ final class ShmTransport implements Transport {
     private static final int LEAST_DEFAULT_RING = 32 << 10;
     private static final int MOST_DEFAULT_RING = 1 << 20;
 
-    private final int rank;
+    private static final ShmPeer[] NO_PEERS = {};
+
+private final int rank;
     private final int[] peerRanks;
     private final int ringBytes;
+private final int maxFrame;
     private final Store store;
     private final ShmAddress address;
     private final List<ShmAddress> peerAddresses = new ArrayList<>();
-    private final LivenessSockets sockets = new LivenessSockets();
+    
     private final @Nullable ShmPeer[] byRank;
 
     private MappedBlocks blocks;
     private ReceiveBlock block;
-    private ShmPeer[] peers = {};
-    private boolean linked;
-    private boolean closed;
+    private ShmPeer[] peers = NO_PEERS;
+    private volatile @Nullable InputWaiter waiter;
+
+    /** Set once the ranks have found that they cannot open one another's descriptors, and so use linked files. */
+    private @Nullable LivenessSockets sockets;
+
+    
 
     ShmTransport(TransportContext context, int credentials) throws IOException {
         rank = context.rank();
-        peerRanks = IntStream.range(0, context.size()).filter(context::carries).toArray();
+        peerRanks = carried(context);
         byRank = new ShmPeer[context.size()];
-        ringBytes = context.settings()
-                .number("rma.shm.ring")
-                .map(Math::toIntExact)
-                .orElseGet(() -> defaultRing(peerRanks.length));
-        store = new Store(context.settings());
+        ringBytes = Math.toIntExact(context.settings().number("rma.shm.ring").orElse((long) defaultRing(peerRanks.length)));
+        // The cap lets the two copies of a large transfer overlap.
+        maxFrame = Math.min(RingWriter.maxFrame(ringBytes), MAX_FRAME);
+        store = new Store(context.settings(), new MappingBudget("/proc/sys/vm/max_map_count", peerRanks.length + 1));
         blocks = new MappedBlocks(store, store.freshName(), true);
         block = allocateReceiveBlock(blocks);
         BlockName name = blocks.blockName();
         address = new ShmAddress(
                 name.isLinked() ? ProcFiles.UNREACHABLE : credentials, ringBytes, peerRanks.length, name);
+    }
+
+    private static int[] carried(TransportContext context) {
+        int[] ranks = new int[context.size()];
+        int count = 0;
+        for (int peer = 0; peer < ranks.length; peer++) {
+            if (context.carries(peer)) {
+                ranks[count++] = peer;
+            }
+        }
+        return Arrays.copyOf(ranks, count);
     }
 
     /** Shares a budget among all the host's rings, which a container's default store of 64 MiB can hold. */
@@ -108,10 +126,10 @@ final class ShmTransport implements Transport {
     }
 
     private boolean attachNameless() {
-        int credentials = address.credentials();
-        if (credentials == ProcFiles.UNREACHABLE
-                || peerAddresses.stream().anyMatch(theirs -> theirs.credentials() != credentials)) {
-            return peerRanks.length == 0;
+        for (ShmAddress theirs : peerAddresses) {
+            if (theirs.credentials() != address.credentials() || theirs.credentials() == ProcFiles.UNREACHABLE) {
+                return false;
+            }
         }
         try {
             attachAll();
@@ -122,7 +140,7 @@ final class ShmTransport implements Transport {
     }
 
     private void switchToLinked() throws IOException {
-        linked = true;
+        sockets = new LivenessSockets();
         BlockName name = address.block().withDescriptor(BlockName.LINKED);
         // Should a peer have mapped the first receive block, it must not wait on it for ever.
         block.markEnded(false);
@@ -136,56 +154,55 @@ final class ShmTransport implements Transport {
 
     @Override
     public void start() throws IOException {
-        if (linked) {
-            attachAll();
-        }
+        if (sockets != null) {
+attachAll();
+}
+waiter = new InputWaiter(block, peers, sockets == null);
     }
 
     private void attachAll() throws IOException {
-        ShmPeer[] attached = new ShmPeer[peerRanks.length];
-        for (int i = 0; i < attached.length; i++) {
-            try {
-                attached[i] = attach(peerRanks[i], peerAddresses.get(i));
-            } catch (IOException e) {
-                throw cannotShare(peerRanks[i], e);
+        // One thread for all peers: among many ranks on few cores, each new thread waits long for its turn.
+        peers = new Uninterrupted<ShmPeer[]>() {
+            @Override
+            ShmPeer[] work() throws IOException {
+                ShmPeer[] attached = new ShmPeer[peerRanks.length];
+                for (int i = 0; i < attached.length; i++) {
+                    try {
+                        attached[i] = attach(peerRanks[i], peerAddresses.get(i));
+                    } catch (IOException e) {
+                        throw cannotShare(peerRanks[i], e);
+                    }
+                    byRank[peerRanks[i]] = attached[i];
+                }
+                return attached;
             }
-            byRank[peerRanks[i]] = attached[i];
-        }
-        peers = attached;
+        }.call();
     }
 
     private ShmPeer attach(int peer, ShmAddress theirs) throws IOException {
-        BlockName name = linked ? theirs.block().withDescriptor(BlockName.LINKED) : theirs.block();
+        BlockName name = sockets == null ? theirs.block() : theirs.block().withDescriptor(BlockName.LINKED);
         ReceiveBlock remote = new ReceiveBlock(
-                blocks.map(name, ReceiveBlock.bytes(theirs.senders(), ringBytes)), theirs.senders(), ringBytes);
-        LivenessCheck liveness = linked ? sockets.connect(store.socket(name)) : descriptorCheck(name);
-        if (linked && remote.countMapping()) {
+                blocks.mapNow(name, ReceiveBlock.bytes(theirs.senders(), ringBytes)), theirs.senders(), ringBytes);
+        SocketChannel socket = sockets == null ? null : sockets.connect(store.socket(name));
+        if (socket != null && remote.countMapping()) {
             Store.delete(store.file(name));
             Store.delete(store.socket(name));
         }
-        RingReader reader = new RingReader(peer, block.ringFrom(peer), maxFrame());
-        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, liveness);
-    }
-
-    /** A rank holds its receive block's descriptor until it closes; the file's unique name rules out a reused process id. */
-    private static LivenessCheck descriptorCheck(BlockName name) {
-        Path descriptor = ProcFiles.path(name.pid(), name.descriptor());
-        String fileName = name.fileName();
-        return () -> ProcFiles.leadsTo(descriptor, fileName);
+        RingReader reader = new RingReader(peer, block.ringFrom(peer), maxFrame);
+        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, name, socket);
     }
 
     @Override
     public int maxFrame() {
-        // The cap lets the two copies of a large transfer overlap.
-        return Math.min(RingWriter.maxFrame(ringBytes), MAX_FRAME);
+        return maxFrame;
     }
 
     @Override
     public boolean offer(
             int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame() - headLength) {
+        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame - headLength) {
             throw new IllegalArgumentException(
-                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
+                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame);
         }
         return peer(peer).offer(head, headLength, body, bodyOffset, bodyLength);
     }
@@ -215,27 +232,44 @@ final class ShmTransport implements Transport {
     @Override
     public void tick() {
         for (ShmPeer peer : peers) {
-            peer.checkAlive();
+            if (peer.findsLoss()) {
+                wakeUp();
+            }
+        }
+    }
+
+    @Override
+    public boolean await(long nanos) {
+        InputWaiter started = waiter;
+        return started != null && started.await(nanos);
+    }
+
+    @Override
+    public void wakeUp() {
+        InputWaiter started = waiter;
+        if (started != null) {
+            started.wakeUp();
         }
     }
 
     @Override
     public Optional<SharedMemory> sharedMemory() {
-        return Optional.of(new MappedBlocks(store, store.freshName(), !linked));
+        return Optional.of(new MappedBlocks(store, store.freshName(), sockets == null));
     }
 
     @Override
     public void close(boolean orderly) {
-        if (closed) {
-            return;
+        // Each step can be repeated, so that a close which an error has cut short can be finished.
+        peers = NO_PEERS;
+        InputWaiter started = waiter;
+        if (started != null) {
+            started.close();
         }
-        closed = true;
-        peers = new ShmPeer[0];
-        if (blocks.isOpen()) {
+        if (blocks.isOpen() && block.isOpen()) {
             block.markEnded(orderly);
         }
-        sockets.close();
-        if (linked) {
+        if (sockets != null) {
+            sockets.close();
             Store.delete(store.socket(address.block()));
         }
         blocks.close();

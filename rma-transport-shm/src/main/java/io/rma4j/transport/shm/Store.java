@@ -5,15 +5,14 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The folder whose files back shared memory. */
 final class Store {
@@ -21,16 +20,20 @@ final class Store {
     private static final int MAX_SOCKET_PATH = 100;
 
     /** A file whose owner we cannot look up is stale at this age; a live one is linked only until peers map it. */
-    private static final Duration STALE_AGE = Duration.ofDays(1);
+    private static final long STALE_MILLIS = 24 * 3_600_000L;
 
     private final Path folder;
     private final int space = ProcFiles.processSpace();
+    private final long pid = ProcFiles.pid();
+    private final MappingBudget budget;
 
-    Store(Settings settings) throws IOException {
-        folder = settings.text("rma.shm.dir")
-                .map(Path::of)
-                .orElseGet(Store::defaultFolder)
-                .toAbsolutePath();
+    /** The descriptor of the last nameless file. It is only a guess at the next, so races are harmless. */
+    private int lastDescriptor;
+
+    Store(Settings settings, MappingBudget budget) throws IOException {
+        this.budget = budget;
+        Optional<String> chosen = settings.text("rma.shm.dir");
+        folder = chosen.isPresent() ? Path.of(chosen.get()).toAbsolutePath() : defaultFolder();
         if (!Files.isDirectory(folder)) {
             throw new IOException(
                     "cannot keep shared memory in " + folder + ", which is not a folder; create it or set rma.shm.dir");
@@ -48,7 +51,18 @@ final class Store {
     }
 
     BlockName freshName() {
-        return BlockName.fresh(space);
+        return new BlockName(space, pid, ThreadLocalRandom.current().nextLong(), BlockName.LINKED);
+    }
+
+    /** Returns the name by which peers reach a file that this process has deleted but holds open. */
+    BlockName nameless(BlockName name) {
+        int descriptor = ProcFiles.descriptorOf(name.fileName(), lastDescriptor);
+        lastDescriptor = descriptor;
+        return name.withDescriptor(descriptor);
+    }
+
+    MappingBudget budget() {
+        return budget;
     }
 
     Path folder() {
@@ -96,14 +110,12 @@ final class Store {
 
     /** Removes the files that killed jobs left in {@code place}. */
     void sweep(Path place) {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(place, BlockName.PREFIX + "*")) {
-            for (Path file : files) {
-                BlockName.ofFile(String.valueOf(file.getFileName()))
-                        .filter(name -> isStale(file, name))
-                        .ifPresent(_ -> delete(file));
+        // This job can run in a folder that it may not list.
+        for (String name : Objects.requireNonNullElse(place.toFile().list(), new String[0])) {
+            Optional<BlockName> block = name.startsWith(BlockName.PREFIX) ? BlockName.ofFile(name) : Optional.empty();
+            if (block.isPresent() && isStale(place.resolve(name), block.get())) {
+                delete(place.resolve(name));
             }
-        } catch (IOException | DirectoryIteratorException _) {
-            // This job can run in a folder that it may not list.
         }
     }
 
@@ -112,9 +124,8 @@ final class Store {
             return ProcessHandle.of(name.pid()).isEmpty();
         }
         try {
-            Instant written =
-                    Files.getLastModifiedTime(file, LinkOption.NOFOLLOW_LINKS).toInstant();
-            return written.plus(STALE_AGE).isBefore(Instant.now());
+            long written = Files.getLastModifiedTime(file, LinkOption.NOFOLLOW_LINKS).toMillis();
+            return System.currentTimeMillis() - written > STALE_MILLIS;
         } catch (IOException e) {
             return false;
         }

@@ -1,28 +1,42 @@
 package io.rma4j.transport.shm;
 
 import java.io.IOException;
-import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs file calls on a short-lived thread that nobody can interrupt. An interrupt closes a {@code FileChannel}, and
  * one during {@code map} also loses the new mapping, so retrying would leak.
  */
-final class Uninterrupted {
-    private Uninterrupted() {}
+abstract class Uninterrupted<T> implements Runnable {
+    private @Nullable T result;
+    private @Nullable Throwable failure;
 
-    static <T> T call(Callable<T> work) throws IOException {
-        FutureTask<T> task = new FutureTask<>(work);
-        join(Thread.ofPlatform().name("rma4j-map").daemon().start(task));
-        if (task.state() == FutureTask.State.SUCCESS) {
-            return task.resultNow();
+    abstract T work() throws IOException;
+
+    @Override
+    public final void run() {
+        try {
+            result = work();
+        } catch (Throwable e) {
+            failure = e;
         }
-        switch (task.exceptionNow()) {
-            case IOException e -> throw e;
-            case RuntimeException e -> throw e;
-            case Error e -> throw e;
-            case Throwable e -> throw new IOException(e);
+    }
+
+    /** Does the work, and returns its result. */
+    final T call() throws IOException {
+        Thread thread = new Thread(this, "rma4j-map");
+        thread.setDaemon(true);
+        thread.start();
+        join(thread);
+        if (failure instanceof IOException e) {
+            throw e;
+        } else if (failure instanceof RuntimeException e) {
+            throw e;
+        } else if (failure instanceof Error e) {
+            throw e;
         }
+        return Objects.requireNonNull(result);
     }
 
     private static void join(Thread thread) {

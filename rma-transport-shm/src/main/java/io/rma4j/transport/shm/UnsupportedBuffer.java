@@ -79,10 +79,7 @@ abstract class UnsupportedBuffer extends AbstractMutableDirectBuffer implements 
         throw unsupported();
     }
 
-    @Override
-    public void putLongOrdered(int index, long value) {
-        throw unsupported();
-    }
+    
 
     @Override
     public long addLongOrdered(int index, long value) {
@@ -139,10 +136,7 @@ abstract class UnsupportedBuffer extends AbstractMutableDirectBuffer implements 
         throw unsupported();
     }
 
-    @Override
-    public void putIntOrdered(int index, int value) {
-        throw unsupported();
-    }
+    
 
     @Override
     public int addIntOrdered(int index, int value) {

@@ -30,7 +30,8 @@ class MappedBlocksTest {
     @TempDir
     Path folder;
 
-    private Store store;
+    private Path limit = Path.of("/proc/sys/vm/max_map_count");
+private Store store;
 
     MappedBlocksTest(boolean nameless) {
         this.nameless = nameless;
@@ -39,7 +40,7 @@ class MappedBlocksTest {
     @BeforeEach
     void openStore() throws IOException {
         assumeTrue(!nameless || ProcFiles.credentials() != ProcFiles.UNREACHABLE, "nameless files need /proc");
-        store = new Store(new Ranks.Context(0, 2, 1, Map.of("rma.shm.dir", folder.toString())).settings());
+        store = new Store(new Ranks.Context(0, 2, 1, Map.of("rma.shm.dir", folder.toString())).settings(), new MappingBudget(limit.toString(), 2));
     }
 
     private MappedBlocks blocks() {
@@ -55,7 +56,7 @@ class MappedBlocksTest {
                 assertThat(block.toArray(JAVA_BYTE)).isEqualTo(new byte[300_001]);
                 assertThat(block.address() % 4096).isZero();
                 BlockName name = owner.blockName();
-                Path path = nameless ? ProcFiles.path(name.pid(), name.descriptor()) : store.file(name);
+                Path path = nameless ? Path.of(ProcFiles.path(name.pid(), name.descriptor())) : store.file(name);
                 assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
                         .isEqualTo("rw-------");
                 view = peer.map(owner.name(), 300_001);
@@ -125,6 +126,28 @@ class MappedBlocksTest {
         Path maps = Path.of("/proc/self/maps");
         assumeTrue(Files.exists(maps), "mappings are listed in /proc");
         assertThat(Files.readString(maps)).doesNotContain(folder.toString());
+    }
+
+    @Test
+    void mappingStopsWellBeforeTheLimitAndResumesWhenThereIsRoom(@TempDir Path settings) throws IOException {
+        assumeTrue(Files.exists(limit), "mappings are counted in /proc");
+        long allowed = (MappingBudget.count() + 200) * 8 / 7;
+        limit = Files.writeString(settings.resolve("max_map_count"), allowed + "\n");
+        openStore();
+        try (MappedBlocks owner = blocks()) {
+            owner.allocate(4096);
+            try (MappedBlocks peer = blocks()) {
+                assertThatIOException()
+                        .isThrownBy(() -> {
+                            for (long i = 0; i < allowed; i++) {
+                                peer.map(owner.name(), 4096);
+                            }
+                        })
+                        .withMessageContainingAll("allows " + allowed, "vm.max_map_count");
+                assertThat(MappingBudget.count()).isLessThan(allowed);
+            }
+            assertThat(owner.map(owner.name(), 4096).byteSize()).isEqualTo(4096);
+        }
     }
 
     @Test
