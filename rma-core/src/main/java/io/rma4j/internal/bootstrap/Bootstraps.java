@@ -126,7 +126,9 @@ public final class Bootstraps {
             return true;
         }
         List<String> pmi = ProcessTree.sharing(environment, List.of("PMI_FD", "PMI_PORT"), Integer.MAX_VALUE);
-        return ProcessTree.sharing(environment, List.of("PMIX_NAMESPACE"), pmi.size()).size() < pmi.size();
+        return ProcessTree.sharing(environment, List.of("PMIX_NAMESPACE"), pmi.size())
+                        .size()
+                < pmi.size();
     }
 
     /** The job of a process that no launcher started: rank 0 of 1. */

@@ -76,66 +76,66 @@ final class InheritedDescriptor {
 
     /** For a JDK without that class. It warns unless native access is enabled. */
     static final class Native {
-private Native() {}
+        private Native() {}
 
-static PmiConnection open(int number) {
-        MethodHandle read = bind("read");
-        MethodHandle write = bind("write");
-        InputStream in = new InputStream() {
-            @Override
-            public int read() throws IOException {
-                byte[] one = new byte[1];
-                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-            }
-
-            @Override
-            public int read(byte[] into, int offset, int length) throws IOException {
-                try (Arena arena = Arena.ofConfined()) {
-                    MemorySegment buffer = arena.allocate(length);
-                    int count = transfer(read, number, buffer);
-                    MemorySegment.copy(buffer, JAVA_BYTE, 0, into, offset, count);
-                    return count == 0 && length > 0 ? -1 : count;
+        static PmiConnection open(int number) {
+            MethodHandle read = bind("read");
+            MethodHandle write = bind("write");
+            InputStream in = new InputStream() {
+                @Override
+                public int read() throws IOException {
+                    byte[] one = new byte[1];
+                    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
                 }
-            }
-        };
-        OutputStream out = new OutputStream() {
-            @Override
-            public void write(int one) throws IOException {
-                write(new byte[] {(byte) one}, 0, 1);
-            }
 
-            @Override
-            public void write(byte[] from, int offset, int length) throws IOException {
-                try (Arena arena = Arena.ofConfined()) {
-                    MemorySegment rest = arena.allocateFrom(JAVA_BYTE, from).asSlice(offset, length);
-                    while (rest.byteSize() > 0) {
-                        rest = rest.asSlice(transfer(write, number, rest));
+                @Override
+                public int read(byte[] into, int offset, int length) throws IOException {
+                    try (Arena arena = Arena.ofConfined()) {
+                        MemorySegment buffer = arena.allocate(length);
+                        int count = transfer(read, number, buffer);
+                        MemorySegment.copy(buffer, JAVA_BYTE, 0, into, offset, count);
+                        return count == 0 && length > 0 ? -1 : count;
                     }
                 }
+            };
+            OutputStream out = new OutputStream() {
+                @Override
+                public void write(int one) throws IOException {
+                    write(new byte[] {(byte) one}, 0, 1);
+                }
+
+                @Override
+                public void write(byte[] from, int offset, int length) throws IOException {
+                    try (Arena arena = Arena.ofConfined()) {
+                        MemorySegment rest = arena.allocateFrom(JAVA_BYTE, from).asSlice(offset, length);
+                        while (rest.byteSize() > 0) {
+                            rest = rest.asSlice(transfer(write, number, rest));
+                        }
+                    }
+                }
+            };
+            return new PmiConnection(in, out, null);
+        }
+
+        @SuppressWarnings("restricted")
+        private static MethodHandle bind(String function) {
+            Linker linker = Linker.nativeLinker();
+            return linker.downcallHandle(
+                    linker.defaultLookup().findOrThrow(function),
+                    FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG));
+        }
+
+        private static int transfer(MethodHandle function, int number, MemorySegment buffer) throws IOException {
+            long count;
+            try {
+                count = (long) function.invokeExact(number, buffer, buffer.byteSize());
+            } catch (Throwable e) {
+                throw new IOException("cannot use descriptor " + number + " (PMI_FD)", e);
             }
-        };
-        return new PmiConnection(in, out, null);
-    }
-
-    @SuppressWarnings("restricted")
-    private static MethodHandle bind(String function) {
-        Linker linker = Linker.nativeLinker();
-        return linker.downcallHandle(
-                linker.defaultLookup().findOrThrow(function),
-                FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG));
-    }
-
-    private static int transfer(MethodHandle function, int number, MemorySegment buffer) throws IOException {
-        long count;
-        try {
-            count = (long) function.invokeExact(number, buffer, buffer.byteSize());
-        } catch (Throwable e) {
-            throw new IOException("cannot use descriptor " + number + " (PMI_FD)", e);
+            if (count < 0) {
+                throw new IOException("descriptor " + number + " (PMI_FD) is closed or broken");
+            }
+            return (int) count;
         }
-        if (count < 0) {
-            throw new IOException("descriptor " + number + " (PMI_FD) is closed or broken");
-        }
-        return (int) count;
-}
-}
+    }
 }

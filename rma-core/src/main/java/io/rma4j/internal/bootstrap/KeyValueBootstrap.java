@@ -84,7 +84,9 @@ public final class KeyValueBootstrap implements Bootstrap {
     public byte[] broadcast(int root, byte[] value) throws IOException {
         Objects.checkIndex(root, size());
         requireFit(value);
-        return new Round(rank() == root ? Map.of(EVERYONE, value) : Map.of(), EVERYONE, root, root + 1).exchange().getFirst();
+        return new Round(rank() == root ? Map.of(EVERYONE, value) : Map.of(), EVERYONE, root, root + 1)
+                .exchange()
+                .getFirst();
     }
 
     /** Returns the {@code value} of the lowest rank that names the same {@code host}. */

@@ -144,7 +144,9 @@ final class PmiConnection implements Closeable {
 
     @Override
     public void close() {
- if (resource != null) { closeQuietly(resource); }
+        if (resource != null) {
+            closeQuietly(resource);
+        }
     }
 
     static void closeQuietly(Closeable resource) {

@@ -92,8 +92,8 @@ public final class PmiConnector {
                 }
                 if (end - System.nanoTime() < 0) {
                     throw new IOException(
-                            "cannot reach " + server + " within " + TimedCall.describe(timeout) + " (rma.join.timeout): "
-                                    + e,
+                            "cannot reach " + server + " within " + TimedCall.describe(timeout)
+                                    + " (rma.join.timeout): " + e,
                             e);
                 }
             }

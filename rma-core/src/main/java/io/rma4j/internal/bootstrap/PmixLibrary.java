@@ -51,7 +51,9 @@ final class PmixLibrary {
     /** The launcher's own copy comes first: it matches the server, and mpirun puts it on no search path. */
     private static List<String> usualPlaces() {
         List<String> places = new ArrayList<>();
-        for (String pid = ProcessTree.parent("self"); !pid.isEmpty() && places.isEmpty(); pid = ProcessTree.parent(pid)) {
+        for (String pid = ProcessTree.parent("self");
+                !pid.isEmpty() && places.isEmpty();
+                pid = ProcessTree.parent(pid)) {
             String maps = ProcessTree.read("/proc/" + pid + "/maps");
             int name = maps.indexOf("/libpmix.so");
             if (name >= 0) {

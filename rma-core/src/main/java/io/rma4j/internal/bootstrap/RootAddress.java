@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 
 /** Starts a job that has no launcher: rank 0 serves PMI at an address that every rank is told. */
 final class RootAddress {
-    
 
     private RootAddress() {}
 

@@ -1,7 +1,7 @@
 package io.rma4j.internal.launch;
 
-import io.rma4j.internal.bootstrap.TimedCall;
 import io.rma4j.internal.bootstrap.PmiServer;
+import io.rma4j.internal.bootstrap.TimedCall;
 import io.rma4j.internal.platform.Threads;
 import java.io.IOException;
 import java.time.Duration;

@@ -114,7 +114,8 @@ public final class Startup {
         for (Transport transport : opened) {
             transport.start();
         }
-        boolean crowded = locations.get(rank).isCrowded(locations, Runtime.getRuntime().availableProcessors());
+        boolean crowded =
+                locations.get(rank).isCrowded(locations, Runtime.getRuntime().availableProcessors());
         Links links = new Links(rank, hosts, opened.getFirst(), opened.getLast());
         return new RankRuntime(links, config, new SystemPlatform(crowded ? Integer.MAX_VALUE : 1), bootstrap, ownsJvm);
     }
@@ -138,7 +139,8 @@ public final class Startup {
             locations.add(new RankLocation(
                     text(fields, HOST), text(fields, KERNEL), text(fields, NETWORK), text(fields, AFFINITY)));
             hostNames.add(locations.getLast().host());
-            loopback &= locations.getLast().network().equals(locations.getFirst().network());
+            loopback &=
+                    locations.getLast().network().equals(locations.getFirst().network());
         }
         hosts = Hosts.named(hostNames);
         List<String> names = Providers.names(choice);

@@ -6,14 +6,13 @@ import java.net.ProtocolException;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the connection to one peer, from our calls to its addresses or from its calls to us. The peer is lost only when
  * every one of our calls has failed and none of its own is under way.
  */
-final class Connector {
+final class Connector implements PendingConnection.Owner {
     /** When a call to one address has not connected in this time, the next address is called as well. */
     private static final long HEAD_START_NANOS = 500_000_000;
 
@@ -63,10 +62,11 @@ final class Connector {
             incoming.removeFirst().close();
         }
         incoming.add(pending);
-        pending.handOver(() -> advanceIncoming(pending));
+        pending.handOver(this);
     }
 
-    private void advanceIncoming(PendingConnection pending) {
+    @Override
+    public void onReady(PendingConnection pending) {
         try {
             advance(pending);
         } catch (IOException e) {
@@ -79,10 +79,16 @@ final class Connector {
     private void advance(PendingConnection pending) throws IOException {
         pending.advance();
         if (pending.stage() == TcpHandshake.Stage.DONE) {
-            remote.attach(pending.finish());
-            incoming.stream().filter(other -> !other.equals(pending)).forEach(PendingConnection::close);
-            incoming.clear();
-            attempts.stream().filter(other -> !pending.equals(other.pending)).forEach(Attempt::close);
+            pending.attachTo(remote);
+            incoming.remove(pending);
+            while (!incoming.isEmpty()) {
+                incoming.removeLast().close();
+            }
+            for (Attempt other : attempts) {
+                if (!pending.equals(other.pending)) {
+                    other.close();
+                }
+            }
         }
     }
 
@@ -91,7 +97,9 @@ final class Connector {
         while (!incoming.isEmpty() && incoming.getFirst().age(now) > deadlines.peerNanos()) {
             incoming.removeFirst().close();
         }
-        attempts.forEach(attempt -> attempt.expire(now));
+        for (Attempt attempt : attempts) {
+            attempt.expire(now);
+        }
         review();
     }
 
@@ -102,9 +110,13 @@ final class Connector {
         while (attempts.size() < endpoints.size() && attempts.getLast().isOverdue()) {
             callNext();
         }
-        if (incoming.isEmpty() && attempts.stream().allMatch(attempt -> attempt.pending == null)) {
+        boolean underWay = !incoming.isEmpty();
+        for (Attempt attempt : attempts) {
+            underWay |= attempt.pending != null;
+        }
+        if (!underWay) {
             remote.lose("no address led to it: "
-                    + attempts.stream().map(Attempt::describe).collect(Collectors.joining("; ")));
+                    + String.join("; ", attempts.stream().map(Attempt::describe).toList()));
             loop.makeDue();
         }
     }
@@ -116,7 +128,7 @@ final class Connector {
     }
 
     /** The calls to one address. */
-    private final class Attempt {
+    private final class Attempt implements PendingConnection.Owner {
         private final InetSocketAddress endpoint;
 
         private @Nullable PendingConnection pending;
@@ -131,7 +143,7 @@ final class Connector {
             calls++;
             try {
                 SocketChannel channel = SocketChannel.open(Endpoints.family(endpoint.getAddress()));
-                pending = new PendingConnection(channel, self, loop, deadlines.now(), this::onReady);
+                pending = new PendingConnection(channel, self, loop, deadlines.now(), this);
                 pending.call(peer, endpoint);
             } catch (IOException e) {
                 onFailure(e);
@@ -140,7 +152,8 @@ final class Connector {
             }
         }
 
-        private void onReady(PendingConnection ready) {
+        @Override
+        public void onReady(PendingConnection ready) {
             try {
                 advance(ready);
             } catch (IOException e) {

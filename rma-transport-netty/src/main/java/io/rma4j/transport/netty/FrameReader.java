@@ -20,10 +20,10 @@ final class FrameReader {
     /** When a frame lacks fewer bytes, copying them costs less than asking the receiver for their place. */
     private static final int PLACE_FROM = 16 << 10;
 
-    private final Rest rest = new Rest();
     private final int peer;
     private final BufferPool pool;
 
+    private @Nullable Rest rest;
     private @Nullable Buffer buffer;
     private int start;
     private int end;
@@ -33,6 +33,9 @@ final class FrameReader {
 
     private boolean refused;
     private boolean saidGoodbye;
+
+    /** It stays set if an error gets out of a poll. Nobody then knows what was read or handled, so reading stops. */
+    private boolean polling;
 
     FrameReader(int peer, BufferPool pool) {
         this.peer = peer;
@@ -54,11 +57,16 @@ final class FrameReader {
      * @throws IOException if the stream is broken or has ended, after every whole frame has been taken
      */
     boolean poll(ReadableByteChannel channel, Receiver receiver) throws IOException {
+        if (polling) {
+            throw new IOException("an error at the receiving rank cut short the reading of its frames");
+        }
         Buffer held = withRoom();
+        polling = true;
         boolean moved = refused ? deliver(held, receiver) : read(channel, held, receiver);
         if (start == end) {
             discard();
         }
+        polling = false;
         return moved;
     }
 
@@ -69,10 +77,11 @@ final class FrameReader {
         } else if (awaited + LOOK_AHEAD > buffer.capacity()) {
             Buffer larger = pool.take(awaited + LOOK_AHEAD);
             larger.copyIn(buffer.memory(), start, 0, end - start);
+            Buffer spare = buffer;
+            buffer = larger;
             end -= start;
             start = 0;
-            pool.give(buffer);
-            buffer = larger;
+            pool.give(spare);
         }
         return buffer;
     }
@@ -83,8 +92,8 @@ final class FrameReader {
             end -= start;
             start = 0;
         }
-        int count = awaited - end >= PLACE_FROM && rest.offer(channel, held, receiver)
-                ? rest.count()
+        int count = awaited - end >= PLACE_FROM && rest().offer(channel, held, receiver)
+                ? rest().count
                 : channel.read(held.range(end, Math.max(READ_BYTES, awaited + LOOK_AHEAD)));
         if (count < 0) {
             throw new EOFException("it closed the connection without closing the job");
@@ -119,36 +128,41 @@ final class FrameReader {
     }
 
     void discard() {
-        if (buffer != null) {
-            pool.give(buffer);
-            buffer = null;
-        }
+        Buffer spare = buffer;
+        buffer = null;
         start = 0;
         end = 0;
         awaited = 0;
         refused = false;
+        if (spare != null) {
+            pool.give(spare);
+        }
+    }
+
+    private Rest rest() {
+        if (rest == null) {
+            rest = new Rest();
+        }
+        return rest;
     }
 
     /** Reads into the receiver's memory, and keeps the socket's trouble from it. */
     private final class Rest implements Receiver.Rest {
         private @Nullable ReadableByteChannel channel;
-        private @Nullable IOException failure;
+        private boolean failed;
         private int count;
 
-        /** Returns whether the receiver did the reading. */
+        /**
+         * Returns whether the receiver did the reading, and without a fault. A fault is the socket's or the memory's, as
+         * when a mapped file was cut short. Reading into our own buffer, which the receiver then copies, shows which.
+         */
         boolean offer(ReadableByteChannel from, Buffer held, Receiver receiver) {
             channel = from;
             count = 0;
+            failed = false;
             int received = end - Frames.HEADER;
-            return receiver.onPartialFrame(peer, held.memory(), Frames.HEADER, received, awaited - Frames.HEADER, this);
-        }
-
-        /** Returns what the channel's read returned, or throws what it threw. */
-        int count() throws IOException {
-            if (failure != null) {
-                throw failure;
-            }
-            return count;
+            return receiver.onPartialFrame(peer, held.memory(), Frames.HEADER, received, awaited - Frames.HEADER, this)
+                    && !failed;
         }
 
         @Override
@@ -156,8 +170,8 @@ final class FrameReader {
             MemorySegment inFrame = into.asSlice(0, Math.min(into.byteSize(), awaited - end));
             try {
                 count = Objects.requireNonNull(channel).read(inFrame.asByteBuffer());
-            } catch (IOException e) {
-                failure = e;
+            } catch (IOException _) {
+                failed = true;
             }
             return Math.max(count, 0);
         }

@@ -19,6 +19,9 @@ final class FrameWriter {
     private int start;
     private int end;
 
+    /** It is set during a write, and stays set if an error gets out. Nobody then knows how much the socket took. */
+    private boolean torn;
+
     FrameWriter(BufferPool pool) {
         this.pool = pool;
     }
@@ -31,11 +34,12 @@ final class FrameWriter {
         return backlog == null;
     }
 
-    /**
-     * Takes a whole frame or none of it. If the body cannot be read, nothing is sent.
-     *
-     * @throws TornFrameException if the body became unreadable after a part of it was sent
-     */
+    /** Returns whether an error has left the stream in the middle of a frame, so that nothing more can follow on it. */
+    boolean isTorn() {
+        return torn;
+    }
+
+    /** Takes a whole frame or none of it. If the body cannot be read, nothing is sent, or the stream is torn. */
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength)
             throws IOException {
         int size = Frames.HEADER + headLength + bodyLength;
@@ -50,8 +54,7 @@ final class FrameWriter {
             int bodyAt = end + Frames.HEADER + headLength;
             Frames.putHeader(buffer.memory(), end, headLength + bodyLength);
             buffer.copyIn(head, 0, end + Frames.HEADER, headLength);
-            if (channel != null && bodyLength >= GATHER_FROM && body.isNative()) {
-                gather(channel, buffer, bodyAt, body.asSlice(bodyOffset, bodyLength));
+            if (bodyLength >= GATHER_FROM && gather(buffer, bodyAt, body.asSlice(bodyOffset, bodyLength))) {
                 return true;
             }
             if (bodyLength > 0) {
@@ -74,20 +77,32 @@ final class FrameWriter {
         return backlog;
     }
 
-    /** Sends the body from where it is, and copies only what the socket leaves. */
-    private void gather(GatheringByteChannel socket, Buffer buffer, int bodyAt, MemorySegment body) throws IOException {
-        int sent = (int) socket.write(new ByteBuffer[] {buffer.range(0, bodyAt), body.asByteBuffer()});
+    /** Sends the body from where it is, and copies only what the socket leaves. Returns false if it sent nothing. */
+    private boolean gather(Buffer buffer, int bodyAt, MemorySegment body) {
+        if (channel == null || !body.isNative()) {
+            return false;
+        }
+        // A file that was cut short under its mapping has lost its end. Reading that fails while the stream is whole.
+        buffer.copyIn(body, body.byteSize() - 1, bodyAt, 1);
+        ByteBuffer[] parts = {buffer.range(0, bodyAt), body.asByteBuffer()};
+        int sent;
+        torn = true;
+        try {
+            sent = (int) channel.write(parts);
+        } catch (IOException _) {
+            // The fault is the socket's or the body's. Copying the body and writing again will show which.
+            torn = false;
+            return false;
+        }
         int bodySent = Math.max(0, sent - bodyAt);
         int left = (int) body.byteSize() - bodySent;
         if (left > 0) {
-            try {
-                buffer.copyIn(body, bodySent, bodyAt, left);
-            } catch (IllegalStateException e) {
-                throw new TornFrameException(e);
-            }
+            buffer.copyIn(body, bodySent, bodyAt, left);
             start = sent - bodySent;
             end = bodyAt + left;
         }
+        torn = false;
+        return true;
     }
 
     /** Adds the last frame, or returns false if there is no room for it yet. */
@@ -103,11 +118,17 @@ final class FrameWriter {
 
     /** Writes as much of the backlog as the socket takes, and returns whether it took any. */
     boolean flush() throws IOException {
+        if (torn) {
+            throw new IOException("an error cut short an earlier write");
+        }
         if (backlog == null || channel == null) {
             return false;
         }
-        int sent = channel.write(backlog.range(start, end));
+        ByteBuffer unsent = backlog.range(start, end);
+        torn = true;
+        int sent = channel.write(unsent);
         start += sent;
+        torn = false;
         releaseIfSent();
         return sent > 0;
     }
@@ -119,20 +140,12 @@ final class FrameWriter {
     }
 
     void discard() {
-        if (backlog != null) {
-            pool.give(backlog);
-            backlog = null;
-        }
+        Buffer spare = backlog;
+        backlog = null;
         start = 0;
         end = 0;
-    }
-
-    /** A body's arena was closed in the middle of its frame, so nothing more can follow on this stream. */
-    static final class TornFrameException extends IllegalStateException {
-        private static final long serialVersionUID = 1;
-
-        TornFrameException(IllegalStateException cause) {
-            super(cause.getMessage(), cause);
+        if (spare != null) {
+            pool.give(spare);
         }
     }
 }

@@ -1,35 +1,26 @@
 package io.rma4j.transport.netty;
 
 import io.rma4j.transport.TransportContext;
-import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
-import java.util.Random;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Who this rank is, whom it may talk to, and the means to prove it. */
 final class Identity {
-    static final int SIGNATURE_BYTES = 32;
+    static final int SIGNATURE_BYTES = HmacSha256.BYTES;
 
-    private static final String ALGORITHM = "HmacSHA256";
+    /** The purpose under which nonces are made. No message has it. */
+    private static final char NONCE = 'N';
 
     private final TransportContext context;
-    private final Random nonces;
-    private final Mac mac;
+    private final HmacSha256 mac;
 
-    Identity(TransportContext context) {
-        this(context, new SecureRandom());
-    }
+    private long nonces;
 
-    Identity(TransportContext context, Random nonces) {
+    /** {@code firstNonce} is where the count of nonces starts. */
+    Identity(TransportContext context, long firstNonce) {
         this.context = context;
-        this.nonces = nonces;
-        try {
-            mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(context.secret(), ALGORITHM));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("this JVM cannot compute " + ALGORITHM, e);
-        }
+        this.mac = new HmacSha256(context.secret());
+        this.nonces = firstNonce;
     }
 
     int rank() {
@@ -40,16 +31,18 @@ final class Identity {
         return rank >= 0 && rank < context.size() && context.carries(rank);
     }
 
+    /** Signs this rank and a count. So no nonce comes twice in a job, and nobody without its secret can foresee one. */
     byte[] nonce(int bytes) {
-        byte[] nonce = new byte[bytes];
-        nonces.nextBytes(nonce);
-        return nonce;
+        ByteBuffer unique =
+                ByteBuffer.allocate(Integer.BYTES + Long.BYTES).putInt(rank()).putLong(nonces++);
+        return Arrays.copyOf(sign(NONCE, unique.array(), unique.capacity()), bytes);
     }
 
     /** Signs a message. The purpose keeps one side's signature from being passed off as the other's. */
-    byte[] sign(Enum<?> purpose, byte[] message, int length) {
-        mac.update((byte) purpose.name().charAt(0));
-        mac.update(message, 0, length);
-        return mac.doFinal();
+    byte[] sign(char purpose, byte[] message, int length) {
+        return mac.sign(ByteBuffer.allocate(1 + length)
+                .put((byte) purpose)
+                .put(message, 0, length)
+                .array());
     }
 }

@@ -1,14 +1,15 @@
 package io.rma4j.transport.netty;
 
-import io.netty.channel.ChannelException;
 import io.netty.channel.IoEvent;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.nio.NioIoHandle;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.nio.NioIoOps;
 import io.netty.util.concurrent.ThreadAwareExecutor;
+import io.netty.util.internal.logging.InternalLoggerFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.ClosedSelectorException;
@@ -18,6 +19,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -25,6 +27,8 @@ import java.util.concurrent.locks.ReentrantLock;
  * selector watches the same sockets for {@link #await}, the one method that is called without that lock.
  */
 final class IoLoop {
+    private static final IoHandlerFactory NETTY = loadNetty();
+
     private final CallingThread caller = new CallingThread();
     private final ArrayDeque<Watch> ready = new ArrayDeque<>();
     private final ReentrantLock sleeping = new ReentrantLock();
@@ -34,13 +38,29 @@ final class IoLoop {
     private volatile boolean due;
     private boolean holdsClosedSockets;
 
+    /**
+     * Our jar holds its own copy of Netty under another package name, and the build renames the property below with it.
+     * So neither that nor the logger concerns a Netty that the program uses.
+     */
+    private static IoHandlerFactory loadNetty() {
+        InternalLoggerFactory.setDefaultFactory(new NettyLogger.Factory());
+        // Netty would spend 100 ms on probing the platform, only to find that it may not patch the JDK's selector.
+        String property = "io.netty.noKeySetOptimization";
+        System.setProperty(property, "true");
+        try {
+            return NioIoHandler.newFactory();
+        } finally {
+            System.clearProperty(property);
+        }
+    }
+
     IoLoop() throws IOException {
         sleeper = Selector.open();
         try {
-            handler = NioIoHandler.newFactory().newHandler(caller);
-        } catch (ChannelException e) {
+            handler = NETTY.newHandler(caller);
+        } catch (RuntimeException e) {
             sleeper.close();
-            throw new IOException("cannot open a selector: " + e.getCause(), e);
+            throw new IOException("cannot open a selector: " + Objects.requireNonNullElse(e.getCause(), e), e);
         }
         handler.initialize();
     }
@@ -64,7 +84,7 @@ final class IoLoop {
         return due;
     }
 
-    /** Notes that the next poll has work, and ends a wait. */
+    /** Notes that the next poll has work, and ends a wait. Any thread may call it. */
     void makeDue() {
         due = true;
         wakeSleeper();
@@ -99,7 +119,7 @@ final class IoLoop {
             return;
         }
         try {
-            sleeper.selectNow(_ -> {});
+            sleeper.selectNow();
             holdsClosedSockets = false;
         } catch (IOException _) {
             // The next call tries again, and close releases everything.
@@ -114,7 +134,8 @@ final class IoLoop {
         boolean interrupted = Thread.interrupted();
         sleeping.lock();
         try {
-            if (!due && (millis > 0 ? sleeper.select(_ -> {}, millis) : sleeper.selectNow(_ -> {})) > 0) {
+            sleeper.selectedKeys().clear();
+            if (!due && (millis > 0 ? sleeper.select(millis) : sleeper.selectNow()) > 0) {
                 due = true;
             }
             return sleeper.isOpen();
@@ -130,9 +151,22 @@ final class IoLoop {
 
     /** Closes every socket, and both selectors. */
     void close() {
-        List.copyOf(sleeper.keys()).forEach(key -> release(key.channel()));
+        if (sleeper.isOpen()) {
+            for (SelectionKey key : List.copyOf(sleeper.keys())) {
+                release(key.channel());
+            }
+        }
         release(sleeper);
         handler.destroy();
+    }
+
+    /** Tells the other end that nothing more will come. */
+    static void shutDownOutput(SocketChannel socket) {
+        try {
+            socket.shutdownOutput();
+        } catch (IOException _) {
+            // The connection is broken already.
+        }
     }
 
     static void release(Closeable descriptor) {
@@ -187,7 +221,7 @@ final class IoLoop {
         public void close() {
             if (channel instanceof SocketChannel socket && socket.isConnected()) {
                 // The other end should hear now, not when the descriptor is released.
-                release(socket::shutdownOutput);
+                shutDownOutput(socket);
             }
             registration.cancel();
             release(channel);

@@ -10,14 +10,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.SequencedSet;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Accepts calls. A caller is a stranger until it sends a signed hello, which a peer does at once. Strangers are few and
  * short-lived, and the oldest makes room for the newest, so they can neither use up this process nor keep a peer out.
  */
-final class Listener {
+final class Listener implements Runnable, PendingConnection.Owner {
     static final int MAX_STRANGERS = 128;
 
     private static final int BACKLOG = 4096;
@@ -26,11 +25,13 @@ final class Listener {
     private final Identity self;
     private final IoLoop loop;
     private final Deadlines deadlines;
-    private final Consumer<PendingConnection> onPeer;
+    private final PendingConnection.Owner onPeer;
+    private final List<ServerSocketChannel> servers = new ArrayList<>();
     private final List<IoLoop.Watch> ports = new ArrayList<>();
     private final SequencedSet<PendingConnection> strangers = new LinkedHashSet<>();
 
-    Listener(Identity self, IoLoop loop, Deadlines deadlines, Consumer<PendingConnection> onPeer) {
+    /** {@code onPeer} gets each call whose hello is signed, once. */
+    Listener(Identity self, IoLoop loop, Deadlines deadlines, PendingConnection.Owner onPeer) {
         this.self = self;
         this.loop = loop;
         this.deadlines = deadlines;
@@ -41,7 +42,7 @@ final class Listener {
     int listen(@Nullable InetAddress address) throws IOException {
         ServerSocketChannel server =
                 address == null ? ServerSocketChannel.open() : ServerSocketChannel.open(Endpoints.family(address));
-        ports.add(loop.watch(server, NioIoOps.ACCEPT, () -> accept(server)));
+        ports.add(loop.watch(server, NioIoOps.ACCEPT, this));
         try {
             server.bind(new InetSocketAddress(address, 0), BACKLOG);
         } catch (IOException e) {
@@ -49,7 +50,16 @@ final class Listener {
             throw new IOException(
                     "cannot listen on " + where + " (" + e.getMessage() + "); choose another with rma.tcp.network", e);
         }
-        return server.socket().getLocalPort();
+        servers.add(server);
+        return ((InetSocketAddress) server.getLocalAddress()).getPort();
+    }
+
+    /** Learns that a call waits at one of the ports. */
+    @Override
+    public void run() {
+        for (ServerSocketChannel server : servers) {
+            accept(server);
+        }
     }
 
     private void accept(ServerSocketChannel server) {
@@ -59,23 +69,26 @@ final class Listener {
                 if (channel == null) {
                     return;
                 }
-                PendingConnection pending = new PendingConnection(channel, self, loop, deadlines.now(), this::advance);
+                PendingConnection pending = new PendingConnection(channel, self, loop, deadlines.now(), this);
                 strangers.add(pending);
-                advance(pending);
+                onReady(pending);
                 if (strangers.size() > MAX_STRANGERS) {
                     strangers.removeFirst().close();
                 }
             }
         } catch (IOException e) {
             // Descriptors have run out. The call stays queued, and would wake us without end until one is free.
-            ports.forEach(port -> port.want(NioIoOps.NONE));
+            for (IoLoop.Watch port : ports) {
+                port.want(NioIoOps.NONE);
+            }
             if (!strangers.isEmpty()) {
                 strangers.removeFirst().close();
             }
         }
     }
 
-    private void advance(PendingConnection pending) {
+    @Override
+    public void onReady(PendingConnection pending) {
         try {
             pending.advance();
         } catch (IOException e) {
@@ -85,7 +98,7 @@ final class Listener {
         }
         if (pending.stage() != TcpHandshake.Stage.HELLO) {
             strangers.remove(pending);
-            onPeer.accept(pending);
+            onPeer.onReady(pending);
         }
     }
 

@@ -7,36 +7,45 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Chooses which of this host's addresses to advertise. */
 final class Networks {
-    private final List<Local> locals;
+    private final List<Local> locals = new ArrayList<>();
 
     /** An address, and the name of its interface. */
     record Local(String device, InetAddress address) {}
 
     Networks(List<Local> all) {
-        // An IPv6 link-local address is useless without a scope, which means nothing on another host.
-        locals = all.stream()
-                .filter(local -> !(local.address() instanceof Inet6Address
-                        && local.address().isLinkLocalAddress()))
-                .sorted(Comparator.comparing(local -> local.address() instanceof Inet6Address))
-                .toList();
+        List<Local> ipv6 = new ArrayList<>();
+        for (Local local : all) {
+            // An IPv6 link-local address is useless without a scope, which means nothing on another host.
+            if (!(local.address() instanceof Inet6Address)) {
+                locals.add(local);
+            } else if (!local.address().isLinkLocalAddress()) {
+                ipv6.add(local);
+            }
+        }
+        locals.addAll(ipv6);
     }
 
     static Networks ofThisHost() throws IOException {
-        List<NetworkInterface> devices = Collections.list(NetworkInterface.getNetworkInterfaces());
         // Hardware is numbered before the bridges and tunnels that come and go.
-        devices.sort(Comparator.comparingInt(NetworkInterface::getIndex));
+        Map<Integer, NetworkInterface> devices = new TreeMap<>();
+        for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+            // Devices whose numbers are unknown all have -1.
+            devices.put(device.getIndex() < 0 ? Integer.MAX_VALUE - devices.size() : device.getIndex(), device);
+        }
         List<Local> all = new ArrayList<>();
-        for (NetworkInterface device : devices) {
+        for (NetworkInterface device : devices.values()) {
             if (isUp(device)) {
-                device.inetAddresses().forEach(address -> all.add(new Local(device.getName(), address)));
+                for (InetAddress address : Collections.list(device.getInetAddresses())) {
+                    all.add(new Local(device.getName(), address));
+                }
             }
         }
         return new Networks(all);
@@ -52,16 +61,24 @@ final class Networks {
 
     /** Returns the addresses that another host might reach, or loopback if there are none. */
     List<InetAddress> outward() {
-        List<InetAddress> found =
-                addresses(locals.stream().filter(local -> !local.address().isLoopbackAddress()));
+        List<InetAddress> found = new ArrayList<>();
+        for (Local local : locals) {
+            if (!local.address().isLoopbackAddress()) {
+                add(found, local);
+            }
+        }
         return found.isEmpty() ? List.of(InetAddress.getLoopbackAddress()) : found;
     }
 
     /** Returns the addresses that a value of {@code rma.tcp.network} names, in its order. */
     List<InetAddress> named(String setting) throws IOException {
-        List<InetAddress> found = addresses(Stream.of(setting.split(",", -1))
-                .map(item -> parse(item.strip(), setting))
-                .flatMap(wanted -> locals.stream().filter(wanted)));
+        List<InetAddress> found = new ArrayList<>();
+        for (String item : setting.split(",", -1)) {
+            for (Local local :
+                    locals.stream().filter(parse(item.strip(), setting)).toList()) {
+                add(found, local);
+            }
+        }
         if (found.isEmpty()) {
             throw new IOException("setting rma.tcp.network is \"" + setting + "\", but this host has only "
                     + locals.stream()
@@ -71,8 +88,10 @@ final class Networks {
         return found;
     }
 
-    private static List<InetAddress> addresses(Stream<Local> chosen) {
-        return chosen.map(Local::address).distinct().limit(Endpoints.MAX).toList();
+    private static void add(List<InetAddress> found, Local local) {
+        if (found.size() < Endpoints.MAX && !found.contains(local.address())) {
+            found.add(local.address());
+        }
     }
 
     private static Predicate<Local> parse(String item, String setting) {

@@ -6,10 +6,15 @@ import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
-import java.util.function.Consumer;
 
 /** A socket, called or accepted, whose handshake has not finished. */
-final class PendingConnection {
+final class PendingConnection implements Runnable {
+    /** What decides the fate of a pending connection. */
+    interface Owner {
+        /** Learns that {@code pending} should {@link #advance}. */
+        void onReady(PendingConnection pending);
+    }
+
     private final SocketChannel channel;
     private final IoLoop.Watch watch;
     private final TcpHandshake handshake;
@@ -19,14 +24,21 @@ final class PendingConnection {
     private int toCall = -1;
 
     private boolean connected;
+    private Owner owner;
 
-    /** Takes over {@code channel}, and gives itself to {@code onReady} whenever it should {@link #advance}. */
-    PendingConnection(SocketChannel channel, Identity self, IoLoop loop, long now, Consumer<PendingConnection> onReady)
-            throws IOException {
+    /** Takes over {@code channel}. */
+    PendingConnection(SocketChannel channel, Identity self, IoLoop loop, long now, Owner owner) throws IOException {
         this.channel = channel;
         this.handshake = new TcpHandshake(self, channel);
         this.since = now;
-        this.watch = loop.watch(channel, NioIoOps.READ, () -> onReady.accept(this));
+        this.owner = owner;
+        this.watch = loop.watch(channel, NioIoOps.READ, this);
+    }
+
+    /** Learns that the socket is ready. */
+    @Override
+    public void run() {
+        owner.onReady(this);
     }
 
     void call(int peer, InetSocketAddress endpoint) throws IOException {
@@ -52,8 +64,8 @@ final class PendingConnection {
         return connected;
     }
 
-    void handOver(Runnable onReady) {
-        watch.handOver(onReady);
+    void handOver(Owner newOwner) {
+        owner = newOwner;
     }
 
     TcpHandshake.Stage stage() {
@@ -68,9 +80,9 @@ final class PendingConnection {
         return now - since;
     }
 
-    TcpPeer.Connection finish() throws IOException {
+    void attachTo(TcpPeer remote) throws IOException {
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        return new TcpPeer.Connection(channel, watch);
+        remote.attach(channel, watch);
     }
 
     void close() {

@@ -129,12 +129,17 @@ final class TcpHandshake {
     private Stage onHello() throws IOException {
         input.get(0, transcript, 0, SIGNED_HELLO);
         require(input.getInt() == MAGIC, "it does not speak this protocol");
-        refuseUnless(input.getShort() == Frames.VERSION, Refusal.VERSION);
-        refuseUnless(input.getShort() == BYTE_ORDER, Refusal.ORDER);
+        if (input.getShort() != Frames.VERSION) {
+            throw refuse(Refusal.VERSION);
+        } else if (input.getShort() != BYTE_ORDER) {
+            throw refuse(Refusal.ORDER);
+        } else if (!isSigned(Stage.HELLO)) {
+            throw refuse(Refusal.JOB);
+        }
         int caller = input.getInt();
-        int target = input.getInt();
-        refuseUnless(isSigned(Stage.HELLO), Refusal.JOB);
-        refuseUnless(target == self.rank() && self.isPeer(caller), Refusal.RANK);
+        if (input.getInt() != self.rank() || !self.isPeer(caller)) {
+            throw refuse(Refusal.RANK);
+        }
         peer = caller;
         byte[] nonce = self.nonce(NONCE_BYTES);
         System.arraycopy(nonce, 0, transcript, SIGNED_HELLO, NONCE_BYTES);
@@ -145,8 +150,12 @@ final class TcpHandshake {
     private Stage onAnswer() throws IOException {
         byte verdict = input.get();
         input.get(transcript, SIGNED_HELLO, NONCE_BYTES);
-        for (Refusal refusal : Refusal.values()) {
-            require(!Arrays.equals(input.array(), 0, ANSWER_BYTES, encode(refusal), 0, ANSWER_BYTES), refusal.meaning);
+        if (verdict != WELCOME) {
+            for (Refusal refusal : Refusal.values()) {
+                require(
+                        !Arrays.equals(input.array(), 0, ANSWER_BYTES, encode(refusal), 0, ANSWER_BYTES),
+                        refusal.meaning);
+            }
         }
         require(verdict == WELCOME && isSigned(Stage.ANSWER), "it did not prove the job's secret");
         send(ByteBuffer.allocate(SIGNATURE_BYTES).put(signature(Stage.PROOF)));
@@ -167,7 +176,8 @@ final class TcpHandshake {
     }
 
     private byte[] signature(Stage message) {
-        return self.sign(message, transcript, message == Stage.HELLO ? SIGNED_HELLO : transcript.length);
+        return self.sign(
+                message.name().charAt(0), transcript, message == Stage.HELLO ? SIGNED_HELLO : transcript.length);
     }
 
     private boolean isSigned(Stage message) {
@@ -175,11 +185,9 @@ final class TcpHandshake {
         return MessageDigest.isEqual(given, signature(message));
     }
 
-    private void refuseUnless(boolean met, Refusal refusal) throws IOException {
-        if (!met) {
-            channel.write(ByteBuffer.wrap(encode(refusal)));
-            throw new ProtocolException(refusal.meaning);
-        }
+    private ProtocolException refuse(Refusal refusal) throws IOException {
+        channel.write(ByteBuffer.wrap(encode(refusal)));
+        return new ProtocolException(refusal.meaning);
     }
 
     private static byte[] encode(Refusal refusal) {

@@ -9,21 +9,19 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** The frames to and from one peer: held while there is no connection, carried by it, and dropped after its end. */
-final class TcpPeer {
+final class TcpPeer implements Runnable {
     private final int peer;
     private final FrameReader reader;
     private final FrameWriter writer;
     private final Queue<TcpPeer> work;
 
-    private @Nullable Connection connection;
+    private @Nullable SocketChannel channel;
+    private IoLoop.@Nullable Watch watch;
     private @Nullable String unreportedLoss;
     private boolean queued;
     private boolean goodbyeOffered;
     private boolean outputEnded;
     private boolean ended;
-
-    /** A socket whose other end has proved itself. */
-    record Connection(SocketChannel channel, IoLoop.Watch watch) {}
 
     /** Makes a peer that adds itself to {@code work} whenever it needs {@link #serveQueued}. */
     TcpPeer(int peer, BufferPool pool, Queue<TcpPeer> work) {
@@ -34,7 +32,7 @@ final class TcpPeer {
     }
 
     boolean needsConnection() {
-        return connection == null && !ended;
+        return channel == null && !ended;
     }
 
     boolean hasEnded() {
@@ -45,17 +43,25 @@ final class TcpPeer {
         return !writer.isEmpty();
     }
 
-    void attach(Connection chosen) {
-        connection = chosen;
-        writer.attach(chosen.channel());
-        chosen.watch().handOver(this::enqueue);
+    /** Takes over a socket whose other end has proved itself. */
+    void attach(SocketChannel socket, IoLoop.Watch itsWatch) {
+        channel = socket;
+        watch = itsWatch;
+        writer.attach(socket);
+        itsWatch.handOver(this);
+        enqueue();
+    }
+
+    /** Learns that the socket is ready. */
+    @Override
+    public void run() {
         enqueue();
     }
 
     private void enqueue() {
         if (!queued) {
-            queued = true;
             work.add(this);
+            queued = true;
         }
     }
 
@@ -68,10 +74,10 @@ final class TcpPeer {
         } catch (IOException e) {
             endOutput();
             return true;
-        } catch (FrameWriter.TornFrameException e) {
-            endOutput();
-            throw e;
         } finally {
+            if (writer.isTorn()) {
+                endOutput();
+            }
             updateInterest();
         }
     }
@@ -90,13 +96,13 @@ final class TcpPeer {
 
     /** Writes and reads at most once each, and returns whether anything moved. */
     boolean serve(Receiver receiver) {
-        if (connection == null) {
+        if (channel == null) {
             return false;
         }
-        SocketChannel channel = connection.channel();
+        SocketChannel socket = channel;
         boolean moved = flush();
         try {
-            moved |= reader.poll(channel, receiver);
+            moved |= reader.poll(socket, receiver);
         } catch (IOException e) {
             lose(PendingConnection.describe(e));
             return true;
@@ -120,14 +126,14 @@ final class TcpPeer {
     }
 
     private void updateInterest() {
-        if (connection == null) {
+        if (watch == null) {
             return;
         }
         // Input that we will not read must not keep waking a thread that waits.
         if (reader.isRefused()) {
-            connection.watch().want(writer.isEmpty() ? NioIoOps.NONE : NioIoOps.WRITE);
+            watch.want(writer.isEmpty() ? NioIoOps.NONE : NioIoOps.WRITE);
         } else {
-            connection.watch().want(writer.isEmpty() ? NioIoOps.READ : NioIoOps.READ_AND_WRITE);
+            watch.want(writer.isEmpty() ? NioIoOps.READ : NioIoOps.READ_AND_WRITE);
         }
     }
 
@@ -136,7 +142,7 @@ final class TcpPeer {
      * its own. Closing the socket sooner would answer its next byte with a reset, which destroys what is still on its way.
      */
     void leave(boolean orderly) {
-        if (connection == null || outputEnded) {
+        if (channel == null || outputEnded) {
             return;
         }
         if (orderly && !goodbyeOffered) {
@@ -153,8 +159,8 @@ final class TcpPeer {
     private void endOutput() {
         outputEnded = true;
         writer.discard();
-        if (connection != null) {
-            IoLoop.release(connection.channel()::shutdownOutput);
+        if (channel != null) {
+            IoLoop.shutDownOutput(channel);
         }
     }
 
@@ -169,9 +175,10 @@ final class TcpPeer {
         outputEnded = true;
         writer.discard();
         reader.discard();
-        if (connection != null) {
-            connection.watch().close();
-            connection = null;
+        channel = null;
+        if (watch != null) {
+            watch.close();
+            watch = null;
         }
     }
 }

@@ -17,7 +17,7 @@ public final class TcpProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportContext context) throws IOException {
-        NettyLogging.avoidUnboundSlf4j();
+
         return new TcpTransport(context);
     }
 }

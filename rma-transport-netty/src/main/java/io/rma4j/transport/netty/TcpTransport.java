@@ -10,18 +10,16 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries frames over one socket for each pair of ranks that talk. It has no thread: callers do all of its work. */
-final class TcpTransport implements Transport {
+final class TcpTransport implements Transport, PendingConnection.Owner {
     private static final long MILLISECOND = 1_000_000;
 
     /** How long a failed rank tries to get its last frames out. */
@@ -35,7 +33,7 @@ final class TcpTransport implements Transport {
     private final IoLoop loop;
     private final Listener listener;
     private final byte[] address;
-    private final boolean carriesAll;
+
     private final @Nullable TcpPeer[] peers;
     private final Arena arena = Arena.ofShared();
     private final BufferPool pool = new BufferPool(arena);
@@ -48,12 +46,12 @@ final class TcpTransport implements Transport {
     private boolean closed;
 
     TcpTransport(TransportContext context) throws IOException {
-        self = new Identity(context);
+        self = new Identity(context, System.nanoTime());
         deadlines = new Deadlines(context.settings());
         peers = new TcpPeer[context.size()];
-        carriesAll = IntStream.range(0, context.size()).filter(context::carries).count() == context.size() - 1;
+
         loop = new IoLoop();
-        listener = new Listener(self, loop, deadlines, this::onCall);
+        listener = new Listener(self, loop, deadlines, this);
         try {
             address = Endpoints.encode(listen(context, listener));
         } catch (IOException | RuntimeException e) {
@@ -64,13 +62,14 @@ final class TcpTransport implements Transport {
 
     private static List<InetSocketAddress> listen(TransportContext context, Listener listener) throws IOException {
         Optional<String> network = context.settings().text("rma.tcp.network");
+        List<InetSocketAddress> bound = new ArrayList<>();
         if (network.isEmpty() && !context.isLoopbackEnough()) {
             int port = listener.listen(null);
-            return Networks.ofThisHost().outward().stream()
-                    .map(host -> new InetSocketAddress(host, port))
-                    .toList();
+            for (InetAddress host : Networks.ofThisHost().outward()) {
+                bound.add(new InetSocketAddress(host, port));
+            }
+            return bound;
         }
-        List<InetSocketAddress> bound = new ArrayList<>();
         for (InetAddress host : network.isEmpty()
                 ? List.of(InetAddress.getLoopbackAddress())
                 : Networks.ofThisHost().named(network.get())) {
@@ -142,11 +141,17 @@ final class TcpTransport implements Transport {
     }
 
     private Connector connector(int peer) {
-        return connectors.computeIfAbsent(
-                peer, _ -> new Connector(peer, peerOf(peer), endpoints.get(peer), self, loop, deadlines));
+        Connector connector = connectors.get(peer);
+        if (connector == null) {
+            connector = new Connector(peer, peerOf(peer), endpoints.get(peer), self, loop, deadlines);
+            connectors.put(peer, connector);
+        }
+        return connector;
     }
 
-    private void onCall(PendingConnection pending) {
+    /** Takes a call whose hello the listener has found to be a peer's. */
+    @Override
+    public void onReady(PendingConnection pending) {
         if (peerOf(pending.peer()).needsConnection()) {
             connector(pending.peer()).adopt(pending);
         } else {
@@ -187,38 +192,50 @@ final class TcpTransport implements Transport {
         long now = deadlines.now();
         listener.expire(now);
         if (!connectors.isEmpty()) {
-            connectors.values().removeIf(Connector::isOver);
-            connectors.values().forEach(connector -> connector.expire(now));
+            expireConnectors(now);
         }
         if (!work.isEmpty()) {
             loop.makeDue();
         }
     }
 
+    private void expireConnectors(long now) {
+        for (Iterator<Connector> all = connectors.values().iterator(); all.hasNext(); ) {
+            Connector connector = all.next();
+            if (connector.isOver()) {
+                all.remove();
+            } else {
+                connector.expire(now);
+            }
+        }
+    }
+
     @Override
     public boolean await(long nanos) {
-        // A selector counts in milliseconds, and oversleeping would delay the peers that another transport carries.
-        if (nanos < MILLISECOND && !carriesAll) {
-            return loop.await(0) && loop.isDue();
-        }
-        return loop.await(Math.ceilDiv(nanos, MILLISECOND));
+        // A selector counts in milliseconds. For a shorter time, it only looks.
+        return loop.await(nanos / MILLISECOND) && (nanos >= MILLISECOND || loop.isDue());
+    }
+
+    @Override
+    public void wakeUp() {
+        loop.makeDue();
     }
 
     @Override
     public void close(boolean orderly) {
-        if (closed) {
-            return;
-        }
         // Parking returns at once while the flag is set.
         boolean interrupted = Thread.interrupted();
         try {
-            if (connected) {
+            if (connected && !closed) {
                 interrupted |= linger(orderly);
             }
         } finally {
             closed = true;
             loop.close();
-            arena.close();
+            // A close that an error has cut short may be repeated.
+            if (arena.scope().isAlive()) {
+                arena.close();
+            }
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
@@ -233,9 +250,17 @@ final class TcpTransport implements Transport {
         boolean interrupted = false;
         while (deadlines.now() < deadline) {
             tick();
-            Arrays.stream(peers).filter(Objects::nonNull).forEach(remote -> remote.leave(orderly));
+            for (TcpPeer remote : peers) {
+                if (remote != null) {
+                    remote.leave(orderly);
+                }
+            }
             boolean moved = poll(Discard.INPUT);
-            if (IntStream.range(0, peers.length).noneMatch(peer -> isOwed(peer, orderly))) {
+            boolean owed = false;
+            for (int peer = 0; peer < peers.length && !owed; peer++) {
+                owed = isOwed(peer, orderly);
+            }
+            if (!owed) {
                 break;
             }
             if (!moved) {

@@ -4,6 +4,7 @@ import static io.rma4j.transport.contract.TransportContract.frame;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -51,8 +52,23 @@ class FrameWriterTest {
         Arena arena = Arena.ofConfined();
         channel.room = 1000;
         channel.afterWrite = arena::close;
-        assertThatExceptionOfType(FrameWriter.TornFrameException.class).isThrownBy(() -> offer(arena));
+        assertThatExceptionOfType(IllegalStateException.class).isThrownBy(() -> offer(arena));
+        assertThat(writer.isTorn()).isTrue();
         assertThat(writer.isEmpty()).isTrue();
+    }
+
+    @Test
+    void bytesThatTheSocketTookBeforeAnErrorAreNotSentAgain() {
+        MemorySegment head = MemorySegment.ofArray(frame);
+        writer.attach(channel);
+        channel.room = Integer.MAX_VALUE;
+        channel.afterWrite = () -> {
+            throw new StackOverflowError();
+        };
+        assertThatExceptionOfType(StackOverflowError.class).isThrownBy(() -> writer.offer(head, HEAD, head, 0, 0));
+        channel.afterWrite = () -> {};
+        assertThatIOException().isThrownBy(writer::flush);
+        assertThat(channel.sent.size()).isEqualTo(Frames.HEADER + HEAD);
     }
 
     /** A socket with room for a set number of bytes. */
@@ -63,6 +79,10 @@ class FrameWriterTest {
 
         @Override
         public int write(ByteBuffer from) {
+            return (int) write(new ByteBuffer[] {from});
+        }
+
+        private int take(ByteBuffer from) {
             byte[] bytes = new byte[Math.min(room, from.remaining())];
             from.get(bytes);
             sent.writeBytes(bytes);
@@ -73,7 +93,7 @@ class FrameWriterTest {
         @Override
         public long write(ByteBuffer[] buffers, int offset, int length) {
             long count = Arrays.stream(buffers, offset, offset + length)
-                    .mapToLong(this::write)
+                    .mapToLong(this::take)
                     .sum();
             afterWrite.run();
             return count;

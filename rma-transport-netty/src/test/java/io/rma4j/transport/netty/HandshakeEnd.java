@@ -3,7 +3,6 @@ package io.rma4j.transport.netty;
 import io.rma4j.transport.contract.Ranks;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Random;
 
 /** One end of a handshake in a job of three, with repeatable nonces and no socket. */
 final class HandshakeEnd {
@@ -12,8 +11,7 @@ final class HandshakeEnd {
 
     HandshakeEnd(int rank, int job, long seed, int piece) {
         channel = new MemoryChannel(piece);
-        handshake =
-                new TcpHandshake(new Identity(new Ranks.Context(rank, 3, job, Map.of()), new Random(seed)), channel);
+        handshake = new TcpHandshake(new Identity(new Ranks.Context(rank, 3, job, Map.of()), seed), channel);
     }
 
     byte[] call(int peer) throws IOException {

@@ -17,7 +17,6 @@ import java.util.List;
  */
 final class LivenessSockets {
     private final List<Channel> channels = new ArrayList<>();
-    
 
     void listen(Path path, int peers) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
@@ -45,7 +44,9 @@ final class LivenessSockets {
     }
 
     void close() {
-        for (Channel channel : channels) { Store.release(channel); }
+        for (Channel channel : channels) {
+            Store.release(channel);
+        }
         channels.clear();
     }
 }

@@ -41,7 +41,7 @@ final class MappedBlocks implements SharedMemory {
     @Override
     public MemorySegment allocate(long bytes) throws IOException {
         store.requireRoom(bytes);
- store.budget().spend();
+        store.budget().spend();
         FileChannel channel = create();
         try {
             return new Uninterrupted<MemorySegment>() {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** The receiving end of a ring. Another process writes the ring, so every length in it is checked. */
 final class RingReader implements ControlledMessageHandler {
     private static final int FRAMES_PER_POLL = 16;
-    
 
     private final int peer;
     private final int maxFrame;
@@ -28,7 +27,7 @@ final class RingReader implements ControlledMessageHandler {
     private boolean reading;
 
     private boolean badFrame;
-private boolean refused;
+    private boolean refused;
     private boolean streaming;
 
     RingReader(int peer, MemorySegment memory, int maxFrame) {
@@ -109,7 +108,7 @@ private boolean refused;
         int length = type - 1;
         if (length < 0 || length > maxFrame || padded != RingWriter.paddedLength(length) || padded > capacity - index) {
             badFrame = true;
- return Action.ABORT;
+            return Action.ABORT;
         }
         refused = receiver == null || !receiver.onFrame(peer, memory, index, length);
         return refused ? Action.ABORT : Action.CONTINUE;

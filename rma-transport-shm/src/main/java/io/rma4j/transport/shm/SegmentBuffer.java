@@ -50,10 +50,10 @@ final class SegmentBuffer extends UnsupportedBuffer {
     @Override
     public void putLong(int index, long value) {
         bytes.putLong(index, value);
-}
+    }
 
-@Override
-public int getIntVolatile(int index) {
+    @Override
+    public int getIntVolatile(int index) {
         int value = bytes.getInt(index);
         VarHandle.acquireFence();
         return value;

@@ -66,7 +66,9 @@ final class ShmPeer {
             return drain(receiver, loss);
         }
         boolean moved = reader.poll(receiver);
-        if (reader.isDamaged()) { loss = reader.damage(); }
+        if (reader.isDamaged()) {
+            loss = reader.damage();
+        }
         return moved;
     }
 
@@ -87,16 +89,18 @@ final class ShmPeer {
     }
 
     /** Looks whether the peer is still there, and returns true the first time that it is not. */
-boolean findsLoss() {
- if (loss != null || block.endedWell()) { return false; }
+    boolean findsLoss() {
+        if (loss != null || block.endedWell()) {
+            return false;
+        }
         // Liveness is read first: a rank writes its final state before it stops looking alive.
         boolean stopped = monitored && !isAlive();
         if (block.isOpen()) {
             loss = stopped ? "its process ended without closing the job" : null;
         } else if (!block.endedWell()) {
             loss = "it left the job after a failure";
-}
-return loss != null;
+        }
+        return loss != null;
     }
 
     /**

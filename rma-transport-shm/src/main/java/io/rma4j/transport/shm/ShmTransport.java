@@ -29,14 +29,14 @@ final class ShmTransport implements Transport {
 
     private static final ShmPeer[] NO_PEERS = {};
 
-private final int rank;
+    private final int rank;
     private final int[] peerRanks;
     private final int ringBytes;
-private final int maxFrame;
+    private final int maxFrame;
     private final Store store;
     private final ShmAddress address;
     private final List<ShmAddress> peerAddresses = new ArrayList<>();
-    
+
     private final @Nullable ShmPeer[] byRank;
 
     private MappedBlocks blocks;
@@ -47,13 +47,12 @@ private final int maxFrame;
     /** Set once the ranks have found that they cannot open one another's descriptors, and so use linked files. */
     private @Nullable LivenessSockets sockets;
 
-    
-
     ShmTransport(TransportContext context, int credentials) throws IOException {
         rank = context.rank();
         peerRanks = carried(context);
         byRank = new ShmPeer[context.size()];
-        ringBytes = Math.toIntExact(context.settings().number("rma.shm.ring").orElse((long) defaultRing(peerRanks.length)));
+        ringBytes =
+                Math.toIntExact(context.settings().number("rma.shm.ring").orElse((long) defaultRing(peerRanks.length)));
         // The cap lets the two copies of a large transfer overlap.
         maxFrame = Math.min(RingWriter.maxFrame(ringBytes), MAX_FRAME);
         store = new Store(context.settings(), new MappingBudget("/proc/sys/vm/max_map_count", peerRanks.length + 1));
@@ -155,9 +154,9 @@ private final int maxFrame;
     @Override
     public void start() throws IOException {
         if (sockets != null) {
-attachAll();
-}
-waiter = new InputWaiter(block, peers, sockets == null);
+            attachAll();
+        }
+        waiter = new InputWaiter(block, peers, sockets == null);
     }
 
     private void attachAll() throws IOException {

@@ -124,7 +124,8 @@ final class Store {
             return ProcessHandle.of(name.pid()).isEmpty();
         }
         try {
-            long written = Files.getLastModifiedTime(file, LinkOption.NOFOLLOW_LINKS).toMillis();
+            long written =
+                    Files.getLastModifiedTime(file, LinkOption.NOFOLLOW_LINKS).toMillis();
             return System.currentTimeMillis() - written > STALE_MILLIS;
         } catch (IOException e) {
             return false;

@@ -79,8 +79,6 @@ abstract class UnsupportedBuffer extends AbstractMutableDirectBuffer implements 
         throw unsupported();
     }
 
-    
-
     @Override
     public long addLongOrdered(int index, long value) {
         throw unsupported();
@@ -135,8 +133,6 @@ abstract class UnsupportedBuffer extends AbstractMutableDirectBuffer implements 
     public int getIntAcquire(int index) {
         throw unsupported();
     }
-
-    
 
     @Override
     public int addIntOrdered(int index, int value) {

@@ -31,7 +31,7 @@ class MappedBlocksTest {
     Path folder;
 
     private Path limit = Path.of("/proc/sys/vm/max_map_count");
-private Store store;
+    private Store store;
 
     MappedBlocksTest(boolean nameless) {
         this.nameless = nameless;
@@ -40,7 +40,9 @@ private Store store;
     @BeforeEach
     void openStore() throws IOException {
         assumeTrue(!nameless || ProcFiles.credentials() != ProcFiles.UNREACHABLE, "nameless files need /proc");
-        store = new Store(new Ranks.Context(0, 2, 1, Map.of("rma.shm.dir", folder.toString())).settings(), new MappingBudget(limit.toString(), 2));
+        store = new Store(
+                new Ranks.Context(0, 2, 1, Map.of("rma.shm.dir", folder.toString())).settings(),
+                new MappingBudget(limit.toString(), 2));
     }
 
     private MappedBlocks blocks() {
