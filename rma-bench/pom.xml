@@ -15,6 +15,7 @@
   <properties>
     <!-- This module is a program, and has no API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <other.versions>${project.build.directory}/other-versions</other.versions>
   </properties>
 
   <dependencies>
@@ -61,6 +62,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Tests play a program that has a Netty of its own. The transport needs it too, until its jar is packaged. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
+      <version>${netty.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -100,6 +108,60 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- HostClassPathTest puts each of these ahead of our jars. -->
+          <execution>
+            <id>other-versions</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-common</artifactId>
+                  <version>4.1.100.Final</version>
+                  <outputDirectory>${other.versions}/netty-4.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport</artifactId>
+                  <version>4.1.100.Final</version>
+                  <outputDirectory>${other.versions}/netty-4.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-common</artifactId>
+                  <version>${netty.version}</version>
+                  <outputDirectory>${other.versions}/netty-4.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport</artifactId>
+                  <version>${netty.version}</version>
+                  <outputDirectory>${other.versions}/netty-4.2</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.agrona</groupId>
+                  <artifactId>agrona</artifactId>
+                  <version>1.23.0</version>
+                  <outputDirectory>${other.versions}/agrona-1.23</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.aeron</groupId>
+                  <artifactId>aeron-all</artifactId>
+                  <version>1.46.0</version>
+                  <outputDirectory>${other.versions}/aeron-1.46</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

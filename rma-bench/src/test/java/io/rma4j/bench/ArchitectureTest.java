@@ -64,6 +64,7 @@ class ArchitectureTest {
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("io/rma4j/bench/") && !location.contains("-tests.jar"))
+            .withImportOption(location -> !location.contains("/shaded/"))
             .importPackages("io.rma4j");
 
     private static final JavaClasses CORE = LIBRARY.that(DescribedPredicate.not(resideInAnyPackage(PLUG_INS)));

@@ -1,6 +1,7 @@
 package io.rma4j.bench.process;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rma4j.Communicator;
 import io.rma4j.Op;
@@ -9,7 +10,9 @@ import io.rma4j.RankFailedException;
 import io.rma4j.Window;
 import io.rma4j.job.Job;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** What the ranks of several tests do. */
@@ -60,6 +63,30 @@ final class Programs {
     static final class Report {
         void main() {
             run(Programs::report);
+        }
+    }
+
+    /** Between two epochs, each rank runs {@link Report} in a child JVM, which inherits its environment through a shell. */
+    static final class Parent {
+        void main() {
+            run(world -> {
+                try (Window window = window(world, "allocate")) {
+                    addEverywhere(world, window);
+                    List<String> command = new ArrayList<>(List.of("sh", "-c", "\"$@\"; exit", "sh"));
+                    command.addAll(Child.java(List.of(), Report.class));
+                    // Rank 0 starts it without the shell.
+                    try (Child child =
+                            Child.start(command.subList(world.rank() == 0 ? 4 : 0, command.size()), Map.of())) {
+                        IO.println(child.success() + ", and then the parent reads " + addEverywhere(world, window));
+                    }
+                }
+            });
+        }
+
+        static void assertUnharmed(List<String> lines) {
+            assertThat(lines)
+                    .hasSize(2)
+                    .containsOnly("[rank 0 of 1 reads 0 and maps [0]], and then the parent reads 2");
         }
     }
 

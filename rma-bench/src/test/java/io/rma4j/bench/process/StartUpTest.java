@@ -42,6 +42,31 @@ class StartUpTest {
     }
 
     @Test
+    void twoTransportsCanBeNamedForInsideAndBetweenHosts() throws Exception {
+        try (Ranks ranks = new Ranks(3, List.of("-Drma.host=a,b", "-Drma.transport=shm, tcp"), Report.class)) {
+            assertThat(ranks.success())
+                    .containsExactly(
+                            "rank 0 of 3 reads 2 and maps [0, 2]",
+                            "rank 1 of 3 reads 2 and maps [1]",
+                            "rank 2 of 3 reads 2 and maps [0, 2]");
+        }
+    }
+
+    @Test
+    void aChildOfARankAtARootAddressIsAJobOfItsOwn() throws Exception {
+        try (Ranks ranks = new Ranks(2, List.of(), Programs.Parent.class)) {
+            Programs.Parent.assertUnharmed(ranks.success());
+        }
+    }
+
+    @Test
+    void aChildOfARankOfOurLauncherIsAJobOfItsOwn() throws Exception {
+        try (Child launcher = Ranks.launch(2, List.of(), Programs.Parent.class)) {
+            Programs.Parent.assertUnharmed(launcher.success());
+        }
+    }
+
+    @Test
     void withNoLauncherAProcessIsRankZeroOfOne() throws Exception {
         try (Child alone = Child.start(Child.java(List.of(), Report.class), Map.of())) {
             assertThat(alone.success()).containsExactly("rank 0 of 1 reads 0 and maps [0]");

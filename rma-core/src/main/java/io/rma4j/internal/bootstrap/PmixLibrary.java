@@ -30,12 +30,16 @@ final class PmixLibrary {
     }
 
     static PmixLibrary load(Settings settings) throws IOException {
+        return new PmixLibrary(find(settings));
+    }
+
+    static SymbolLookup find(Settings settings) throws IOException {
         List<String> candidates =
                 settings.text(Setting.PMIX_LIBRARY.key()).map(List::of).orElseGet(PmixLibrary::usualPlaces);
         for (String candidate : candidates) {
             try {
                 // Never unloaded: the library keeps threads and exit handlers.
-                return new PmixLibrary(SymbolLookup.libraryLookup(candidate, Arena.global()));
+                return SymbolLookup.libraryLookup(candidate, Arena.global());
             } catch (IllegalArgumentException _) {
                 // Try the next.
             } catch (IllegalCallerException e) {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rma4j.transport.Transport;
@@ -133,6 +134,27 @@ public abstract class TransportContract {
                 ranks.send(0, 1, sent.getLast());
             }
             assertArrive(ranks, 1, 0, sent);
+        }
+    }
+
+    @Test
+    void aFrameWhoseDeliveryAnErrorCutShortIsNeverDeliveredAgain() throws IOException {
+        try (Ranks ranks = start(2)) {
+            exchange(ranks, 0, 1);
+            byte[] first = frame(1, 10);
+            AtomicInteger deliveries = new AtomicInteger();
+            ranks.at(1).accept((_, frame) -> {
+                if (Arrays.equals(frame, first) && deliveries.incrementAndGet() == 1) {
+                    throw new StackOverflowError();
+                }
+                return true;
+            });
+            ranks.send(0, 1, first);
+            assertThatThrownBy(() -> ranks.runUntil(() -> false)).isInstanceOf(StackOverflowError.class);
+            ranks.send(0, 1, frame(2, 10));
+            ranks.runUntil(() ->
+                    !ranks.at(1).from(0).isEmpty() || !ranks.at(1).losses().isEmpty());
+            assertThat(deliveries).hasValue(1);
         }
     }
 

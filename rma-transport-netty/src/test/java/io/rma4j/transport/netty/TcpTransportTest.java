@@ -1,6 +1,10 @@
 package io.rma4j.transport.netty;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rma4j.transport.Transport;
 import io.rma4j.transport.TransportContext;
@@ -9,6 +13,9 @@ import io.rma4j.transport.contract.Ranks;
 import io.rma4j.transport.contract.TransportContract;
 import java.io.File;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -19,6 +26,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TcpTransportTest extends TransportContract {
     private static final long HOUR = TimeUnit.HOURS.toNanos(1);
@@ -63,6 +73,38 @@ class TcpTransportTest extends TransportContract {
             ranks.runUntil(waiting::isDone);
             assertThat(waiting).isCompleted();
             assertThat(ranks.get(0).await(HOUR)).isFalse();
+        }
+    }
+
+    @Test
+    void aWakeUpEndsTheCurrentOrTheNextWait() throws IOException {
+        try (Ranks ranks = start(2)) {
+            ranks.pause(0, true);
+            for (int i = 0; i < 100; i++) {
+                ranks.get(0).poll(ranks.at(0));
+                CompletableFuture<Boolean> waiting = await(ranks.get(0));
+                ranks.get(0).wakeUp();
+                ranks.runUntil(waiting::isDone);
+                assertThat(waiting).isCompletedWithValue(true);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 100_000})
+    void aBodyWhoseFileWasCutShortFaultsAtItsOwnerAndLeavesTheStreamWhole(int kept, @TempDir Path folder)
+            throws IOException {
+        try (Ranks ranks = start(2);
+                Arena arena = Arena.ofConfined();
+                FileChannel file = FileChannel.open(folder.resolve("data"), CREATE, READ, WRITE)) {
+            exchange(ranks, 0, 1);
+            MemorySegment body = file.map(FileChannel.MapMode.READ_WRITE, 0, 200_000, arena);
+            file.truncate(kept);
+            assertThatThrownBy(() -> ranks.get(0).offer(1, body, 0, body, 0, 200_000))
+                    .isInstanceOf(InternalError.class);
+            exchange(ranks, 0, 1);
+            assertThat(ranks.at(1).from(0)).isEmpty();
+            assertThat(ranks.at(1).losses()).isEmpty();
         }
     }
 

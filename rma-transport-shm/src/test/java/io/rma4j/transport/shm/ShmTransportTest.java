@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,6 +66,37 @@ class ShmTransportTest extends TransportContract {
                     .isThrownBy(() -> ranks.get(0).connect(List.of(own, frame(0, own.length))))
                     .withMessageContainingAll("rank 1", "version");
         }
+    }
+
+    @Test
+    void aRankThatPollsOnlyWhenWokenMissesNoFrameNorWakeUpNorClose() throws IOException {
+        try (Ranks ranks = start(2)) {
+            ranks.pause(1, true);
+            long start = System.nanoTime();
+            ranks.runUntil(() -> System.nanoTime() - start > InputWaiter.DOORBELL_AFTER_NANOS);
+            for (int i = 0; i < 100; i++) {
+                CompletableFuture<Boolean> waiting = awaitAnHour(ranks.get(1));
+                if (i % 10 == 0) {
+                    ranks.get(1).wakeUp();
+                } else {
+                    ranks.send(0, 1, frame(i, 8));
+                }
+                ranks.runUntil(waiting::isDone);
+                assertThat(waiting).isCompletedWithValue(true);
+                ranks.get(1).poll(ranks.at(1));
+            }
+            assertThat(ranks.at(1).from(0)).hasSize(90);
+            CompletableFuture<Boolean> waiting = awaitAnHour(ranks.get(1));
+            ranks.close(1, true);
+            ranks.runUntil(waiting::isDone);
+            assertThat(ranks.get(1).await(Long.MAX_VALUE)).isFalse();
+        }
+    }
+
+    private static CompletableFuture<Boolean> awaitAnHour(Transport transport) {
+        return CompletableFuture.supplyAsync(
+                () -> transport.await(TimeUnit.HOURS.toNanos(1)),
+                Thread.ofPlatform().daemon()::start);
     }
 
     @Test
