@@ -2,6 +2,7 @@ package io.rma4j.internal.memory;
 
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.type.Shape;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Callers have checked all ranges.
  */
 public final class Kernels {
+    /** An accumulate packs a target whose blocks are shorter than this, as a loop for each would cost more. */
+    private static final int LONG_BLOCK = 512;
+
+    /** The most bytes that it packs at a time, and so works on under one hold of the stripes. */
+    static final int PACKED_BYTES = 8 << 10;
+
     private final Workspace workspaces = new Workspace();
 
     /** Combines values into the bytes of {@code into}, which are the left operand. */
@@ -34,7 +41,7 @@ public final class Kernels {
             long bytes) {
         Workspace work = workspaces.borrow();
         try {
-            work.loops.combine(element, op, left, leftAt, right, rightAt, result, resultAt, bytes);
+            work.combiner.combine(element, op, left, leftAt, right, rightAt, result, resultAt, bytes);
         } finally {
             work.giveBack();
         }
@@ -50,8 +57,8 @@ public final class Kernels {
             Workspace work = workspaces.borrow();
             try {
                 for (long left = bytes; left > 0; left -= Workspace.STAGE_BYTES) {
-                    from.read(work.values(), 0, Math.min(left, Workspace.STAGE_BYTES));
-                    to.write(work.values(), 0, Math.min(left, Workspace.STAGE_BYTES));
+                    from.read(work.stage(), 0, Math.min(left, Workspace.STAGE_BYTES));
+                    to.write(work.stage(), 0, Math.min(left, Workspace.STAGE_BYTES));
                 }
             } finally {
                 work.giveBack();
@@ -77,23 +84,18 @@ public final class Kernels {
             long bytes) {
         Workspace work = workspaces.borrow();
         try {
-            boolean staged = result != null || !source.isContiguous() || !source.isSegment();
-            MemorySegment values = staged ? work.values() : source.memory();
-            MemorySegment old = result != null ? work.old() : null;
-            long at = staged ? 0 : source.offset();
+            if (result == null
+                    || op == Op.NO_OP
+                    || source.memory().asOverlappingSlice(result.memory()).isEmpty()) {
+                accumulateAll(work, stripes, waitUntilFree, target, element, op, source, result, bytes);
+                return;
+            }
+            // The previous contents must not replace values that have yet to be read.
             for (long left = bytes, piece; left > 0; left -= piece) {
-                piece = !staged || left <= Workspace.STAGE_BYTES ? left : target.wholeElements(Workspace.STAGE_BYTES);
-                if (staged && op != Op.NO_OP) {
-                    source.read(values, 0, piece);
-                }
-                long done = tryAccumulate(stripes, target, element, op, values, at, old, 0, piece);
-                while (done < piece) {
-                    waitUntilFree.accept(target.offset());
-                    done += tryAccumulate(stripes, target, element, op, values, at + done, old, done, piece - done);
-                }
-                if (result != null) {
-                    result.write(work.old(), 0, piece);
-                }
+                piece = left <= Workspace.STAGE_BYTES ? left : target.wholeElements(Workspace.STAGE_BYTES);
+                Span old = work.old.reset(work.stage(), 0, null);
+                accumulateAll(work, stripes, waitUntilFree, target, element, op, source, old, piece);
+                result.write(work.stage(), 0, piece);
             }
         } finally {
             work.giveBack();
@@ -116,28 +118,146 @@ public final class Kernels {
             @Nullable MemorySegment old,
             long oldAt,
             long bytes) {
-        MemorySegment memory = target.memory();
+        Workspace work = workspaces.borrow();
+        try {
+            Span source = work.values.reset(values, valuesAt, null);
+            Span result = old == null ? null : work.old.reset(old, oldAt, null);
+            return accumulateSome(work, stripes, target, element, op, source, result, bytes);
+        } finally {
+            work.values.clear();
+            work.old.clear();
+            work.giveBack();
+        }
+    }
+
+    private static void accumulateAll(
+            Workspace work,
+            Stripes stripes,
+            LongConsumer waitUntilFree,
+            Span target,
+            Element element,
+            Op op,
+            Span source,
+            @Nullable Span old,
+            long bytes) {
+        long left = bytes;
+        while ((left -= accumulateSome(work, stripes, target, element, op, source, old, left)) > 0) {
+            waitUntilFree.accept(target.offset());
+        }
+    }
+
+    /** Returns the number of bytes done. If they are not all, the stripe of the target's next byte was busy. */
+    private static long accumulateSome(
+            Workspace work,
+            Stripes stripes,
+            Span target,
+            Element element,
+            Op op,
+            Span source,
+            @Nullable Span old,
+            long bytes) {
+        Shape type = target.isContiguous() ? null : target.type();
+        Element packed = type != null && type.hasBlocksBelow(LONG_BLOCK) ? type.element() : null;
         long done = 0;
-        while (done < bytes && stripes.tryLock(target.offset())) {
-            long block = target.offset() & -Stripes.BLOCK;
-            try {
-                for (long at = target.offset(); done < bytes && (at & -Stripes.BLOCK) == block; at = target.offset()) {
-                    long run = Math.min(Math.min(bytes - done, target.run()), block + Stripes.BLOCK - at);
-                    if (old != null) {
-                        Copies.bulk(memory, at, old, oldAt + done, run);
-                    }
-                    if (op == Op.REPLACE) {
-                        Copies.bulk(values, valuesAt + done, memory, at, run);
-                    } else if (op != Op.NO_OP) {
-                        combine(target.element(element), op, memory, at, values, valuesAt + done, run);
-                    }
-                    target.advance(run);
-                    done += run;
-                }
-            } finally {
-                stripes.unlock(block);
+        while (done < bytes) {
+            long step = type == null || packed == null
+                    ? 0
+                    : accumulatePacked(work, stripes, target, type, packed, op, source, old, bytes - done);
+            if (step == 0) {
+                step = accumulateInPlace(work, stripes, target, element, op, source, old, bytes - done);
             }
+            if (step == 0) {
+                break;
+            }
+            done += step;
         }
         return done;
+    }
+
+    /** Works run by run, as far as one stripe guards the target. Returns 0 if that is busy. */
+    private static long accumulateInPlace(
+            Workspace work,
+            Stripes stripes,
+            Span target,
+            Element element,
+            Op op,
+            Span source,
+            @Nullable Span old,
+            long bytes) {
+        MemorySegment memory = target.memory();
+        long at = target.offset();
+        long block = at & -Stripes.BLOCK;
+        if (!stripes.tryLock(block)) {
+            return 0;
+        }
+        try {
+            long done = 0;
+            for (; done < bytes && (at & -Stripes.BLOCK) == block; at = target.offset()) {
+                long run = Math.min(Math.min(bytes - done, target.run()), block + Stripes.BLOCK - at);
+                apply(work, target.element(element), op, memory, at, source, old, run);
+                target.advance(run);
+                done += run;
+            }
+            return done;
+        } finally {
+            stripes.unlock(block);
+        }
+    }
+
+    /**
+     * Packs a piece of the target, combines it in one loop and unpacks it, under all the stripes that it may touch.
+     * Returns 0 if one of them stays busy.
+     */
+    private static long accumulatePacked(
+            Workspace work,
+            Stripes stripes,
+            Span target,
+            Shape type,
+            Element element,
+            Op op,
+            Span source,
+            @Nullable Span old,
+            long bytes) {
+        long piece = Math.min(bytes, PACKED_BYTES);
+        long position = target.position();
+        long lowest = target.lowest(type);
+        int count = Stripes.countBetween(lowest, target.highest(type, piece));
+        MemorySegment packed = work.nativeStage();
+        if (!stripes.tryLock(lowest, count)) {
+            return 0;
+        }
+        try {
+            if (old != null || op != Op.REPLACE) {
+                target.read(packed, 0, piece);
+            }
+            apply(work, element, op, packed, 0, source, old, piece);
+            if (op != Op.NO_OP) {
+                target.seek(position);
+                target.write(packed, 0, piece);
+            }
+            target.seek(position + piece);
+            return piece;
+        } finally {
+            stripes.unlock(lowest, count);
+        }
+    }
+
+    private static void apply(
+            Workspace work,
+            Element element,
+            Op op,
+            MemorySegment memory,
+            long at,
+            Span source,
+            @Nullable Span old,
+            long bytes) {
+        if (old != null) {
+            old.write(memory, at, bytes);
+        }
+        if (op == Op.REPLACE) {
+            source.read(memory, at, bytes);
+        } else if (op != Op.NO_OP) {
+            work.combiner.combineInto(element, op, memory, at, source, bytes);
+        }
     }
 }

@@ -16,10 +16,13 @@ public final class Span {
     private @Nullable Shape type;
     private long base;
     private long position;
-    /** Null while the data is contiguous, and otherwise {@link #reusedCursor}. */
-    private @Nullable Cursor cursor;
+    /** The same as {@link #type}, but null while the data is contiguous. */
+    private @Nullable Shape scattered;
 
-    private @Nullable Cursor reusedCursor;
+    // Made when first needed, and kept for other data.
+    private @Nullable Cursor cursor;
+    private @Nullable Packer packer;
+    private boolean cursorIsOnType;
 
     public static Span of(Buffer buffer) {
         return of(buffer.memory(), 0, buffer.type());
@@ -41,15 +44,10 @@ public final class Span {
         this.base = base;
         array = null;
         position = 0;
-        cursor = null;
-        if (type != null && isPlain(type)) {
+        cursorIsOnType = false;
+        scattered = type == null || isPlain(type) ? null : type;
+        if (type != null && scattered == null) {
             this.base += type.lowest();
-        } else if (type != null) {
-            if (reusedCursor == null) {
-                reusedCursor = new Cursor(type);
-            }
-            reusedCursor.reset(type);
-            cursor = reusedCursor;
         }
         return this;
     }
@@ -95,7 +93,7 @@ public final class Span {
     }
 
     public boolean isContiguous() {
-        return cursor == null;
+        return scattered == null;
     }
 
     /** Returns whether the calling thread may touch the memory. Only its owner may touch a confined buffer. */
@@ -110,73 +108,115 @@ public final class Span {
 
     public void seek(long position) {
         this.position = position;
-        if (cursor != null) {
-            cursor.seek(position);
-        }
+    }
+
+    public void advance(long bytes) {
+        position += bytes;
     }
 
     /** Returns where in the memory the next byte lies. */
     public long offset() {
-        return base + (cursor == null ? position : cursor.offset());
+        return base
+                + (scattered == null ? position : cursorAt(scattered, position).offset());
     }
 
     /** Returns how many bytes follow contiguously, were the data endless. */
     public long run() {
-        return cursor == null ? Long.MAX_VALUE : cursor.run();
+        return scattered == null
+                ? Long.MAX_VALUE
+                : cursorAt(scattered, position).run();
     }
 
     /** Returns the element of the next byte; contiguous data has {@code plain} throughout. */
     public Element element(Element plain) {
-        return cursor == null ? plain : cursor.element();
-    }
-
-    /** Passes bytes of the current {@link #run}. */
-    public void advance(long bytes) {
-        position += bytes;
-        if (cursor != null) {
-            cursor.advance(bytes);
-        }
+        return scattered == null ? plain : cursorAt(scattered, position).element();
     }
 
     /** Returns the most bytes, up to {@code limit}, that end between two elements of an aligned type. */
     public long wholeElements(long limit) {
-        if (cursor == null) {
-            return limit & -Long.BYTES;
-        }
-        cursor.seek(position + limit);
-        // What is left of a piece is whole elements, but for the rest of the one that is split.
-        long split = -cursor.run() & (cursor.element().bytes() - 1);
-        cursor.seek(position);
-        return limit - split;
+        return scattered == null ? limit & -Long.BYTES : limit - bytesIntoElement(scattered, position + limit);
     }
 
     /** Returns whether the next bytes of an aligned type begin and end between two elements. */
     public boolean endsBetweenElements(long bytes) {
-        return cursor == null || (wholeElements(0) == 0 && wholeElements(bytes) == bytes);
+        return scattered == null || (wholeElements(0) == 0 && wholeElements(bytes) == bytes);
     }
 
     /** Copies the next bytes out, and passes them. */
     public void read(MemorySegment into, long offset, long bytes) {
-        if (array != null && isWholeElements(bytes)) {
+        if (scattered != null) {
+            packer().move(true, memory, base, scattered, position, into, offset, bytes);
+        } else if (array != null && isWholeElements(bytes)) {
             MemorySegment.copy(array, inElements(offset()), into, arrayElement.unaligned(), offset, inElements(bytes));
-        } else if (cursor == null) {
-            Copies.bulk(memory(), base + position, into, offset, bytes);
         } else {
-            cursor.pack(memory, base, into, offset, bytes);
+            Copies.bulk(memory(), base + position, into, offset, bytes);
         }
         position += bytes;
     }
 
     /** Overwrites the next bytes, and passes them. */
     public void write(MemorySegment from, long offset, long bytes) {
-        if (array != null && isWholeElements(bytes)) {
+        if (scattered != null) {
+            packer().move(false, memory, base, scattered, position, from, offset, bytes);
+        } else if (array != null && isWholeElements(bytes)) {
             MemorySegment.copy(from, arrayElement.unaligned(), offset, array, inElements(offset()), inElements(bytes));
-        } else if (cursor == null) {
-            Copies.bulk(from, offset, memory(), base + position, bytes);
         } else {
-            cursor.unpack(from, offset, memory, base, bytes);
+            Copies.bulk(from, offset, memory(), base + position, bytes);
         }
         position += bytes;
+    }
+
+    /** Returns the array of this element of which the next bytes are whole, adjacent entries, if there is one. */
+    @Nullable
+    Object arrayOf(Element element) {
+        if (array != null) {
+            return arrayElement == element && isWholeElements(0) ? array : null;
+        }
+        return scattered == null ? Copies.arrayOf(memory, offset(), element) : null;
+    }
+
+    /** Returns the index of the next byte in {@link #arrayOf}. */
+    int arrayIndex(Element element) {
+        return array != null ? inElements(offset()) : Copies.arrayIndex(memory, offset(), element);
+    }
+
+    /** Returns an offset at or below each of the next bytes of a type. */
+    long lowest(Shape type) {
+        return position > 0 && type.isAscending() ? offset() : base + type.lowest();
+    }
+
+    /** Returns an offset at or above each of the next bytes of a type. */
+    long highest(Shape type, long bytes) {
+        boolean endsEarlier = position + bytes < type.size() && type.isAscending();
+        return base + (endsEarlier ? cursorAt(type, position + bytes).offset() : type.highest()) - 1;
+    }
+
+    private long bytesIntoElement(Shape type, long at) {
+        Element only = type.element();
+        if (only != null) {
+            return at & (only.bytes() - 1);
+        }
+        // What is left of a piece is whole elements, but for the rest of the one that is split.
+        Cursor there = cursorAt(type, at);
+        return -there.run() & (there.element().bytes() - 1);
+    }
+
+    private Cursor cursorAt(Shape type, long at) {
+        if (cursor == null) {
+            cursor = new Cursor(type);
+        } else if (!cursorIsOnType) {
+            cursor.reset(type);
+        }
+        cursorIsOnType = true;
+        cursor.seek(at);
+        return cursor;
+    }
+
+    private Packer packer() {
+        if (packer == null) {
+            packer = new Packer();
+        }
+        return packer;
     }
 
     private boolean isWholeElements(long bytes) {

@@ -12,6 +12,7 @@ import java.lang.invoke.VarHandle;
  */
 public final class Stripes {
     private static final int COUNT = 16;
+    private static final int MOST_SPINS = 128;
     private static final int SPACING = 128;
     private static final int BLOCK_SHIFT = 15;
     /** One stripe guards this many adjacent bytes, from a multiple of it. */
@@ -41,6 +42,33 @@ public final class Stripes {
     /** For a caller that keeps the {@link #memory} at hand, to spare a load that all else waits for. */
     public static boolean tryLock(MemorySegment locks, long offset) {
         return WORD.compareAndSet(locks, stripe(offset), 0, 1);
+    }
+
+    /** Returns how many stripes guard the bytes from one offset to another, both included. */
+    static int countBetween(long lowest, long highest) {
+        return (int) Math.min(COUNT, (highest >>> BLOCK_SHIFT) - (lowest >>> BLOCK_SHIFT) + 1);
+    }
+
+    /** Tries to lock several stripes from an offset on: all or none. It waits for each for a bounded time only. */
+    boolean tryLock(long offset, int count) {
+        for (int held = 0, spins = 0; held < count; ) {
+            long next = offset + held * BLOCK;
+            if ((spins == 0 || isFree(next)) && tryLock(next)) {
+                held++;
+            } else if (++spins < MOST_SPINS) {
+                Thread.onSpinWait();
+            } else {
+                unlock(offset, held);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void unlock(long offset, int count) {
+        for (int i = 0; i < count; i++) {
+            unlock(offset + i * BLOCK);
+        }
     }
 
     public void unlock(long offset) {

@@ -1,22 +1,25 @@
 package io.rma4j.internal.memory;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The arrays that one call of {@link Kernels} works with. A rank's workspaces form a list. */
+/** The spans and the room that one call of {@link Kernels} works with. A rank's workspaces form a list. */
 final class Workspace {
     static final int STAGE_BYTES = 16 << 10;
 
     /** When more threads than this call at once, each of the others makes a workspace for one call. */
     private static final int MOST_KEPT = 64;
 
-    final ArrayLoops loops = new ArrayLoops();
+    final Combiner combiner = new Combiner();
+    final Span values = new Span();
+    final Span old = new Span();
 
     private final AtomicInteger borrowed = new AtomicInteger();
     private volatile @Nullable Workspace next;
-    private @Nullable MemorySegment values;
-    private @Nullable MemorySegment old;
+    private @Nullable MemorySegment stage;
+    private @Nullable MemorySegment nativeStage;
 
     /** Returns the first free workspace from this one on. Threads that race to add one lose only a spare. */
     Workspace borrow() {
@@ -36,19 +39,19 @@ final class Workspace {
         borrowed.setRelease(0);
     }
 
-    /** Returns room for {@link #STAGE_BYTES} of packed values. */
-    MemorySegment values() {
-        if (values == null) {
-            values = MemorySegment.ofArray(new long[STAGE_BYTES / Long.BYTES]);
+    /** Returns room for {@link #STAGE_BYTES} on their way from one span to another. */
+    MemorySegment stage() {
+        if (stage == null) {
+            stage = MemorySegment.ofArray(new long[STAGE_BYTES / Long.BYTES]);
         }
-        return values;
+        return stage;
     }
 
-    /** Returns room for as many bytes of a target's previous contents. */
-    MemorySegment old() {
-        if (old == null) {
-            old = MemorySegment.ofArray(new long[STAGE_BYTES / Long.BYTES]);
+    /** Returns room for a packed piece of a target, to which any element's loops can be applied in place. */
+    MemorySegment nativeStage() {
+        if (nativeStage == null) {
+            nativeStage = Arena.ofAuto().allocate(Kernels.PACKED_BYTES, Combiner.ALIGNMENT);
         }
-        return old;
+        return nativeStage;
     }
 }

@@ -1,7 +1,5 @@
 package io.rma4j.internal.type;
 
-import java.lang.foreign.MemorySegment;
-
 /**
  * Walks a type piece by piece, repeated without end at its extent. A piece is contiguous, holds one kind of element,
  * and ends with its copy of the type at the latest. For one thread; it allocates only for a type deeper than any before.
@@ -94,16 +92,6 @@ public final class Cursor {
         }
     }
 
-    /** Gathers the next bytes of data from the type laid over {@code memory} at {@code base}, and moves past them. */
-    public void pack(MemorySegment memory, long base, MemorySegment packed, long packedOffset, long bytes) {
-        transfer(memory, base, packed, packedOffset, bytes, true);
-    }
-
-    /** Scatters the next bytes of data to the type laid over {@code memory} at {@code base}, and moves past them. */
-    public void unpack(MemorySegment packed, long packedOffset, MemorySegment memory, long base, long bytes) {
-        transfer(memory, base, packed, packedOffset, bytes, false);
-    }
-
     /** Returns how many of the next bytes, at most {@code limit}, are known to be adjacent, whatever their elements. */
     public long adjacent(long limit) {
         return dense ? limit : Math.min(run, limit);
@@ -148,25 +136,6 @@ public final class Cursor {
             }
         }
         seek(position + length);
-    }
-
-    private void transfer(
-            MemorySegment memory, long base, MemorySegment packed, long packedOffset, long bytes, boolean packing) {
-        if (bytes > 0 && run == 0) {
-            throw new IllegalArgumentException("an empty datatype cannot hold " + bytes + " bytes");
-        }
-        long done = 0;
-        while (done < bytes) {
-            long length = adjacent(bytes - done);
-            long blocks = evenBlocks(bytes - done);
-            if (packing) {
-                Strided.copy(memory, base + offset, stride(), packed, packedOffset + done, length, length, blocks);
-            } else {
-                Strided.copy(packed, packedOffset + done, length, memory, base + offset, stride(), length, blocks);
-            }
-            done += blocks * length;
-            skipBlocks(blocks, length);
-        }
     }
 
     private void nextPiece() {

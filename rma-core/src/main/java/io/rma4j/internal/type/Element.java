@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The numeric types that windows and reductions work on. */
 @SuppressWarnings("ImmutableEnumChecker") // Layouts are immutable.
@@ -23,12 +24,14 @@ public enum Element {
     private final int shift;
     private final ValueLayout layout;
     private final ValueLayout unaligned;
+    private final Class<?> arrayClass;
 
     Element(int code, ValueLayout layout, ValueLayout unaligned) {
         this.code = code;
         this.shift = Long.numberOfTrailingZeros(layout.byteSize());
         this.layout = layout;
         this.unaligned = unaligned;
+        this.arrayClass = layout.carrier().arrayType();
     }
 
     /** Returns the element with the layout's carrier, or throws if it is not numeric and in native byte order. */
@@ -46,6 +49,16 @@ public enum Element {
                     + "), but this one is " + layout.order());
         }
         return element;
+    }
+
+    /** Returns the element of an array of numbers, or null for anything else. */
+    public static @Nullable Element ofArray(@Nullable Object array) {
+        for (Element element : BY_CODE) {
+            if (element.isArray(array)) {
+                return element;
+            }
+        }
+        return null;
     }
 
     /** Returns the element with this {@link #code}, which may come from a peer. */
@@ -76,6 +89,10 @@ public enum Element {
 
     public ValueLayout unaligned() {
         return unaligned;
+    }
+
+    public boolean isArray(@Nullable Object array) {
+        return array != null && array.getClass() == arrayClass;
     }
 
     /** Returns a segment over an array of this element. */

@@ -85,6 +85,24 @@ public class Shape {
         return root.order.and(root.orderBefore(extent()));
     }
 
+    /** Returns whether each element of one copy starts at or after the end of the one before it. */
+    public boolean isAscending() {
+        return root.order.implies(Order.ASCENDING);
+    }
+
+    /** Returns whether the stretches of adjacent bytes are on average shorter than this. */
+    public boolean hasBlocksBelow(int bytes) {
+        return root.size / bytes < root.blocks;
+    }
+
+    /** Shows a visitor, in order, where some bytes of one copy lie, when that is laid out from {@code base}. */
+    public void visit(long base, long position, long bytes, BlockVisitor visitor) {
+        Objects.checkFromIndexSize(position, bytes, root.size);
+        if (bytes > 0) {
+            root.visit(base + start, position, bytes, visitor);
+        }
+    }
+
     /** Returns the one kind of element in this type, or null if it mixes several. */
     public @Nullable Element element() {
         return element;

@@ -16,6 +16,13 @@ abstract sealed class TypeNode permits Run, Branch {
     /** The offset of the last element in walking order. */
     final long last;
 
+    /** The number of blocks: stretches of adjacent bytes, as far as they lie within one run or one dense node. */
+    final long blocks;
+    /** The bitwise or of the lengths of all blocks, whose lowest bit tells the widest word that divides them. */
+    final long lengthBits;
+    /** Likewise for the offsets of all blocks. */
+    final long offsetBits;
+
     final Order order;
     final int depth;
     final int hash;
@@ -30,6 +37,9 @@ abstract sealed class TypeNode permits Run, Branch {
         high = summary.high;
         last = summary.last;
         order = summary.order;
+        blocks = order == Order.DENSE ? 1 : summary.blocks;
+        lengthBits = order == Order.DENSE ? size : summary.lengthBits;
+        offsetBits = order == Order.DENSE ? 0 : summary.offsetBits;
         depth = summary.depth;
         hash = summary.hash;
         elements = summary.elements;
@@ -41,6 +51,32 @@ abstract sealed class TypeNode permits Run, Branch {
 
     /** Returns how many bytes of data lie below an offset. The node must be {@link Order#ASCENDING} or better. */
     abstract long bytesBelow(long offset);
+
+    /** Shows a visitor one or more bytes of this node, from a position on, when its first byte lies at {@code start}. */
+    final void visit(long start, long position, long bytes, BlockVisitor visitor) {
+        if (order == Order.DENSE) {
+            visitor.block(start + position, bytes);
+            return;
+        }
+        Branch branch = (Branch) this;
+        int shift = visitor.wordShift(lengthBits, start, offsetBits);
+        if (shift >= 0 && WordTable.suits(branch, shift)) {
+            branch.table(shift).visit(start, position, bytes, visitor);
+            return;
+        }
+        long index = position == 0 ? 0 : branch.indexAt(position);
+        long within = position - branch.positionOf(index);
+        for (long left = bytes; left > 0; index++, within = 0) {
+            TypeNode child = branch.child(index);
+            long part = Math.min(left, child.size - within);
+            if (child.order == Order.DENSE) {
+                visitor.block(start + branch.offsetOf(index) + within, part);
+            } else {
+                child.visit(start + branch.offsetOf(index), within, part, visitor);
+            }
+            left -= part;
+        }
+    }
 
     final long span() {
         return high - low;
@@ -81,6 +117,9 @@ abstract sealed class TypeNode permits Run, Branch {
         private long low;
         private long high;
         private long last;
+        private long blocks;
+        private long lengthBits;
+        private long offsetBits;
         private Order order = Order.DENSE;
         private int depth;
         private int hash;
@@ -106,6 +145,7 @@ abstract sealed class TypeNode permits Run, Branch {
             }
             summary.include(Math.multiplyExact(stride, count - 1), child);
             summary.size = Math.multiplyExact(count, child.size);
+            summary.blocks = count * child.blocks;
             summary.order = summary.order.and(child.orderBefore(stride));
             return summary;
         }
@@ -115,6 +155,7 @@ abstract sealed class TypeNode permits Run, Branch {
             for (int i = 0; i < children.length; i++) {
                 summary.include(offsets[i], children[i]);
                 summary.size = Math.addExact(summary.size, children[i].size);
+                summary.blocks += children[i].blocks;
                 if (i > 0) {
                     long distance = Math.subtractExact(offsets[i], offsets[i - 1]);
                     summary.order = summary.order.and(children[i - 1].orderBefore(distance));
@@ -127,6 +168,8 @@ abstract sealed class TypeNode permits Run, Branch {
             low = Math.min(low, Math.addExact(offset, child.low));
             high = Math.max(high, Math.addExact(offset, child.high));
             last = offset + child.last;
+            lengthBits |= child.lengthBits;
+            offsetBits |= offset | child.offsetBits;
             order = order.and(child.order);
             depth = Math.max(depth, child.depth + 1);
             hash = mix(mix(hash, offset), child.hash);

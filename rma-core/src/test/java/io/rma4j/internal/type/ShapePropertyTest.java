@@ -1,10 +1,13 @@
 package io.rma4j.internal.type;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.rma4j.internal.memory.MemoryKind;
+import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.ListedType.Entry;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -114,19 +117,21 @@ class ShapePropertyTest {
         forAll((listed, shape, random) -> {
             int[] offsets =
                     listed.bytes(3).stream().mapToInt(e -> (int) e.offset()).toArray();
-            int base = 1 - IntStream.of(offsets).min().orElse(0);
+            int base = 8 - (IntStream.of(offsets).min().orElse(0) & -8);
             byte[] memory = new byte[base + IntStream.of(offsets).max().orElse(0) + 2];
             random.nextBytes(memory);
-            byte[] packed = new byte[offsets.length];
-            byte[] unpacked = new byte[memory.length];
-            Cursor packer = new Cursor(shape);
-            Cursor unpacker = new Cursor(shape);
-            while (packer.position() < packed.length) {
+            Shape copies = Shapes.contiguous(3, shape);
+            MemorySegment between = MemoryKind.random(random).holding(new byte[offsets.length]);
+            Span packer = Span.of(MemoryKind.random(random).holding(memory), base, copies);
+            Span unpacker = Span.of(MemoryKind.random(random).holding(new byte[memory.length]), base, copies);
+            while (packer.position() < offsets.length) {
                 long at = packer.position();
-                long bytes = random.nextLong(packed.length - at + 1);
-                packer.pack(MemorySegment.ofArray(memory), base, MemorySegment.ofArray(packed), at, bytes);
-                unpacker.unpack(MemorySegment.ofArray(packed), at, MemorySegment.ofArray(unpacked), base, bytes);
+                long bytes = random.nextLong(offsets.length - at + 1);
+                packer.read(between, at, bytes);
+                unpacker.write(between, at, bytes);
             }
+            byte[] packed = between.toArray(JAVA_BYTE);
+            byte[] unpacked = unpacker.memory().toArray(JAVA_BYTE);
             byte[] expected = new byte[memory.length];
             for (int i = 0; i < offsets.length; i++) {
                 assertEquals(memory[base + offsets[i]], packed[i]);

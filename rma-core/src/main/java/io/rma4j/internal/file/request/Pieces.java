@@ -1,7 +1,9 @@
 package io.rma4j.internal.file.request;
 
+import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Cursor;
-import io.rma4j.internal.type.Strided;
+import io.rma4j.internal.type.Shape;
+import io.rma4j.internal.type.Shapes;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -19,6 +21,10 @@ public final class Pieces {
     private static final int STRIDE = 2;
     private static final int COUNT = 3;
 
+    /** From this many pairs on, an entry is worth making into a datatype to be copied. */
+    private static final int MANY_PAIRS = 32;
+
+    private final Span span = new Span();
     private long[] fields = NONE;
     private int entries;
     private long bytes;
@@ -101,12 +107,27 @@ public final class Pieces {
     public void copy(boolean pack, MemorySegment scattered, long origin, MemorySegment packed, long packedOffset) {
         long at = packedOffset;
         for (int i = 0; i < entries; i++) {
-            if (pack) {
-                Strided.copy(scattered, offset(i) - origin, stride(i), packed, at, length(i), length(i), count(i));
+            long length = length(i);
+            long count = count(i);
+            if (count >= MANY_PAIRS) {
+                Shape pairs = Shapes.vector(count, length, stride(i), 1, FileView.PLAIN.type());
+                copy(pack, span.reset(scattered, offset(i) - origin, pairs), packed, at, length * count);
             } else {
-                Strided.copy(packed, at, length(i), scattered, offset(i) - origin, stride(i), length(i), count(i));
+                for (long k = 0; k < count; k++) {
+                    span.reset(scattered, offset(i) - origin + k * stride(i), null);
+                    copy(pack, span, packed, at + k * length, length);
+                }
             }
-            at += length(i) * count(i);
+            at += length * count;
+        }
+        span.clear();
+    }
+
+    private static void copy(boolean pack, Span scattered, MemorySegment packed, long at, long bytes) {
+        if (pack) {
+            scattered.read(packed, at, bytes);
+        } else {
+            scattered.write(packed, at, bytes);
         }
     }
 

@@ -6,6 +6,7 @@ import io.rma4j.internal.file.request.Hint;
 import io.rma4j.internal.file.request.Hints;
 import io.rma4j.internal.file.request.Pieces;
 import io.rma4j.internal.file.request.UserBuffer;
+import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Cursor;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -22,7 +23,7 @@ public final class IndependentIo {
         long bufferSize = hints.get(Hint.SIEVE_BUFFER_SIZE);
         boolean inPlace = memory.type().isDense();
         Cursor view = access.view().cursorAt(access.position());
-        Cursor data = new Cursor(memory.type());
+        Span data = Span.of(memory.segment(), 0, memory.type());
         Pieces file = new Pieces();
         try (Sieve sieve = new Sieve(storage, direction, hints, bufferSize);
                 IoBuffer packBuffer = new IoBuffer()) {
@@ -36,11 +37,11 @@ public final class IndependentIo {
                 }
                 MemorySegment packed = packBuffer.take(bytes);
                 if (direction == Direction.WRITE) {
-                    data.pack(memory.segment(), 0, packed, 0, bytes);
+                    data.read(packed, 0, bytes);
                 }
                 sieve.move(file, packed);
                 if (direction == Direction.READ) {
-                    data.unpack(packed, 0, memory.segment(), 0, bytes);
+                    data.write(packed, 0, bytes);
                 }
             }
         }

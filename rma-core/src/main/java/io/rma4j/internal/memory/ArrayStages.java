@@ -1,0 +1,30 @@
+package io.rma4j.internal.memory;
+
+import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import org.jspecify.annotations.Nullable;
+
+/** An array of each element, through which data passes when a loop needs one. Each grows to the size that is asked. */
+final class ArrayStages {
+    private final Object[] arrays = new Object[Element.COUNT];
+    private final @Nullable MemorySegment[] segments = new MemorySegment[Element.COUNT];
+
+    /** Returns a segment over the element's array, which has at least this many bytes. */
+    MemorySegment reserve(Element element, int bytes) {
+        MemorySegment segment = segments[element.code()];
+        if (segment == null || segment.byteSize() < bytes) {
+            int powerOfTwo = Integer.highestOneBit(2 * bytes - 1);
+            Object array = Array.newInstance(element.layout().carrier(), powerOfTwo >> element.shift());
+            segment = element.segmentOf(array);
+            arrays[element.code()] = array;
+            segments[element.code()] = segment;
+        }
+        return segment;
+    }
+
+    /** Returns the array behind the segment that {@link #reserve} returned last. */
+    Object array(Element element) {
+        return arrays[element.code()];
+    }
+}

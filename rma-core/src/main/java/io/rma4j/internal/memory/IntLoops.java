@@ -1,0 +1,183 @@
+package io.rma4j.internal.memory;
+
+import static io.rma4j.internal.memory.Combiner.COUNT_MASK;
+import static io.rma4j.internal.memory.Combiner.START_MASK;
+
+import io.rma4j.Op;
+import io.rma4j.internal.type.Element;
+import java.nio.IntBuffer;
+
+/** The loops for ints, and for bytes, shorts and chars, of which an int holds several: the compiler does not vectorise
+ * most loops on those. {@link Combiner} explains their form and their arguments. */
+final class IntLoops {
+    private IntLoops() {}
+
+    static void withArray(Op op, Element element, IntBuffer x, int o, int[] y, int p, int n, boolean intoArray) {
+        if (op == Op.SUM) {
+            sum(x, o, y, p, n, intoArray, topBits(element));
+        } else if (Scalars.isBitwise(op)) {
+            bitwise(x, o, y, p, n, intoArray, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+        } else if (element != Element.INT && op == Op.PRODUCT) {
+            narrowProduct(x, o, y, p, n, intoArray, element == Element.BYTE ? 0x00ff00ff : -1);
+        } else if (element != Element.INT) {
+            narrowExtreme(x, o, y, p, n, intoArray, element, op == Op.MAX ? -1 : 0);
+        } else if (op == Op.PRODUCT) {
+            product(x, o, y, p, n, intoArray);
+        } else {
+            extreme(x, o, y, p, n, intoArray, op == Op.MAX ? -1 : 0);
+        }
+    }
+
+    /** Returns whether {@link #withBuffer} has a loop for this. The others are bound by arithmetic, and would not gain. */
+    static boolean hasBufferLoop(Op op, Element element) {
+        return element.bytes() >= Integer.BYTES || op == Op.SUM || Scalars.isBitwise(op);
+    }
+
+    static void withBuffer(Op op, Element element, IntBuffer x, int o, IntBuffer y, int p, int n) {
+        if (op == Op.SUM) {
+            sum(x, o, y, p, n, topBits(element));
+        } else if (Scalars.isBitwise(op)) {
+            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+        } else if (op == Op.PRODUCT) {
+            product(x, o, y, p, n);
+        } else {
+            extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
+        }
+    }
+
+    private static void sum(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int tops) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, sum(at(x, o, i), y[p + i], tops));
+        }
+    }
+
+    private static void product(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, at(x, o, i) * y[p + i]);
+        }
+    }
+
+    private static void extreme(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int invert) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, extreme(at(x, o, i), y[p + i], invert));
+        }
+    }
+
+    private static void bitwise(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int both, int one) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, bitwise(at(x, o, i), y[p + i], both, one));
+        }
+    }
+
+    /** Multiplies the elements that {@code even} selects, and then those in the bytes between them, if any. */
+    private static void narrowProduct(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int even) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            int a = at(x, o, i);
+            int b = y[p + i];
+            store(
+                    x,
+                    o,
+                    y,
+                    p,
+                    i,
+                    intoArray,
+                    (shortProducts(a, b) & even) | (shortProducts(a >>> 8, b >>> 8) << 8 & ~even));
+        }
+    }
+
+    private static void narrowExtreme(
+            IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, Element element, int invert) {
+        int tops = topBits(element);
+        int topBit = Byte.SIZE * element.bytes() - 1;
+        int signed = element == Element.CHAR ? 0 : -1;
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            int a = at(x, o, i);
+            int b = y[p + i];
+            // Where the top bits differ they say whether a >= b. Elsewhere the difference of the lower bits does.
+            int differ = a ^ b;
+            int atLeast = ((differ & (a ^ signed)) | (~differ & ((a | tops) - (b & ~tops)))) & tops;
+            int wholeElements = atLeast | (atLeast - (atLeast >>> topBit));
+            store(x, o, y, p, i, intoArray, a ^ (differ & (wholeElements ^ invert)));
+        }
+    }
+
+    private static void sum(IntBuffer x, int o, IntBuffer y, int p, int n, int tops) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            int a = sum(at(x, o, i), at(y, p, i), tops);
+            int b = sum(at(x, o, i + 1), at(y, p, i + 1), tops);
+            int c = sum(at(x, o, i + 2), at(y, p, i + 2), tops);
+            store(x, o, i, a, b, c, sum(at(x, o, i + 3), at(y, p, i + 3), tops));
+        }
+    }
+
+    private static void product(IntBuffer x, int o, IntBuffer y, int p, int n) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            int a = at(x, o, i) * at(y, p, i);
+            int b = at(x, o, i + 1) * at(y, p, i + 1);
+            int c = at(x, o, i + 2) * at(y, p, i + 2);
+            store(x, o, i, a, b, c, at(x, o, i + 3) * at(y, p, i + 3));
+        }
+    }
+
+    private static void extreme(IntBuffer x, int o, IntBuffer y, int p, int n, int invert) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            int a = extreme(at(x, o, i), at(y, p, i), invert);
+            int b = extreme(at(x, o, i + 1), at(y, p, i + 1), invert);
+            int c = extreme(at(x, o, i + 2), at(y, p, i + 2), invert);
+            store(x, o, i, a, b, c, extreme(at(x, o, i + 3), at(y, p, i + 3), invert));
+        }
+    }
+
+    private static void bitwise(IntBuffer x, int o, IntBuffer y, int p, int n, int both, int one) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            int a = bitwise(at(x, o, i), at(y, p, i), both, one);
+            int b = bitwise(at(x, o, i + 1), at(y, p, i + 1), both, one);
+            int c = bitwise(at(x, o, i + 2), at(y, p, i + 2), both, one);
+            store(x, o, i, a, b, c, bitwise(at(x, o, i + 3), at(y, p, i + 3), both, one));
+        }
+    }
+
+    /** Returns the top bit of each narrow element in an int. */
+    private static int topBits(Element element) {
+        return element == Element.INT ? 0 : element == Element.BYTE ? 0x80808080 : 0x80008000;
+    }
+
+    /** Adds the top bits apart from the rest, so that no carry passes from one element to the next. */
+    private static int sum(int a, int b, int tops) {
+        return ((a & ~tops) + (b & ~tops)) ^ ((a ^ b) & tops);
+    }
+
+    private static int shortProducts(int a, int b) {
+        return (a * b & 0xffff) | (a >>> 16) * (b & 0xffff0000);
+    }
+
+    /** Returns the minimum if {@code invert} is 0. If it is -1, the complements reverse the order, for the maximum. */
+    private static int extreme(int a, int b, int invert) {
+        return Math.min(a ^ invert, b ^ invert) ^ invert;
+    }
+
+    /** Keeps the bits that are set in both values, and those that are set in only one, as two masks allow. */
+    private static int bitwise(int a, int b, int both, int one) {
+        return (a & b & both) | ((a ^ b) & one);
+    }
+
+    private static int at(IntBuffer x, int o, int i) {
+        return x.get((o & START_MASK) + i);
+    }
+
+    private static void store(IntBuffer x, int o, int[] y, int p, int i, boolean intoArray, int value) {
+        if (intoArray) {
+            y[p + i] = value;
+        } else {
+            x.put((o & START_MASK) + i, value);
+        }
+    }
+
+    private static void store(IntBuffer x, int o, int i, int a, int b, int c, int d) {
+        int first = (o & START_MASK) + i;
+        x.put(first, a);
+        x.put(first + 1, b);
+        x.put(first + 2, c);
+        x.put(first + 3, d);
+    }
+}

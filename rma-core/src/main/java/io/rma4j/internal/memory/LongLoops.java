@@ -1,0 +1,126 @@
+package io.rma4j.internal.memory;
+
+import static io.rma4j.internal.memory.Combiner.COUNT_MASK;
+import static io.rma4j.internal.memory.Combiner.START_MASK;
+
+import io.rma4j.Op;
+import java.nio.LongBuffer;
+
+/** The loops for longs. {@link Combiner} explains their form and their arguments. */
+final class LongLoops {
+    private LongLoops() {}
+
+    static void withArray(Op op, LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
+        if (op == Op.SUM) {
+            sum(x, o, y, p, n, intoArray);
+        } else if (op == Op.PRODUCT) {
+            product(x, o, y, p, n, intoArray);
+        } else if (op == Op.MIN || op == Op.MAX) {
+            extreme(x, o, y, p, n, intoArray, op == Op.MAX ? -1 : 0);
+        } else {
+            bitwise(x, o, y, p, n, intoArray, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+        }
+    }
+
+    static void withBuffer(Op op, LongBuffer x, int o, LongBuffer y, int p, int n) {
+        if (op == Op.SUM) {
+            sum(x, o, y, p, n);
+        } else if (op == Op.PRODUCT) {
+            product(x, o, y, p, n);
+        } else if (op == Op.MIN || op == Op.MAX) {
+            extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
+        } else {
+            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+        }
+    }
+
+    private static void sum(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, at(x, o, i) + y[p + i]);
+        }
+    }
+
+    private static void product(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, at(x, o, i) * y[p + i]);
+        }
+    }
+
+    private static void extreme(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray, long invert) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, extreme(at(x, o, i), y[p + i], invert));
+        }
+    }
+
+    private static void bitwise(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray, long both, long one) {
+        for (int i = 0; i < (n & COUNT_MASK); i++) {
+            store(x, o, y, p, i, intoArray, bitwise(at(x, o, i), y[p + i], both, one));
+        }
+    }
+
+    private static void sum(LongBuffer x, int o, LongBuffer y, int p, int n) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            long a = at(x, o, i) + at(y, p, i);
+            long b = at(x, o, i + 1) + at(y, p, i + 1);
+            long c = at(x, o, i + 2) + at(y, p, i + 2);
+            store(x, o, i, a, b, c, at(x, o, i + 3) + at(y, p, i + 3));
+        }
+    }
+
+    private static void product(LongBuffer x, int o, LongBuffer y, int p, int n) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            long a = at(x, o, i) * at(y, p, i);
+            long b = at(x, o, i + 1) * at(y, p, i + 1);
+            long c = at(x, o, i + 2) * at(y, p, i + 2);
+            store(x, o, i, a, b, c, at(x, o, i + 3) * at(y, p, i + 3));
+        }
+    }
+
+    private static void extreme(LongBuffer x, int o, LongBuffer y, int p, int n, long invert) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            long a = extreme(at(x, o, i), at(y, p, i), invert);
+            long b = extreme(at(x, o, i + 1), at(y, p, i + 1), invert);
+            long c = extreme(at(x, o, i + 2), at(y, p, i + 2), invert);
+            store(x, o, i, a, b, c, extreme(at(x, o, i + 3), at(y, p, i + 3), invert));
+        }
+    }
+
+    private static void bitwise(LongBuffer x, int o, LongBuffer y, int p, int n, long both, long one) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            long a = bitwise(at(x, o, i), at(y, p, i), both, one);
+            long b = bitwise(at(x, o, i + 1), at(y, p, i + 1), both, one);
+            long c = bitwise(at(x, o, i + 2), at(y, p, i + 2), both, one);
+            store(x, o, i, a, b, c, bitwise(at(x, o, i + 3), at(y, p, i + 3), both, one));
+        }
+    }
+
+    /** Returns the minimum if {@code invert} is 0. If it is -1, the complements reverse the order, for the maximum. */
+    private static long extreme(long a, long b, long invert) {
+        return Math.min(a ^ invert, b ^ invert) ^ invert;
+    }
+
+    /** Keeps the bits that are set in both values, and those that are set in only one, as two masks allow. */
+    private static long bitwise(long a, long b, long both, long one) {
+        return (a & b & both) | ((a ^ b) & one);
+    }
+
+    private static long at(LongBuffer x, int o, int i) {
+        return x.get((o & START_MASK) + i);
+    }
+
+    private static void store(LongBuffer x, int o, long[] y, int p, int i, boolean intoArray, long value) {
+        if (intoArray) {
+            y[p + i] = value;
+        } else {
+            x.put((o & START_MASK) + i, value);
+        }
+    }
+
+    private static void store(LongBuffer x, int o, int i, long a, long b, long c, long d) {
+        int first = (o & START_MASK) + i;
+        x.put(first, a);
+        x.put(first + 1, b);
+        x.put(first + 2, c);
+        x.put(first + 3, d);
+    }
+}

@@ -1,0 +1,110 @@
+package io.rma4j.internal.memory;
+
+import io.rma4j.internal.type.BlockVisitor;
+import io.rma4j.internal.type.Element;
+import io.rma4j.internal.type.Shape;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * Copies between the data of a type and consecutive bytes. Long blocks are copied one by one. Short ones are cut into
+ * words, which {@link WordLoops} move by way of an array of integers. For one thread.
+ */
+final class Packer implements BlockVisitor {
+    private static final Element[] WORD_BY_SHIFT = {Element.BYTE, Element.SHORT, Element.INT, Element.LONG};
+
+    private final BufferView.Cache views = new BufferView.Cache();
+    private final ArrayStages stages = new ArrayStages();
+
+    // The arguments of the present call.
+    private boolean pack;
+    private MemorySegment memory = Buffer.NONE.memory();
+    private MemorySegment packed = Buffer.NONE.memory();
+    private long packedAt;
+
+    /** Copies bytes of a type, from a position on, to {@code packed} if {@code pack} is true, and else from it. */
+    void move(
+            boolean pack,
+            MemorySegment memory,
+            long base,
+            Shape type,
+            long position,
+            MemorySegment packed,
+            long packedAt,
+            long bytes) {
+        if (base + type.lowest() < 0 || base + type.highest() > memory.byteSize()) {
+            // The loops index whole arrays and views, which may reach beyond the segment.
+            throw new IndexOutOfBoundsException(type + " at " + base + " lies outside " + memory.byteSize() + " bytes");
+        }
+        this.pack = pack;
+        this.memory = memory;
+        this.packed = packed;
+        this.packedAt = packedAt;
+        try {
+            type.visit(base, position, bytes, this);
+        } finally {
+            this.memory = Buffer.NONE.memory();
+            this.packed = Buffer.NONE.memory();
+        }
+    }
+
+    @Override
+    public int wordShift(long lengthBits, long start, long offsetBits) {
+        Element element = BufferView.suits(memory) ? Element.BYTE : Element.ofArray(Copies.arrayOf(memory));
+        if (element == Element.BYTE) {
+            return Long.numberOfTrailingZeros(lengthBits | Long.BYTES);
+        }
+        // The words of any other array are its entries.
+        boolean wholeEntries = element != null
+                && ((lengthBits | offsetBits | (memory.address() + start)) & (element.bytes() - 1)) == 0;
+        return element != null && wholeEntries ? element.shift() : -1;
+    }
+
+    @Override
+    public void block(long offset, long bytes) {
+        Copies.bulk(
+                pack ? memory : packed,
+                pack ? offset : packedAt,
+                pack ? packed : memory,
+                pack ? packedAt : offset,
+                bytes);
+        packedAt += bytes;
+    }
+
+    @Override
+    public void words(long start, int[] offsets, int first, int count, int shift) {
+        Element word = WORD_BY_SHIFT[shift];
+        int bytes = count << shift;
+        Object words = Copies.arrayOf(packed, packedAt, word);
+        if (words != null && bytes <= packed.byteSize() - packedAt) {
+            moveWords(start, offsets, first, words, Copies.arrayIndex(packed, packedAt, word), count, word);
+        } else {
+            MemorySegment stage = stages.reserve(word, bytes);
+            if (!pack) {
+                Copies.bulk(packed, packedAt, stage, 0, bytes);
+            }
+            moveWords(start, offsets, first, stages.array(word), 0, count, word);
+            if (pack) {
+                Copies.bulk(stage, 0, packed, packedAt, bytes);
+            }
+        }
+        packedAt += bytes;
+    }
+
+    private void moveWords(long start, int[] offsets, int first, Object words, int at, int count, Element word) {
+        Object scattered = Copies.arrayOf(memory);
+        int base;
+        if (scattered == null) {
+            BufferView view = views.around(memory, start & -Long.BYTES);
+            scattered = view.bytes;
+            base = view.indexOf(memory, start);
+        } else if (scattered instanceof byte[] array) {
+            scattered = ByteBuffer.wrap(array).order(ByteOrder.nativeOrder());
+            base = Copies.arrayIndex(memory, start, Element.BYTE);
+        } else {
+            base = Copies.arrayIndex(memory, start, word);
+        }
+        WordLoops.move(pack, scattered, base, offsets, first, words, at, count);
+    }
+}
