@@ -1,6 +1,7 @@
 package io.rma4j;
 
 import io.rma4j.datatype.Datatype;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Optional;
@@ -22,6 +23,13 @@ import java.util.Optional;
  * <p><b>Reductions</b> refuse {@link Op#REPLACE} and {@link Op#NO_OP}. Their source and result may be the same segment,
  * but may not otherwise overlap. Floating-point results are the same on every rank, and in every run with the same
  * ranks on the same hosts.
+ *
+ * <p><b>Collectives that are given sizes</b> accept a larger buffer than those need, and leave its tail alone.
+ *
+ * <p><b>{@code Async} collectives</b> advance with no call from the rank, and give the same bits as their blocking forms.
+ * All ranks start them in one order, each matching only another {@code Async} call, and may await them in any. They finish
+ * in the order started, and a blocking collective first waits for them. Starting one while 1,024 are unfinished throws
+ * {@link IllegalStateException}, as do the requests that are unfinished when the communicator closes.
  */
 public interface Communicator extends AutoCloseable {
     /** Matches a message from any rank. */
@@ -103,7 +111,10 @@ public interface Communicator extends AutoCloseable {
     /** Puts equal parts from all ranks, in rank order, into the root's {@code all}; elsewhere it is ignored. Collective. */
     void gather(int root, MemorySegment mine, MemorySegment all);
 
-    /** Gathers {@code sizes[i]} bytes from rank i. Only the root's {@code all} and {@code sizes} are read. Collective. */
+    /**
+     * Gathers {@code sizes[i]} bytes from rank i. Only the root's {@code all} and {@code sizes} are read, so every other
+     * rank sends the whole of {@code mine}. Collective.
+     */
     void gather(int root, MemorySegment mine, MemorySegment all, long[] sizes);
 
     /** Gives rank i the i-th equal part of the root's {@code all}, which is ignored elsewhere. Collective. */
@@ -123,6 +134,97 @@ public interface Communicator extends AutoCloseable {
 
     /** Sends {@code sourceSizes[j]} bytes to rank j, and receives {@code resultSizes[j]} from it. Collective. */
     void allToAll(MemorySegment source, long[] sourceSizes, MemorySegment result, long[] resultSizes);
+
+    /** Combines the ranks' arrays element by element, into each rank's own. Collective. */
+    void allReduce(long[] inOut, Op op);
+
+    /** Combines arrays as {@link #allReduce(long[], Op)} does. */
+    void allReduce(int[] inOut, Op op);
+
+    /** Combines arrays as {@link #allReduce(long[], Op)} does. */
+    void allReduce(double[] inOut, Op op);
+
+    /** Combines arrays as {@link #allReduce(long[], Op)} does. */
+    void allReduce(float[] inOut, Op op);
+
+    /**
+     * Sends {@code parts[j]} to rank j. The parts may have any lengths. Collective.
+     *
+     * @return new arrays, of which the i-th came from rank i
+     * @throws IllegalArgumentException unless there is a part for each rank
+     */
+    long[][] allToAll(long[][] parts);
+
+    /** Exchanges arrays as {@link #allToAll(long[][])} does. */
+    int[][] allToAll(int[][] parts);
+
+    /** Exchanges arrays as {@link #allToAll(long[][])} does. */
+    double[][] allToAll(double[][] parts);
+
+    /** Exchanges arrays as {@link #allToAll(long[][])} does. */
+    float[][] allToAll(float[][] parts);
+
+    /** Exchanges arrays as {@link #allToAll(long[][])} does. */
+    byte[][] allToAll(byte[][] parts);
+
+    /**
+     * Gives every rank the arrays of all, which may have any lengths. Collective.
+     *
+     * @return new arrays, of which the i-th came from rank i
+     */
+    long[][] allGather(long[] mine);
+
+    /** Gathers arrays as {@link #allGather(long[])} does. */
+    int[][] allGather(int[] mine);
+
+    /** Gathers arrays as {@link #allGather(long[])} does. */
+    double[][] allGather(double[] mine);
+
+    /** Gathers arrays as {@link #allGather(long[])} does. */
+    float[][] allGather(float[] mine);
+
+    /** Gathers arrays as {@link #allGather(long[])} does. */
+    byte[][] allGather(byte[] mine);
+
+    /**
+     * Combines the ranks' sources in rank order with a reducer, into every rank's result. Collective.
+     *
+     * @param element any layout of less than 16 MiB; ranks must agree on its size
+     * @throws RmaException on every rank, naming the cause, if the reducer throws on any
+     */
+    void allReduce(MemoryLayout element, MemorySegment source, MemorySegment result, Reducer reducer);
+
+    /** Reduces as {@link #allReduce(MemoryLayout, MemorySegment, MemorySegment, Reducer)} does, but only to the root. */
+    void reduce(int root, MemoryLayout element, MemorySegment source, MemorySegment result, Reducer reducer);
+
+    /**
+     * Reduces as {@link #allReduce(MemoryLayout, MemorySegment, MemorySegment, Reducer)} does, but gives each rank the
+     * combined sources of the ranks up to and including itself.
+     */
+    void scan(MemoryLayout element, MemorySegment source, MemorySegment result, Reducer reducer);
+
+    /**
+     * Finds the least or greatest of the ranks' values, and the location that came with it. A tie gives the lowest
+     * location. The value is that of {@link #allReduceDouble}: a NaN wins, and -0.0 is less than 0.0. Collective.
+     *
+     * @param op {@link Op#MIN} or {@link Op#MAX}
+     */
+    Located allReduceLocated(double value, long location, Op op);
+
+    /** Starts a barrier, whose request is done once every rank has started it. Collective. */
+    Request barrierAsync();
+
+    /** Starts a {@link #broadcast}. Collective. */
+    Request broadcastAsync(int root, MemorySegment data);
+
+    /** Starts an {@link #allReduce(ValueLayout, MemorySegment, MemorySegment, Op)}. Collective. */
+    Request allReduceAsync(ValueLayout element, MemorySegment source, MemorySegment result, Op op);
+
+    /** Starts an {@link #allGather(MemorySegment, MemorySegment)}. Collective. */
+    Request allGatherAsync(MemorySegment mine, MemorySegment all);
+
+    /** Starts an {@link #allToAll(MemorySegment, MemorySegment)}. Collective. */
+    Request allToAllAsync(MemorySegment source, MemorySegment result);
 
     /**
      * Sends a message. It may wait for its receive, but one up to {@code rma.eager.limit} does not while credit lasts.

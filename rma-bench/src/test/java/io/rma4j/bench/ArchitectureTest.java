@@ -46,7 +46,7 @@ class ArchitectureTest {
             List.of("internal.window.wire"),
             List.of("internal.window.route"),
             List.of("internal.collective"),
-            List.of("internal.message"),
+            List.of("internal.deadlock", "internal.message"),
             List.of("internal.engine"),
             List.of("internal.observer"),
             List.of("internal.memory", "internal.topology", "internal.trace"),

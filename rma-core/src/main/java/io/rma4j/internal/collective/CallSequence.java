@@ -23,6 +23,7 @@ public final class CallSequence implements Handler {
     private int awaited;
     private int passedBy = Steps.NOBODY;
     private @Nullable String broken;
+    private int culprit;
 
     public CallSequence(Context context) {
         this.context = context;
@@ -66,7 +67,8 @@ public final class CallSequence implements Handler {
     /** Throws if the current collective can never finish. */
     public void check() {
         if (broken != null) {
-            throw new RmaException("rank " + context.rank() + ": a collective failed, and broke its group: " + broken);
+            String message = "rank " + context.rank() + ": a collective failed, and broke its group: " + broken;
+            throw culprit == Steps.NOBODY ? new RmaException(message) : engine.blame(culprit, message);
         }
         if (context.closing().isUnmatched(entered)) {
             throw context.closing().unmatchedCollective(this.toString());
@@ -84,6 +86,15 @@ public final class CallSequence implements Handler {
 
     long size() {
         return size;
+    }
+
+    boolean isActive() {
+        return active;
+    }
+
+    /** Returns whether a collective has begun, and may still finish. */
+    boolean isWaiting() {
+        return active && !isOver();
     }
 
     boolean isBroken() {
@@ -125,16 +136,22 @@ public final class CallSequence implements Handler {
     }
 
     /** Asks the awaited rank what it is doing. Words: the collective's number, signature and size. */
-    void whenLate() {
+    void probe() {
         context.reply(awaited, MessageType.PROBE, entered, signature, size);
     }
 
     /** Makes this and all later collectives throw, on every rank. */
     void breakGroup(String reason) {
+        breakGroup(reason, Steps.NOBODY);
+    }
+
+    /** Breaks the group, and blames a rank of the world, so that a job which ends over this reports that rank's error. */
+    void breakGroup(String reason, int culprit) {
         if (broken == null) {
             broken = reason;
+            this.culprit = culprit;
             for (int neighbour : context.group().neighbours()) {
-                context.peer(neighbour).replyText(MessageType.BROKEN, context.handleAt(neighbour), 0, reason);
+                context.peer(neighbour).replyText(MessageType.BROKEN, context.handleAt(neighbour), culprit, reason);
             }
         }
     }
@@ -143,7 +160,8 @@ public final class CallSequence implements Handler {
     public boolean handle(Message message) {
         long number = message.word(0);
         if (message.type() == MessageType.BROKEN) {
-            breakGroup(message.text());
+            Message.require(number >= Steps.NOBODY && number < engine.hosts().ranks(), "it blames no rank");
+            breakGroup(message.text(), (int) number);
         } else if (message.type() == MessageType.PASSED) {
             passedBy = number == entered ? message.source() : passedBy;
         } else if (number == entered && active) {

@@ -2,6 +2,7 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
 import io.rma4j.RankFailedException;
+import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Buffer;
@@ -33,6 +34,7 @@ public final class CollectiveCalls {
     private final MemorySegment[] scalars = new MemorySegment[4];
 
     private @Nullable SharedBarrier shared;
+    private @Nullable AsyncCollectives async;
     private long shortCalls;
 
     public CollectiveCalls(Context context) {
@@ -51,8 +53,16 @@ public final class CollectiveCalls {
         return context;
     }
 
-    public CallSequence sequence() {
+    CallSequence sequence() {
         return sequence;
+    }
+
+    /** Ends the open {@code Async} collectives, and returns how many collectives have finished. It needs the lock. */
+    public long close() {
+        if (async != null) {
+            async.close();
+        }
+        return sequence.finished();
     }
 
     /** Replaces each value by its least over all ranks, as a part of the call {@code whole}. */
@@ -88,14 +98,15 @@ public final class CollectiveCalls {
             try {
                 call.check(context);
             } catch (RuntimeException refused) {
-                var _ = execute(call.named().signature(), 0, call, null, call.op, 0);
+                call.refuse();
+                var _ = execute(call.signature, 0, call, null, call.op, 0);
                 throw refused;
             }
             if (context.observer() != null) {
                 observed.uses(Buffer.of(call.source), false);
                 observed.uses(Buffer.of(call.result), true);
             }
-            if (call.kind == CollectiveKind.ALL_REDUCE && call.size == call.element.bytes()) {
+            if (call.kind == CollectiveKind.ALL_REDUCE && call.reducer == null && call.size == call.elementBytes) {
                 // Another rank may have given the same element as a scalar.
                 long bits = allReduce(call.element, Scalars.load(call.element, call.source, 0), call.op);
                 Scalars.store(call.element, call.result, 0, bits);
@@ -103,6 +114,42 @@ public final class CollectiveCalls {
                 var _ = execute(call.signature, call.size, call, null, call.op, 0);
             }
             observed.succeeded();
+        }
+    }
+
+    Request start(Collective call) {
+        try (ObservedCall observed = context.observe(call.kind.type, call.kind.asyncLabel, call.root)) {
+            call.signature |= CollectiveKind.ASYNC;
+            try {
+                call.check(context);
+            } catch (RuntimeException refused) {
+                call.refuse();
+                var _ = enqueue(call);
+                throw refused;
+            }
+            if (context.observer() != null) {
+                boolean inPlace = call.source.equals(call.result);
+                call.result = observed.borrows(Buffer.of(call.result), true).memory();
+                call.source = inPlace
+                        ? call.result.asSlice(0, call.source.byteSize())
+                        : observed.borrows(Buffer.of(call.source), false).memory();
+            }
+            return observed.started(enqueue(call));
+        }
+    }
+
+    private Request enqueue(Collective call) {
+        engine.lock();
+        try {
+            if (async == null) {
+                async = new AsyncCollectives(this);
+            }
+            return async.start(call);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            engine.held = 0;
         }
     }
 
@@ -122,6 +169,9 @@ public final class CollectiveCalls {
         long result = 0;
         engine.lock();
         try {
+            if (async != null) {
+                context.await(async, 0);
+            }
             sequence.begin(signature, size);
             try {
                 if (call != null) {
@@ -174,7 +224,7 @@ public final class CollectiveCalls {
     }
 
     /** Gives up a collective that has thrown, and tells the other ranks, which would wait for this one. */
-    private void abandon(RuntimeException e) {
+    void abandon(RuntimeException e) {
         executor.clear();
         // All ranks hear of a failed or closed rank anyway, and should name it.
         if (!(e instanceof RankFailedException) && !context.closing().isClosed()) {

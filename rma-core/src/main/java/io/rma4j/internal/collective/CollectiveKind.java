@@ -9,14 +9,15 @@ import java.util.List;
 
 /**
  * The kinds of collective. Every record of one carries a signature and a size, so that ranks who disagree find out. A
- * signature holds the kind (8 bits), operation (4), element (24) and root (28). The element's field has room for types
- * of the user's own, beyond the codes of {@link Element}.
+ * signature holds the kind (7 bits), {@link #ASYNC} (1), operation (4), element (24) and root (28). For a reducer of the
+ * user's own, the element's field holds its size.
  */
 public enum CollectiveKind {
     BARRIER("barrier", CallType.ALL_TO_ALL),
     BROADCAST("broadcast", CallType.FROM_ROOT),
     REDUCE("reduce", CallType.TO_ROOT),
     ALL_REDUCE("allReduce", CallType.ALL_TO_ALL),
+    ALL_REDUCE_LOCATED("allReduceLocated", CallType.ALL_TO_ALL),
     SCAN("scan", CallType.SCAN),
     EXCLUSIVE_SCAN("exclusiveScan", CallType.SCAN),
     REDUCE_SCATTER("reduceScatter", CallType.ALL_TO_ALL),
@@ -28,6 +29,14 @@ public enum CollectiveKind {
     SPLIT("split", CallType.ALL_TO_ALL),
     MAKE_WINDOW("allocate, expose or dynamicWindow", CallType.ALL_TO_ALL);
 
+    /** What an {@code Async} call adds to a signature. It matches only its like, as it never takes the short path. */
+    static final long ASYNC = 0x80;
+
+    /** The largest element that a reducer may have. */
+    static final long MAX_ELEMENT = (1 << 24) - 1;
+
+    private static final int KIND_MASK = 0x7f;
+    private static final int REDUCER = 0xf;
     private static final int OP_SHIFT = 8;
     private static final int ELEMENT_SHIFT = 12;
     private static final int ROOT_SHIFT = 36;
@@ -36,10 +45,12 @@ public enum CollectiveKind {
     static final int SHORT_BITS = ELEMENT_SHIFT + 4;
 
     final String label;
+    final String asyncLabel;
     final CallType type;
 
     CollectiveKind(String label, CallType type) {
         this.label = label;
+        this.asyncLabel = label + "Async";
         this.type = type;
     }
 
@@ -50,7 +61,17 @@ public enum CollectiveKind {
 
     /** Returns what an element and an operation add to a signature. */
     static long reducing(Element element, Op op) {
-        return (Scalars.code(op) + 1L) << OP_SHIFT | (element.code() + 1L) << ELEMENT_SHIFT;
+        return (Scalars.code(op) + 1L) << OP_SHIFT | holding(element);
+    }
+
+    /** Returns what a reducer with elements of this size adds to a signature. */
+    static long reducing(long elementBytes) {
+        return REDUCER << OP_SHIFT | elementBytes << ELEMENT_SHIFT;
+    }
+
+    /** Returns what an element adds to a signature. */
+    static long holding(Element element) {
+        return (element.code() + 1L) << ELEMENT_SHIFT;
     }
 
     /** Returns what a root adds to a signature. */
@@ -59,7 +80,7 @@ public enum CollectiveKind {
     }
 
     static CollectiveKind of(long signature) {
-        return values()[(int) signature & 0xff];
+        return values()[(int) signature & KIND_MASK];
     }
 
     boolean hasRoot() {
@@ -68,10 +89,11 @@ public enum CollectiveKind {
 
     /** Puts a signature and a size into words. They may come from a peer. A negative size is the hash of several. */
     static String describe(long signature, long size) {
-        int code = (int) signature & 0xff;
+        int code = (int) signature & KIND_MASK;
         int op = (int) signature >>> OP_SHIFT & 0xf;
         int element = (int) (signature >>> ELEMENT_SHIFT) & 0xffffff;
-        if (code >= values().length || op > Op.values().length || element > Element.values().length) {
+        boolean known = op == REDUCER || (op <= Op.values().length && element <= Element.values().length);
+        if (code >= values().length || !known) {
             return "an unknown collective";
         }
         CollectiveKind kind = of(signature);
@@ -79,12 +101,15 @@ public enum CollectiveKind {
         if (kind.hasRoot()) {
             details.add("root " + (signature >>> ROOT_SHIFT));
         }
-        if (element > 0) {
+        if (op == REDUCER) {
+            details.add("a reducer of " + element + "-byte elements");
+        } else if (element > 0) {
             details.add((op > 0 ? Scalars.op(op - 1) + " of " : "") + Element.ofCode(element - 1));
         }
         if (size != 0) {
             details.add(size > 0 ? size + " bytes" : "sizes with hash " + Integer.toHexString((int) size));
         }
-        return kind.label + (details.isEmpty() ? "" : " (" + String.join(", ", details) + ")");
+        return ((signature & ASYNC) != 0 ? kind.asyncLabel : kind.label)
+                + (details.isEmpty() ? "" : " (" + String.join(", ", details) + ")");
     }
 }

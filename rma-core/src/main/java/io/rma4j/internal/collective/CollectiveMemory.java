@@ -3,6 +3,7 @@ package io.rma4j.internal.collective;
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.memory.BlockNote;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.type.Element;
 import io.rma4j.transport.SharedMemory;

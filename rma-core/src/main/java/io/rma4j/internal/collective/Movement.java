@@ -2,9 +2,12 @@ package io.rma4j.internal.collective;
 
 import io.rma4j.internal.topology.Group;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** The schedules that move data unchanged, among a team: a group of the communicator's ranks. */
 final class Movement {
+    private static final long SMALL = 1024;
+
     private Movement() {}
 
     /** Returns the team's rank that is {@code distance} after this one, cyclically. */
@@ -45,15 +48,11 @@ final class Movement {
         }
     }
 
-    static void scatter(Steps steps, Group team, int root, MemorySegment all, Parts parts, MemorySegment mine) {
-        if (team.rank() != root) {
-            steps.receive(team.member(root), mine);
-            return;
-        }
+    static void scatterFromRoot(Steps steps, Group team, MemorySegment all, Parts parts, MemorySegment mine) {
         for (int distance = 1; distance < team.size(); distance++) {
             steps.send(team.member(after(team, distance)), parts.slice(all, after(team, distance)));
         }
-        steps.copy(parts.slice(all, root), mine);
+        steps.copy(parts.slice(all, team.rank()), mine);
     }
 
     /**
@@ -79,15 +78,29 @@ final class Movement {
         }
     }
 
-    /** Pairwise exchanges. */
+    /**
+     * Pairwise exchanges with every other rank, into {@code received}, or else into what the allocator gives. Small parts
+     * all leave first, so that their latencies overlap. They never wait for a receive, as the credit covers them.
+     */
     static void allToAll(
-            Steps steps, Group team, MemorySegment source, Parts sent, MemorySegment result, Parts received) {
-        steps.copy(sent.slice(source, team.rank()), received.slice(result, team.rank()));
+            Steps steps,
+            Group team,
+            MemorySegment[] sent,
+            MemorySegment @Nullable [] received,
+            Steps.@Nullable Allocator allocator) {
+        for (int distance = 1; distance < team.size(); distance++) {
+            int to = after(team, distance);
+            if (sent[to].byteSize() <= SMALL) {
+                steps.send(team.member(to), sent[to]);
+            }
+        }
         for (int distance = 1; distance < team.size(); distance++) {
             int to = after(team, distance);
             int from = after(team, -distance);
-            steps.send(team.member(to), sent.slice(source, to));
-            steps.receive(team.member(from), received.slice(result, from));
+            if (sent[to].byteSize() > SMALL) {
+                steps.send(team.member(to), sent[to]);
+            }
+            steps.receive(team.member(from), received == null ? Steps.NOTHING : received[from], allocator);
         }
     }
 }

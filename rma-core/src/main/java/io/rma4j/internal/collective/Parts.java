@@ -53,6 +53,14 @@ final class Parts {
         return start(count);
     }
 
+    MemorySegment[] slices(MemorySegment whole) {
+        MemorySegment[] slices = new MemorySegment[count];
+        for (int part = 0; part < count; part++) {
+            slices[part] = slice(whole, part);
+        }
+        return slices;
+    }
+
     MemorySegment slice(MemorySegment whole, int part) {
         return slice(whole, part, part + 1);
     }

@@ -89,7 +89,7 @@ final class Reductions {
             exchange(steps, team, round + 1, result, result);
             return;
         }
-        long middle = size / 2 & -steps.element.bytes();
+        long middle = size / 2 - size / 2 % steps.elementBytes;
         MemorySegment kept = half(result, middle, upper);
         steps.send(member, half(partial, middle, !upper));
         steps.receiveCombined(member, upper, half(partial, middle, upper), kept);

@@ -32,16 +32,32 @@ final class Schedules {
         MemorySegment result = call.result;
         steps.element = call.element;
         steps.op = call.op;
+        steps.reducer = call.reducer;
+        steps.elementBytes = call.elementBytes;
+        if (call.arrays != null) {
+            call.arrays.plan(steps, everyone);
+            return;
+        }
+        if (call.reducer != null && call.kind != CollectiveKind.ALL_REDUCE_LOCATED) {
+            reduceInRankOrder(call);
+            return;
+        }
         switch (call.kind) {
             case BARRIER -> barrier();
             case BROADCAST -> broadcast(call.root, everyone.rank() == call.root ? source : result);
             case REDUCE -> reduce(call.root, source, result);
-            case ALL_REDUCE -> allReduce(source, result);
+            case ALL_REDUCE, ALL_REDUCE_LOCATED -> allReduce(source, result);
             case SCAN -> Reductions.scan(steps, everyone, source, result);
             case EXCLUSIVE_SCAN -> Reductions.exclusiveScan(steps, everyone, source, result);
             case REDUCE_SCATTER -> Reductions.reduceScatter(steps, everyone, source, call.sent, result);
             case GATHER -> Movement.gather(steps, everyone, call.root, source, result, call.received);
-            case SCATTER -> Movement.scatter(steps, everyone, call.root, source, call.sent, result);
+            case SCATTER -> {
+                if (everyone.rank() == call.root) {
+                    Movement.scatterFromRoot(steps, everyone, source, call.sent, result);
+                } else {
+                    steps.receive(call.root, result, call.isCut ? call : null);
+                }
+            }
             case ALL_GATHER -> allGather(source, result, call.received);
             case ALL_TO_ALL -> allToAll(source, call.sent, result, call.received);
             default -> throw new AssertionError(call.kind + " has no schedule of its own");
@@ -103,11 +119,38 @@ final class Schedules {
         }
     }
 
+    /**
+     * A user's reducer need not commute, so its schedules neither group ranks by host nor start from another root than 0.
+     * It sees only working memory, which is aligned whatever the caller's buffers are.
+     */
+    private void reduceInRankOrder(Collective call) {
+        MemorySegment work = steps.work.take(call.source.byteSize());
+        steps.copy(call.source, work);
+        if (call.kind == CollectiveKind.ALL_REDUCE) {
+            Reductions.allReduce(steps, everyone, work, work);
+        } else if (call.kind == CollectiveKind.SCAN) {
+            Reductions.scan(steps, everyone, work, work);
+        } else {
+            Reductions.reduce(steps, everyone, 0, work, work);
+            if (call.root != 0 && everyone.rank() == 0) {
+                steps.send(call.root, work);
+            } else if (call.root != 0 && everyone.rank() == call.root) {
+                steps.receive(0, work);
+            }
+        }
+        // No rank returns before every reducer has, so that all hear of one that throws.
+        Movement.barrier(steps, everyone);
+        steps.copy(work.asSlice(0, call.result.byteSize()), call.result);
+    }
+
     private void allToAll(MemorySegment source, Parts sent, MemorySegment result, Parts received) {
         MemorySegment from =
                 source.asOverlappingSlice(result).isPresent() ? steps.work.take(source.byteSize()) : source;
         steps.copy(source, from);
-        Movement.allToAll(steps, everyone, from, sent, result, received);
+        MemorySegment[] parts = sent.slices(from);
+        MemorySegment[] places = received.slices(result);
+        Movement.allToAll(steps, everyone, parts, places, null);
+        steps.copy(parts[everyone.rank()], places[everyone.rank()]);
     }
 
     private void allGather(MemorySegment mine, MemorySegment all, Parts parts) {

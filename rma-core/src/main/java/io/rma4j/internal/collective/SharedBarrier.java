@@ -1,7 +1,6 @@
 package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
-import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
@@ -16,10 +15,7 @@ import org.jspecify.annotations.Nullable;
  * value and a stamp, and reads everyone's. Rounds take two rows in turn, as a rank can be one round ahead but not two. It
  * is used at most once within each collective of the {@link CallSequence}.
  */
-public final class SharedBarrier implements Condition {
-    private final Context context;
-    private final CallSequence sequence;
-
+public final class SharedBarrier extends CollectiveWait {
     /** A stamp and a value for each rank, in each row. A buffer compiles to far less code than a segment does. */
     private final LongBuffer slots;
 
@@ -34,8 +30,7 @@ public final class SharedBarrier implements Condition {
 
     /** Uses {@link #bytes} of zeroed memory, aligned to eight bytes, which every rank of the context has mapped. */
     public SharedBarrier(Context context, CallSequence sequence, MemorySegment memory) {
-        this.context = context;
-        this.sequence = sequence;
+        super(context, sequence);
         this.slots = memory.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
         this.size = context.size();
         this.values = new long[size];
@@ -82,13 +77,14 @@ public final class SharedBarrier implements Condition {
 
     private void exchange(long bits) {
         row = 2 * size - row;
-        long stamp = sequence.number() << CollectiveKind.SHORT_BITS | sequence.signature();
+        long stamp = stamp();
         int slot = row + 2 * context.rank();
         slots.put(slot + 1, bits);
         // Release: a rank that sees the stamp must also see the value, and all that was written before the call.
         VarHandle.releaseFence();
         slots.put(slot, stamp);
         arrived = 0;
+        questions = 0;
         context.await(this, stamp);
     }
 
@@ -116,12 +112,11 @@ public final class SharedBarrier implements Condition {
     }
 
     @Override
-    public String describe(long stamp) {
-        return sequence.describeWait();
+    int neededRank() {
+        return arrived < size && slots.get(row + 2 * arrived) != stamp() ? arrived : Steps.NOBODY;
     }
 
-    @Override
-    public void whenLate(long stamp) {
-        sequence.whenLate();
+    private long stamp() {
+        return sequence.number() << CollectiveKind.SHORT_BITS | sequence.signature();
     }
 }

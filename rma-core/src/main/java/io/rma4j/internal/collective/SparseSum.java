@@ -91,7 +91,7 @@ public final class SparseSum implements Steps.Allocator {
         length = kept;
         int source = Movement.after(everyone, -distance);
         executor.steps.send(Movement.after(everyone, distance), sentView, (1L + passed) * Long.BYTES);
-        executor.steps.receive(source, this);
+        executor.steps.receive(source, Steps.NOTHING, this);
         executor.run();
         anyCounted |= received[0] != 0;
         for (int i = 1; i < receivedCount; i++) {

@@ -3,7 +3,8 @@ package io.rma4j.internal.collective;
 import static io.rma4j.internal.collective.Steps.NOBODY;
 import static io.rma4j.internal.collective.Steps.NOTHING;
 
-import io.rma4j.internal.engine.Condition;
+import io.rma4j.Reducer;
+import io.rma4j.RmaException;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
@@ -23,14 +24,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The words of a piece are the collective's number, signature and size, and the size of the whole message.
  */
-final class StepExecutor implements Handler, Outgoing, Condition {
+final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     private static final long UNKNOWN = -1;
     private static final String BAD_LENGTH = "a piece of a collective has the wrong length";
 
     final Steps steps = new Steps();
 
-    private final Context context;
-    private final CallSequence sequence;
     private final @Nullable PeerChannel[] channels;
 
     private Steps.Step step = new Steps.Step();
@@ -48,8 +47,7 @@ final class StepExecutor implements Handler, Outgoing, Condition {
     private long received;
 
     StepExecutor(Context context, CallSequence sequence) {
-        this.context = context;
-        this.sequence = sequence;
+        super(context, sequence);
         this.channels = new PeerChannel[context.size()];
         context.on(MessageType.COLLECTIVE, this);
         context.on(MessageType.COLLECTIVE_CREDIT, this);
@@ -85,6 +83,7 @@ final class StepExecutor implements Handler, Outgoing, Condition {
         to = NOBODY;
         from = NOBODY;
         next = 0;
+        questions = 0;
         out.clear();
         steps.clear();
     }
@@ -100,13 +99,9 @@ final class StepExecutor implements Handler, Outgoing, Condition {
     }
 
     @Override
-    public String describe(long unused) {
-        return sequence.describeWait();
-    }
-
-    @Override
-    public void whenLate(long unused) {
-        sequence.whenLate();
+    int neededRank() {
+        boolean canSend = to != NOBODY && credit() >= Long.BYTES;
+        return canSend || canAdvance() ? NOBODY : from != NOBODY ? from : to;
     }
 
     private boolean canAdvance() {
@@ -120,8 +115,13 @@ final class StepExecutor implements Handler, Outgoing, Condition {
         to = step.to;
         from = step.from;
         received = 0;
+        questions = 0;
         if (to == NOBODY && from == NOBODY) {
-            store(step.out, 0, step.out.byteSize());
+            if (step.operand != null && steps.reducer != null) {
+                reduce(steps.reducer, step.operand);
+            } else {
+                store(step.out, 0, step.out.byteSize());
+            }
             return;
         }
         inSize = UNKNOWN;
@@ -150,9 +150,7 @@ final class StepExecutor implements Handler, Outgoing, Condition {
     }
 
     private Step writePiece(Peer peer) {
-        PeerChannel channel = channel(to);
-        long cost = outBegun ? 0 : PeerChannel.MESSAGE_COST;
-        long credit = channel.allowed - channel.spent - cost;
+        long credit = credit();
         // Steps mirror one another, so if this rank's data lands in place, so does what it sends.
         boolean placed = step.from != NOBODY && step.operand == null;
         long bytes = Math.min(step.outSize - out.position(), placed ? peer.maxPlacedPiece(out) : peer.maxPiece(out));
@@ -173,13 +171,18 @@ final class StepExecutor implements Handler, Outgoing, Condition {
                 MessageType.COLLECTIVE, handle, number, signature, sequence.size(), step.outSize, out, (int) bytes)) {
             return Step.NO_ROOM;
         }
-        channel.spent += cost + bytes;
+        channel(to).spent += bytes + (outBegun ? 0 : PeerChannel.MESSAGE_COST);
         outBegun = true;
         if (out.position() < step.outSize) {
             return Step.MORE;
         }
         to = NOBODY;
         return Step.DONE;
+    }
+
+    /** Returns how many more bytes the current send may write. */
+    private long credit() {
+        return channel(to).allowed - channel(to).spent - (outBegun ? 0 : PeerChannel.MESSAGE_COST);
     }
 
     /** Posts the receive, and grants the credit for it. */
@@ -201,7 +204,7 @@ final class StepExecutor implements Handler, Outgoing, Condition {
         }
         long size = channel.word(3);
         step.in = step.allocator == null ? NOTHING : step.allocator.bufferFor(from, size);
-        expect(size);
+        expect(Math.min(size, step.in.byteSize()));
         takeEarly();
     }
 
@@ -281,6 +284,27 @@ final class StepExecutor implements Handler, Outgoing, Condition {
             kernels.combine(steps.element, steps.op, data, at, operand, received, step.in, received, length);
         } else {
             kernels.combine(steps.element, steps.op, operand, received, data, at, step.in, received, length);
+        }
+    }
+
+    /** Runs the user's reducer, without the lock. Only blocking collectives have one, so this is the caller's thread. */
+    private void reduce(Reducer reducer, MemorySegment mine) {
+        if (mine.byteSize() == 0) {
+            return;
+        }
+        MemorySegment left = step.dataOnLeft ? step.out : mine;
+        MemorySegment right = step.dataOnLeft ? step.in.copyFrom(mine) : step.out;
+        context.engine().unlock();
+        try {
+            reducer.combine(left.asReadOnly(), right);
+        } catch (Exception | AssertionError e) {
+            throw new RmaException("rank " + context.rank() + ": the reducer threw " + e, e);
+        } finally {
+            context.engine().lock();
+        }
+        context.checkOpen();
+        if (!step.dataOnLeft) {
+            step.in.copyFrom(right);
         }
     }
 

@@ -1,7 +1,9 @@
 package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
+import io.rma4j.Reducer;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.WorkBuffer;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -17,7 +19,7 @@ final class Steps {
 
     /** Finds room for a message whose size only its sender knows. */
     interface Allocator {
-        /** Returns at least {@code size} bytes. The size comes from a peer. */
+        /** Returns memory for a size that comes from a peer. If it is smaller than that, the ranks disagree. */
         MemorySegment bufferFor(int rank, long size);
     }
 
@@ -45,9 +47,14 @@ final class Steps {
     /** Memory for partial results. */
     final WorkBuffer work = new WorkBuffer();
 
-    // How this list's steps combine.
+    // How this list's steps combine: by the reducer if there is one.
     Element element = Element.BYTE;
     Op op = Op.OR;
+
+    @Nullable
+    Reducer reducer;
+
+    long elementBytes = 1;
 
     private final WorkBuffer incoming = new WorkBuffer();
     private Step[] list = {};
@@ -70,6 +77,7 @@ final class Steps {
             step.operand = null;
             step.allocator = null;
         }
+        reducer = null;
         work.trim();
         incoming.trim();
     }
@@ -91,8 +99,10 @@ final class Steps {
         receiving(rank).in = into;
     }
 
-    void receive(int rank, Allocator allocator) {
-        receiving(rank).allocator = allocator;
+    /** Receives into what the allocator gives, if there is one. */
+    void receive(int rank, MemorySegment into, @Nullable Allocator allocator) {
+        receive(rank, into);
+        list[count - 1].allocator = allocator;
     }
 
     /**
@@ -102,8 +112,11 @@ final class Steps {
      */
     void receiveCombined(int rank, boolean dataOnLeft, MemorySegment mine, MemorySegment into) {
         Step step = receiving(rank);
-        if (step.out.equals(into) || step.out.asOverlappingSlice(into).isPresent()) {
-            // Combining the data as it lands would change bytes that are still being sent.
+        if (reducer != null
+                || step.out.equals(into)
+                || step.out.asOverlappingSlice(into).isPresent()) {
+            // The data is not combined as it lands: a handler must not run the user's code, nor change what is being
+            // sent.
             MemorySegment data = incoming.take(into.byteSize());
             step.in = data;
             step = add();

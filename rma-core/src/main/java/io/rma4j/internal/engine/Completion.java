@@ -42,6 +42,11 @@ public abstract class Completion extends Request {
     /** Asks the other side why it is late. It needs the lock. */
     protected void whenLate() {}
 
+    /** Stands in for {@link #whenLate} on a thread that waits for this request alone, and with no limit. */
+    protected void whenBlocked() {
+        whenLate();
+    }
+
     /** Has the user's calls on this request reported from now on. */
     public final void reportTo(Observer watcher) {
         observer = watcher;
@@ -68,7 +73,7 @@ public abstract class Completion extends Request {
     /** Waits as {@link #await} does, for a caller that holds the lock. */
     public final void awaitLocked() {
         if (!finished) {
-            engine.await(Condition.of(_ -> finished, _ -> description(), _ -> whenLate()), 0);
+            engine.await(Condition.of(_ -> finished, _ -> description(), _ -> whenBlocked()), 0);
         }
         throwIfFailed();
     }

@@ -153,7 +153,7 @@ public final class Context {
         return "rank " + rank + (inWorld == rank ? "" : " (" + inWorld + " in the world)");
     }
 
-    Handler handler(MessageType type) {
+    public Handler handler(MessageType type) {
         Handler handler = handlers[type.code()];
         if (handler == null) {
             throw Message.malformed("a " + noun + " takes no " + type + " record");

@@ -55,6 +55,7 @@ public final class Engine extends SpinLock {
     final Outbox outbox;
     private final Contexts contexts = new Contexts();
     private final Kernels kernels = new Kernels();
+    private final Context job;
     private final FailureDetector detector;
     private final Dispatcher dispatcher;
     private final Waits waits;
@@ -78,7 +79,7 @@ public final class Engine extends SpinLock {
         long warning =
                 settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
         this.waits = new Waits(rank, platform, this, links.blocking(), warning);
-        Context job = new Context(this, "job");
+        this.job = new Context(this, "job");
         Duration timeout = settings.duration(Setting.PEER_TIMEOUT.key()).orElseThrow();
         this.detector = new FailureDetector(job, outbox, timeout);
         this.dispatcher = new Dispatcher(this, contexts, outbox, detector);
@@ -88,6 +89,16 @@ public final class Engine extends SpinLock {
     /** Returns the rank in the world. Like the other plain facts here, it needs no lock. */
     public int rank() {
         return rank;
+    }
+
+    /** Returns the context for records that concern the whole job. */
+    public Context job() {
+        return job;
+    }
+
+    /** Returns whether a request is unfinished that has a future, and so may yet run the program's code. */
+    public boolean hasPendingFutures() {
+        return !observed.isEmpty();
     }
 
     public Kernels kernels() {

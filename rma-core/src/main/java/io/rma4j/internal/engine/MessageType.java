@@ -29,6 +29,9 @@ public enum MessageType {
     PROBE(3),
     PASSED(1),
     BROKEN(4),
+    // WaitCycles
+    WAITING(1),
+    WAIT_TOKEN(4),
     // ScalarMessages
     PUT_SCALAR(2),
     ACCUMULATE_SCALAR(2),

@@ -6,6 +6,7 @@ import io.rma4j.internal.type.Shape;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Copies and combines bulk data in memory of any kind, for one rank. Safe for any thread: each call borrows a {@link
@@ -21,6 +22,28 @@ public final class Kernels {
     static final int PACKED_BYTES = 8 << 10;
 
     private final Workspace workspaces = new Workspace();
+    private volatile boolean hasWarned;
+
+    /** Warns, the first time, of an array of floating-point numbers that is summed or multiplied as another type. */
+    public void checkArray(int rank, String call, MemorySegment values, Element element, Op op) {
+        if (values.isNative() || (op != Op.SUM && op != Op.PRODUCT) || hasWarned) {
+            return;
+        }
+        Object array = values.heapBase().orElse(null);
+        Element actual =
+                array instanceof double[] ? Element.DOUBLE : array instanceof float[] ? Element.FLOAT : element;
+        if (actual != element) {
+            hasWarned = true;
+            LoggerFactory.getLogger("io.rma4j")
+                    .warn(
+                            "rank {}: {} takes the {} of {}s, but is given a {}[], whose bits it reads unconverted",
+                            rank,
+                            call,
+                            op,
+                            element,
+                            actual);
+        }
+    }
 
     /** Combines values into the bytes of {@code into}, which are the left operand. */
     public void combine(

@@ -184,7 +184,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     void closeLocked() {
         if (!context.closing().isClosed()) {
             messenger.close();
-            context.closing().close(collectives.sequence().finished());
+            context.closing().close(collectives.close());
         }
     }
 

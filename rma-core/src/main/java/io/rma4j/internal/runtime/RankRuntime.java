@@ -6,6 +6,7 @@ import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.bootstrap.Bootstrap;
 import io.rma4j.internal.config.Config;
+import io.rma4j.internal.deadlock.WaitCycles;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Failure;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class RankRuntime {
     private final Engine engine;
     private final Resources resources = new Resources();
+    private final WaitCycles waitCycles;
     private final EngineCommunicator world;
     private final Runnable stopProgress;
     private final @Nullable Bootstrap bootstrap;
@@ -34,6 +36,7 @@ public final class RankRuntime {
         this.engine = new Engine(links, platform, config);
         this.bootstrap = bootstrap;
         this.ownsJvm = ownsJvm;
+        this.waitCycles = new WaitCycles(engine);
         this.world = new EngineCommunicator(this, new Context(engine, "communicator"), true);
         this.stopProgress = platform.startProgress(engine);
     }
@@ -145,6 +148,7 @@ public final class RankRuntime {
 
     private void release(boolean orderly) {
         try {
+            waitCycles.leave();
             engine.stop(orderly);
         } finally {
             stopProgress.run();

@@ -1,26 +1,27 @@
-package io.rma4j.internal.collective;
+package io.rma4j.internal.memory;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Working memory for one collective at a time. A modest amount is kept for the next. */
-final class WorkBuffer {
+public final class WorkBuffer {
     private static final long KEPT = 8 << 20;
+    private static final long PAGE = 4096;
 
-    private MemorySegment memory = Steps.NOTHING;
-    private MemorySegment taken = Steps.NOTHING;
+    private MemorySegment memory = Buffer.NONE.memory();
+    private MemorySegment taken = Buffer.NONE.memory();
     private @Nullable Arena large;
 
     /** Returns {@code size} bytes, which are valid until a larger size is asked for. */
     @SuppressWarnings("MustBeClosedChecker") // trim closes it.
-    MemorySegment take(long size) {
+    public MemorySegment take(long size) {
         if (size > memory.byteSize()) {
             trim();
             large = size > KEPT ? Arena.ofShared() : null;
-            memory = large != null
-                    ? large.allocate(size, Long.BYTES)
-                    : Arena.ofAuto().allocate(Math.max(64, Long.highestOneBit(2 * size - 1)), Long.BYTES);
+            long capacity = large != null ? size : Math.max(64, Long.highestOneBit(2 * size - 1));
+            // Aligned for any element of the user's that fits.
+            memory = (large != null ? large : Arena.ofAuto()).allocate(capacity, Math.min(capacity, PAGE));
         }
         if (size != taken.byteSize()) {
             taken = memory.asSlice(0, size);
@@ -29,10 +30,10 @@ final class WorkBuffer {
     }
 
     /** Frees memory that is too large to keep. */
-    void trim() {
+    public void trim() {
         if (large != null) {
-            memory = Steps.NOTHING;
-            taken = Steps.NOTHING;
+            memory = Buffer.NONE.memory();
+            taken = Buffer.NONE.memory();
             large.close();
             large = null;
         }

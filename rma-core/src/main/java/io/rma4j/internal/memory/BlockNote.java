@@ -1,4 +1,4 @@
-package io.rma4j.internal.collective;
+package io.rma4j.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 
 /** A shared block's name after its length, in a slot whose size all ranks know. A slot of zeros holds the empty name. */
 public final class BlockNote {
-    static final int MAX_NAME = 1024;
+    public static final int MAX_NAME = 1024;
 
     private BlockNote() {}
 
