@@ -132,6 +132,24 @@ class FileLifeCycleTest {
     }
 
     @Test
+    void offsetsPastTheLimitThrowWhatTheManualSays() throws IOException {
+        long past = (1L << 62) + 1;
+        job(1).run(world -> {
+            try (ParallelFile file = ParallelFile.open(world, path, CREATE, READ, WRITE)) {
+                assertThatIndexOutOfBoundsException().isThrownBy(() -> file.read(past, data(1, 0)));
+                assertThatIndexOutOfBoundsException().isThrownBy(() -> file.writeAll(past, data(1, 0)));
+                assertThatIllegalArgumentException().isThrownBy(() -> file.resize(past));
+                assertThatIllegalArgumentException().isThrownBy(() -> file.setView(past, BYTE));
+            }
+        });
+        assertThat(Files.readAllLines(Path.of("../docs/settings.md")))
+                .filteredOn(line -> line.startsWith("| File offsets"))
+                .singleElement()
+                .asString()
+                .contains("`IndexOutOfBoundsException` from a read or write", "`IllegalArgumentException` for a size");
+    }
+
+    @Test
     void fileCutShortDuringAReadIsAnErrorOnEveryRank() throws IOException {
         Files.write(path, filled(16, 9));
         job(2).run(world -> {

@@ -4,6 +4,7 @@ import io.rma4j.internal.file.storage.ChannelStorage;
 import io.rma4j.internal.file.storage.Storage;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.attribute.FileTime;
 
 /** A real file whose reads and writes are shown to a test first, which may count, delay or fail them. */
 record WatchedStorage(Storage file, Watcher watcher, boolean hasLocks) implements Storage {
@@ -54,6 +55,16 @@ record WatchedStorage(Storage file, Watcher watcher, boolean hasLocks) implement
     @Override
     public void force() throws IOException {
         file.force();
+    }
+
+    @Override
+    public void refresh() throws IOException {
+        file.refresh();
+    }
+
+    @Override
+    public void setModified(FileTime time) throws IOException {
+        file.setModified(time);
     }
 
     @Override

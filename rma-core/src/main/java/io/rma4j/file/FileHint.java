@@ -50,7 +50,10 @@ public final class FileHint implements OpenOption {
         return number("aggregators", Hint.AGGREGATORS, count, 1, Integer.MAX_VALUE);
     }
 
-    /** Sets whether collective reads go through aggregators. Automatically they do when the ranks' ranges interleave, unless all ranks share a host and each reads at least a quarter of its range. */
+    /**
+     * Sets whether collective reads go through aggregators. Automatically they do when the ranks' ranges interleave,
+     * unless all ranks share a host and each reads at least a quarter of its range.
+     */
     public static FileHint aggregateReads(Use use) {
         return choice("aggregateReads", Hint.READ_AGGREGATION, use);
     }
@@ -67,7 +70,9 @@ public final class FileHint implements OpenOption {
 
     /**
      * Sets whether a write reads and rewrites the holes between its pieces, under a file lock. Automatically it does for
-     * holes up to 16 KiB. Choose {@link Use#NEVER} if another program writes to those holes meanwhile without locking.
+     * holes up to 16 KiB; if the ranks span hosts, only in a collective write, within a range that one rank alone
+     * writes. Choose {@link Use#ALWAYS} only if locks reach all hosts, and {@link Use#NEVER} if another program writes
+     * to the holes meanwhile without such a lock.
      */
     public static FileHint sieveWrites(Use use) {
         return choice("sieveWrites", Hint.WRITE_SIEVING, use);

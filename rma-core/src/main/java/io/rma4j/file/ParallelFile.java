@@ -33,8 +33,9 @@ import java.util.Set;
  * }</pre>
  *
  * <p><b>Completion.</b> Every method is done with its segment when it returns, and any segment will do. Written data has
- * then been handed to the operating system, so the other ranks of the writer's host see it. {@link #sync} makes it
- * durable, and visible between hosts. Bytes that two ranks write at once are undefined.
+ * then been handed to the operating system, so if all ranks share a host, they all see it. {@link #sync} makes it
+ * durable. Where ranks span hosts, only {@code sync} makes it visible, even to a rank that wrote it collectively, since
+ * another host may have stored it. Bytes that two ranks write at once are undefined.
  *
  * <p><b>Threads.</b> All ranks make the collective calls in the same order, from one thread at a time. Any thread may
  * make the independent calls at any time. An interrupt is ignored, and its flag stays set.
@@ -54,10 +55,11 @@ public final class ParallelFile implements AutoCloseable {
     /**
      * Opens a file, with the view of plain bytes from 0. Collective. Closing {@code world} closes the file too.
      *
-     * @param path the same file on every rank
+     * @param path the same file on every rank, by any name. If it is only read, each host may have an exact copy.
      * @param options the same on every rank: those of {@code FileChannel.open} except {@code APPEND}, and {@link
      *     FileHint}s. Without {@code WRITE} the file is opened to read.
-     * @throws IllegalArgumentException if an option is not supported, two hints contradict each other, or ranks disagree
+     * @throws IllegalArgumentException if an option is not supported, two hints contradict each other, ranks disagree,
+     *     or their paths lead to different files
      */
     public static ParallelFile open(Communicator world, Path path, OpenOption... options) {
         return open(world, path, ChannelStorage::open, options);
@@ -164,7 +166,7 @@ public final class ParallelFile implements AutoCloseable {
         file.resize(size);
     }
 
-    /** Returns once everything that any rank wrote before it has reached the storage device. Collective. */
+    /** Returns once all that any rank wrote before it is on the storage device, and every rank sees it. Collective. */
     public void sync() {
         file.sync();
     }

@@ -15,6 +15,7 @@ import io.rma4j.internal.file.storage.ChannelStorage;
 import io.rma4j.internal.file.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class FileOpener {
     private static final int HOST_LEADER = 1;
     private static final int RANK_ON_HOST = 2;
     private static final int FILE_IDENTITY = 0;
+    private static final String SHARED_ONLY = "the file must be on a file system that all hosts share";
 
     private final Communicator ranks;
     private final Path path;
@@ -74,15 +76,15 @@ public final class FileOpener {
         requireOneFilePerHost(hosts);
 
         Storage opened = Objects.requireNonNull(storage);
-        if (mode.has(TRUNCATE_EXISTING)) {
-            if (ranks.rank() == 0) {
-                call.attempt(() -> opened.truncate(0));
-            }
-            call.agree();
-        }
         boolean oneHost = hosts.firstToDiffer(HOST_LEADER) < 0;
+        if (!oneHost) {
+            requireOneFileOnAllHosts(new SameFileCheck(ranks, call, path, opened, mode), hosts);
+        }
         TwoPhase twoPhase = new TwoPhase(ranks, opened, mode.hints(), aggregators(hosts, mode.hints()), oneHost);
-        OpenFile file = new OpenFile(ranks, path, mode, opened, twoPhase, owner);
+        OpenFile file = new OpenFile(ranks, path, mode, opened, twoPhase, oneHost, owner);
+        if (mode.has(TRUNCATE_EXISTING)) {
+            file.setSizeForAll(call, 0);
+        }
         if (owner != null) {
             owner.adopt(file);
         }
@@ -103,7 +105,16 @@ public final class FileOpener {
     }
 
     private void openHere(OpenMode mode) throws IOException {
-        storage = opener.open(path, mode.optionsFor(ranks.rank()));
+        try {
+            storage = opener.open(path, mode.optionsFor(ranks.rank()));
+        } catch (NoSuchFileException e) {
+            throw ranks.rank() == 0
+                    ? e
+                    : new NoSuchFileException(
+                            path.toString(),
+                            null,
+                            "No such file or directory, although rank 0 has opened it; " + SHARED_ONLY);
+        }
         created = ranks.rank() == 0 && mode.has(CREATE_NEW);
     }
 
@@ -117,6 +128,14 @@ public final class FileOpener {
                 throw new IllegalArgumentException("ranks " + leader + " and " + rank
                         + " name different files; all ranks must open the same, here " + path);
             }
+        }
+    }
+
+    private void requireOneFileOnAllHosts(SameFileCheck check, Reports hosts) {
+        int differing = check.firstToDiffer(hosts.get(ranks.rank(), RANK_ON_HOST) == 0);
+        if (differing >= 0) {
+            throw new IllegalArgumentException("ranks 0 and " + differing
+                    + " have different files on their hosts, here " + path + "; " + SHARED_ONLY);
         }
     }
 

@@ -15,6 +15,7 @@ import io.rma4j.internal.file.request.Direction;
 import io.rma4j.internal.file.request.FileAccess;
 import io.rma4j.internal.file.request.FileView;
 import io.rma4j.internal.file.request.Hint;
+import io.rma4j.internal.file.request.Hints;
 import io.rma4j.internal.file.request.UserBuffer;
 import io.rma4j.internal.file.storage.FileErrors;
 import io.rma4j.internal.file.storage.IndependentIo;
@@ -26,6 +27,8 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's side of an open parallel file: checks each call, and sends it down the collective or independent path. */
@@ -36,6 +39,12 @@ public final class OpenFile implements AutoCloseable {
     private final OpenMode mode;
     private final Storage storage;
     private final TwoPhase twoPhase;
+    private final boolean oneHost;
+    /** The hints for a range whose holes other ranks may be writing. A file lock may not reach other hosts. */
+    private final Hints sharedRangeHints;
+    /** Independent calls hold the read lock. A collective write between hosts excludes them with the write lock. */
+    private final ReadWriteLock writers = new ReentrantReadWriteLock();
+
     private final @Nullable ResourceOwner owner;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile FileView view = FileView.PLAIN;
@@ -51,6 +60,7 @@ public final class OpenFile implements AutoCloseable {
             OpenMode mode,
             Storage storage,
             TwoPhase twoPhase,
+            boolean oneHost,
             @Nullable ResourceOwner owner) {
         this.ranks = ranks;
         this.rank = ranks.rank();
@@ -58,6 +68,8 @@ public final class OpenFile implements AutoCloseable {
         this.mode = mode;
         this.storage = storage;
         this.twoPhase = twoPhase;
+        this.oneHost = oneHost;
+        sharedRangeHints = oneHost ? mode.hints() : mode.hints().withoutAutomaticWriteSieving();
         this.owner = owner;
     }
 
@@ -74,16 +86,18 @@ public final class OpenFile implements AutoCloseable {
         CollectiveFileCall call = begin(direction == Direction.READ ? Name.READ_ALL : Name.WRITE_ALL);
         Request request = call.attempt(() -> check(direction, offset, data, memoryType), Request.NONE);
         AccessPattern pattern = AccessPattern.gather(call, direction, request.access(), request.fileSize());
-        FileAccess access = pattern.clip(request.access());
-        boolean together = twoPhase.suits(pattern);
-        if (together) {
-            twoPhase.move(call, pattern, view, request.memory());
+        if (oneHost || direction == Direction.READ) {
+            return moveAll(call, pattern, request);
         }
-        if (!together || !view.ascends()) {
-            call.attempt(() -> IndependentIo.move(storage, mode.hints(), direction, access, request.memory()));
+        // Once every rank holds its lock, no other write of this job can land in a hole that this call rewrites. All
+        // ranks have entered the call by now, so none can be waiting for a thread that the lock holds up.
+        writers.writeLock().lock();
+        try {
+            call.agree();
+            return moveAll(call, pattern, request);
+        } finally {
+            writers.writeLock().unlock();
         }
-        call.agree();
-        return access.bytes();
     }
 
     /** Reads or writes without the other ranks. Without a memory type, the data is the whole segment. */
@@ -92,7 +106,12 @@ public final class OpenFile implements AutoCloseable {
             Request request = check(direction, offset, data, memoryType);
             FileAccess access =
                     direction == Direction.READ ? request.access().within(request.fileSize()) : request.access();
-            IndependentIo.move(storage, mode.hints(), direction, access, request.memory());
+            writers.readLock().lock();
+            try {
+                IndependentIo.move(storage, sharedRangeHints, direction, access, request.memory());
+            } finally {
+                writers.readLock().unlock();
+            }
             return access.bytes();
         });
     }
@@ -114,10 +133,7 @@ public final class OpenFile implements AutoCloseable {
             throw new IllegalArgumentException(
                     "rank " + differing + " resizes " + path + " to another size than rank 0");
         }
-        if (rank == 0) {
-            call.attempt(() -> setSize(size));
-        }
-        call.agree();
+        setSizeForAll(call, size);
     }
 
     public void sync() {
@@ -125,7 +141,7 @@ public final class OpenFile implements AutoCloseable {
         if (mode.has(WRITE)) {
             call.attempt(storage::force);
         }
-        call.agree();
+        makeVisible(call);
     }
 
     /** Waits for no other rank, since one that is leaving by an exception may never call it. */
@@ -146,6 +162,40 @@ public final class OpenFile implements AutoCloseable {
         } catch (IOException e) {
             throw FileErrors.of(rank, "close", path, e);
         }
+    }
+
+    /** Collective. */
+    void setSizeForAll(CollectiveFileCall call, long size) {
+        if (rank == 0) {
+            call.attempt(() -> setSize(size));
+            if (!oneHost) {
+                call.attempt(storage::force);
+            }
+        }
+        makeVisible(call);
+    }
+
+    /** Ends a collective call, once every host sees what any rank has forced to storage. */
+    private void makeVisible(CollectiveFileCall call) {
+        call.agree();
+        if (!oneHost) {
+            call.attempt(storage::refresh);
+            call.agree();
+        }
+    }
+
+    private long moveAll(CollectiveFileCall call, AccessPattern pattern, Request request) {
+        FileAccess access = pattern.clip(request.access());
+        boolean together = twoPhase.suits(pattern);
+        if (together) {
+            twoPhase.move(call, pattern, view, request.memory());
+        }
+        if (!together || !view.ascends()) {
+            Hints hints = pattern.interleaves() ? sharedRangeHints : mode.hints();
+            call.attempt(() -> IndependentIo.move(storage, hints, pattern.direction(), access, request.memory()));
+        }
+        call.agree();
+        return access.bytes();
     }
 
     private void setSize(long size) throws IOException {

@@ -55,7 +55,7 @@ public final class AccessPattern {
         return new AccessPattern(reports, direction);
     }
 
-    Direction direction() {
+    public Direction direction() {
         return direction;
     }
 
@@ -111,7 +111,8 @@ public final class AccessPattern {
         return true;
     }
 
-    private boolean interleaves() {
+    /** Returns whether the range of any rank reaches into that of another. */
+    public boolean interleaves() {
         for (int i = 1; i < active.size(); i++) {
             if (reports.get(active.get(i), LOW) < reports.get(active.get(i - 1), HIGH)) {
                 return true;

@@ -1,5 +1,6 @@
 package io.rma4j.internal.file.request;
 
+import java.util.HashMap;
 import java.util.Map;
 
 /** The hints that were given when a file was opened. */
@@ -18,5 +19,12 @@ public record Hints(Map<Hint, Long> given) {
 
     public long sieving(Direction direction) {
         return get(direction == Direction.READ ? Hint.READ_SIEVING : Hint.WRITE_SIEVING);
+    }
+
+    /** Returns these hints, with writes sieved only if that was asked for with {@link Hint#ALWAYS}. */
+    public Hints withoutAutomaticWriteSieving() {
+        Map<Hint, Long> changed = new HashMap<>(given);
+        changed.put(Hint.WRITE_SIEVING, sieving(Direction.WRITE) == Hint.ALWAYS ? Hint.ALWAYS : Hint.NEVER);
+        return new Hints(changed);
     }
 }

@@ -3,6 +3,7 @@ package io.rma4j.internal.file.storage;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.rma4j.internal.file.request.Direction;
 import io.rma4j.internal.file.request.FileView;
 import io.rma4j.internal.platform.Threads;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -39,6 +41,7 @@ public final class ChannelStorage implements Storage {
     private static final int LONGEST_HEAP_CALL = 256 << 10;
 
     private final AsynchronousFileChannel channel;
+    private final Path path;
     private final boolean readable;
     private final boolean lockable;
 
@@ -49,10 +52,14 @@ public final class ChannelStorage implements Storage {
      */
     private final Object fileMonitor;
 
-    private ChannelStorage(AsynchronousFileChannel channel, Set<OpenOption> options, String identity) {
+    /** From JDK 26 on, an asynchronous channel refuses memory of a confined arena. Its first refusal sets this. */
+    private volatile boolean refusesConfined;
+
+    ChannelStorage(AsynchronousFileChannel channel, Path path, Set<OpenOption> options) throws IOException {
         this.channel = channel;
+        this.path = path;
         readable = options.contains(READ);
-        fileMonitor = ("io.rma4j.file " + identity).intern();
+        fileMonitor = ("io.rma4j.file " + identify(path)).intern();
         lockable = options.contains(WRITE) && supportsLocks();
     }
 
@@ -82,7 +89,7 @@ public final class ChannelStorage implements Storage {
     private static Storage openExactly(Path path, Set<OpenOption> options) throws IOException {
         AsynchronousFileChannel channel = AsynchronousFileChannel.open(path, options, new CallerExecutor());
         try {
-            return new ChannelStorage(channel, options, identify(path));
+            return new ChannelStorage(channel, path, options);
         } catch (IOException | RuntimeException e) {
             channel.close();
             throw e;
@@ -91,32 +98,12 @@ public final class ChannelStorage implements Storage {
 
     @Override
     public long read(long offset, MemorySegment into) throws IOException {
-        long done = 0;
-        while (done < into.byteSize()) {
-            MemorySegment part = nextPart(into, done);
-            ByteBuffer buffer = isWrappable(part) ? part.asByteBuffer() : ByteBuffer.allocate((int) part.byteSize());
-            int count = resultOf(channel.read(buffer, offset + done));
-            if (count < 0) {
-                break;
-            }
-            if (!isWrappable(part)) {
-                part.copyFrom(MemorySegment.ofBuffer(buffer.flip()));
-            }
-            done += count;
-        }
-        return done;
+        return transfer(Direction.READ, offset, into);
     }
 
     @Override
     public void write(long offset, MemorySegment from) throws IOException {
-        long done = 0;
-        while (done < from.byteSize()) {
-            MemorySegment part = nextPart(from, done);
-            if (!isWrappable(part)) {
-                part = MemorySegment.ofArray(new byte[(int) part.byteSize()]).copyFrom(part);
-            }
-            done += resultOf(channel.write(part.asByteBuffer(), offset + done));
-        }
+        var _ = transfer(Direction.WRITE, offset, from);
     }
 
     @Override
@@ -160,6 +147,33 @@ public final class ChannelStorage implements Storage {
         channel.force(true);
     }
 
+    /**
+     * An NFS client checks its cache against the server when a file is locked or opened. This does both, since a mount
+     * may lack locks, and the file may have been renamed or deleted.
+     */
+    @Override
+    public void refresh() throws IOException {
+        synchronized (fileMonitor) {
+            boolean locked = supportsLocks();
+            try {
+                AsynchronousFileChannel.open(path, Set.of(readable ? READ : WRITE), new CallerExecutor())
+                        .close();
+            } catch (FileSystemException cannotOpenAgain) {
+                if (!locked) {
+                    throw cannotOpenAgain;
+                }
+            }
+        }
+    }
+
+    /** The JDK opens and closes the file for this. */
+    @Override
+    public void setModified(FileTime time) throws IOException {
+        synchronized (fileMonitor) {
+            Files.setLastModifiedTime(path, time);
+        }
+    }
+
     @Override
     public void close() throws IOException {
         synchronized (fileMonitor) {
@@ -169,7 +183,7 @@ public final class ChannelStorage implements Storage {
 
     private boolean tryUpdate(long offset, long length, Update update) throws IOException {
         synchronized (fileMonitor) {
-            try (FileLock lock = tryLock(offset, length)) {
+            try (FileLock lock = tryLock(offset, length, false)) {
                 if (lock != null) {
                     update.run();
                 }
@@ -178,9 +192,9 @@ public final class ChannelStorage implements Storage {
         }
     }
 
-    private @Nullable FileLock tryLock(long offset, long length) throws IOException {
+    private @Nullable FileLock tryLock(long offset, long length, boolean shared) throws IOException {
         try {
-            return channel.tryLock(offset, length, false);
+            return channel.tryLock(offset, length, shared);
         } catch (OverlappingFileLockException heldByOtherCodeInThisJvm) {
             return null;
         }
@@ -188,21 +202,72 @@ public final class ChannelStorage implements Storage {
 
     /** Some cluster file systems are mounted without locks. The test locks a byte past the end of any real file. */
     private boolean supportsLocks() {
-        try {
-            tryUpdate(FileView.MAX_OFFSET, 1, () -> {});
-            return true;
-        } catch (IOException unsupported) {
-            return false;
+        synchronized (fileMonitor) {
+            try (FileLock _ = tryLock(FileView.MAX_OFFSET, 1, readable)) {
+                return true;
+            } catch (IOException unsupported) {
+                return false;
+            }
         }
     }
 
-    private static MemorySegment nextPart(MemorySegment segment, long done) {
-        int longest = segment.isNative() ? LONGEST_CALL : LONGEST_HEAP_CALL;
-        return segment.asSlice(done, Math.min(segment.byteSize() - done, longest));
+    /** Returns the number of bytes moved, which is all of them unless a read reaches the end of the file. */
+    private long transfer(Direction direction, long offset, MemorySegment data) throws IOException {
+        if (!isWrappable(data) || (refusesConfined && isConfined(data))) {
+            return transferThroughArray(direction, offset, data);
+        }
+        int longest = data.isNative() ? LONGEST_CALL : LONGEST_HEAP_CALL;
+        long done = 0;
+        try {
+            while (done < data.byteSize()) {
+                ByteBuffer part = data.asSlice(done, Math.min(data.byteSize() - done, longest))
+                        .asByteBuffer();
+                int count = resultOf(
+                        direction == Direction.READ
+                                ? channel.read(part, offset + done)
+                                : channel.write(part, offset + done));
+                if (count < 0) {
+                    break;
+                }
+                done += count;
+            }
+            return done;
+        } catch (IllegalArgumentException e) {
+            if (!isConfined(data)) {
+                throw e;
+            }
+            refusesConfined = true;
+            return transferThroughArray(direction, offset, data);
+        }
     }
 
+    private long transferThroughArray(Direction direction, long offset, MemorySegment data) throws IOException {
+        MemorySegment array = MemorySegment.ofArray(new byte[(int) Math.min(data.byteSize(), LONGEST_HEAP_CALL)]);
+        long done = 0;
+        while (done < data.byteSize()) {
+            MemorySegment part = array.asSlice(0, Math.min(data.byteSize() - done, LONGEST_HEAP_CALL));
+            if (direction == Direction.WRITE) {
+                MemorySegment.copy(data, done, part, 0, part.byteSize());
+            }
+            long count = transfer(direction, offset + done, part);
+            if (direction == Direction.READ) {
+                MemorySegment.copy(part, 0, data, done, count);
+            }
+            done += count;
+            if (count < part.byteSize()) {
+                break;
+            }
+        }
+        return done;
+    }
+
+    /** Only native memory and byte arrays can become a {@link ByteBuffer}. A read-only segment hides its array. */
     private static boolean isWrappable(MemorySegment segment) {
         return segment.isNative() || segment.heapBase().orElse(null) instanceof byte[];
+    }
+
+    private static boolean isConfined(MemorySegment segment) {
+        return !segment.isAccessibleBy(Thread.ofVirtual().unstarted(() -> {}));
     }
 
     private static int resultOf(Future<Integer> call) throws IOException {

@@ -58,10 +58,10 @@ public final class FileErrors {
     /** The JDK leaves the commonest reasons to the exception's class, and puts only the path in its message. */
     private static String reason(Exception failure) {
         return switch (failure) {
+            case FileSystemException e when e.getReason() != null -> e.getReason();
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";
             case FileAlreadyExistsException _ -> "File already exists";
-            case FileSystemException e when e.getReason() != null -> e.getReason();
             case IOException e when e.getMessage() != null -> e.getMessage();
             default -> failure.toString();
         };

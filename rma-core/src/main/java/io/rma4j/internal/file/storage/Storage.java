@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Set;
 
 /** One rank's handle on a file. Any thread may call it. Tests wrap it to count accesses and to inject faults. */
@@ -35,4 +36,10 @@ public interface Storage extends Closeable {
     void truncate(long size) throws IOException;
 
     void force() throws IOException;
+
+    /** Makes this host forget the pages and the size that it has cached, so that it sees what other hosts have forced. */
+    void refresh() throws IOException;
+
+    /** Sets the time of the file's last modification. */
+    void setModified(FileTime time) throws IOException;
 }
