@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import java.util.Objects;
  */
 public final class Launcher {
     private static final int MAX_RANKS = 4096;
+    private static final Duration MAX_GRACE = Duration.ofDays(1);
 
     private final int ranks;
     private final Program program;
@@ -36,6 +38,7 @@ public final class Launcher {
     private final List<String> classPath = new ArrayList<>();
     private final List<String> jvmFlags = new ArrayList<>();
     private final Map<String, String> settings = new HashMap<>();
+    private Duration grace = Duration.ofSeconds(2);
     private Path directory = Path.of("").toAbsolutePath();
     private Redirect input = Redirect.INHERIT;
     private OutputStream output = System.out;
@@ -90,7 +93,7 @@ public final class Launcher {
 
     /**
      * Adds flags for each rank's JVM, such as {@code -Xmx1g}. Unless they choose a garbage collector, ranks that have
-     * fewer than two cores each use the serial one.
+     * fewer than two cores each use the serial one. The entries of {@code --class-path=PATH} come before this JVM's.
      */
     public Launcher jvmFlags(String... more) {
         jvmFlags.addAll(List.of(more));
@@ -107,6 +110,21 @@ public final class Launcher {
             throw new IllegalArgumentException("unknown setting " + key + "; keys look like rma.transport");
         }
         settings.put(key, Objects.requireNonNull(value));
+        return this;
+    }
+
+    /**
+     * Sets how long the ranks' shutdown hooks may run when the launcher stops the ranks, or dies: two seconds by
+     * default. The launcher does not wait it out if the ranks end sooner.
+     *
+     * @throws IllegalArgumentException unless it is from zero to one day
+     */
+    public Launcher grace(Duration time) {
+        if (time.isNegative() || time.compareTo(MAX_GRACE) > 0) {
+            throw new IllegalArgumentException(
+                    "the grace period must be from 0 to 24 hours, not " + time.toSeconds() + " s");
+        }
+        grace = time;
         return this;
     }
 
@@ -144,9 +162,12 @@ public final class Launcher {
      * Starts the ranks, and returns once they and the processes that they started have ended and their output is
      * written.
      *
-     * <p>When one rank fails, the others have two seconds to end by themselves. Then they get SIGTERM, and two seconds
-     * later SIGKILL. They get the same signals at once if this thread is interrupted or this JVM shuts down, and they
-     * exit within five seconds if it is killed.
+     * <p>When one rank fails, the others have two seconds to end by themselves. Then they get SIGTERM, and SIGKILL
+     * after the {@linkplain #grace grace period}. They get the same signals at once if this thread is interrupted or
+     * this JVM shuts down. If it is killed, they start to exit within three seconds, with the same grace period.
+     *
+     * <p>A rank that throws prints its trace, unless it only reports the failure of another rank, which takes one line.
+     * The last line names the first cause.
      *
      * @return 0 if all ranks exited with 0; else the status of the first to fail or abort, which is 128 plus the number
      *     of a signal that ended it; or 1 if the source does not compile
@@ -162,6 +183,7 @@ public final class Launcher {
                 List.copyOf(classPath),
                 List.copyOf(jvmFlags),
                 Map.copyOf(settings),
+                grace,
                 directory,
                 input,
                 output,

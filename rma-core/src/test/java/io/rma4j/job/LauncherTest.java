@@ -92,6 +92,51 @@ class LauncherTest {
                         3L));
     }
 
+    /** Rank 0 draws its progress, and rank 1 writes half a line. Both then wait for a file to appear. */
+    static final class Progress {
+        public static void main(String[] args) throws InterruptedException {
+            System.out.print(rank() == 0 ? args[0] : "half ");
+            awaitFile("drawn");
+            if (rank() == 1) {
+                System.out.println("a line");
+            } else {
+                awaitFile("written");
+                System.out.println("\rdone");
+            }
+        }
+
+        private static void awaitFile(String name) throws InterruptedException {
+            while (!Files.exists(Path.of(name))) {
+                Thread.sleep(10);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"50%\r", "\r50%", "40%\r50%"})
+    void progressShowsWhileARankWorksAndLinesStillDoNotMix(String drawn) throws Exception {
+        FutureTask<Integer> launch = new FutureTask<>(
+                () -> run(Launcher.of(2, Progress.class).arguments(drawn).directory(folder)));
+        Thread thread = Thread.ofVirtual().start(launch);
+        try {
+            awaitOutput(drawn);
+            Files.createFile(folder.resolve("drawn"));
+            awaitOutput("a line\n");
+            Files.createFile(folder.resolve("written"));
+            assertThat(launch.get()).isZero();
+        } finally {
+            thread.interrupt();
+        }
+        String redrawn = drawn.substring(drawn.indexOf('\r') + 1);
+        assertThat(out.toString(UTF_8)).isEqualTo(drawn + "\nhalf a line\n" + redrawn + "\rdone\n");
+    }
+
+    private void awaitOutput(String text) throws InterruptedException {
+        while (!out.toString(UTF_8).contains(text)) {
+            Thread.sleep(10);
+        }
+    }
+
     static final class Flood {
         public static void main(String[] args) {
             System.out.print(rank() == 0 ? "x".repeat(40 << 20) : "");

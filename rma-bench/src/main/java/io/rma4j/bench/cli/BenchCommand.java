@@ -43,7 +43,7 @@ final class BenchCommand implements Callable<Integer> {
             description = "scalar, latency, bandwidth, rate, epoch.")
     List<String> families = new ArrayList<>();
 
-    @Option(names = "--transport", split = ",", paramLabel = "T", description = "shm, expose, tcp.")
+    @Option(names = "--transport", split = ",", paramLabel = "T", description = "shm, expose, tcp, or on request ucx.")
     List<String> routes = new ArrayList<>();
 
     @Option(names = "--operation", split = ",", paramLabel = "OP", description = "Such as put, get or fence.")
@@ -80,6 +80,7 @@ final class BenchCommand implements Callable<Integer> {
         var command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 Sweep.QUIET_FLAG,
+                "--enable-native-access=ALL-UNNAMED",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
@@ -93,7 +94,7 @@ final class BenchCommand implements Callable<Integer> {
     int kernels(
             @Option(names = "-n", paramLabel = "N", defaultValue = "2", description = "The number of ranks (2).")
                     int ranks,
-            @Option(names = "--transport", paramLabel = "T", defaultValue = "auto", description = "auto, shm or tcp.")
+            @Option(names = "--transport", paramLabel = "T", defaultValue = "auto", description = Choices.TRANSPORTS)
                     String transport,
             @Parameters(paramLabel = "KERNEL", description = "gups, stencil, transpose (all).") @Nullable
                     List<String> names)
@@ -107,7 +108,11 @@ final class BenchCommand implements Callable<Integer> {
 
     @Command(name = "growth", description = "Measure how costs grow with ranks, operations and sizes.")
     int growth(
-            @Option(names = "--transport", split = ",", paramLabel = "T", description = "shm, expose, tcp (all).")
+            @Option(
+                            names = "--transport",
+                            split = ",",
+                            paramLabel = "T",
+                            description = "shm, expose, tcp, or on request ucx.")
                     @Nullable
                     List<String> transports,
             @Parameters(paramLabel = "STUDY", description = "ranks, memory, sizes, passive, crowded (all).") @Nullable

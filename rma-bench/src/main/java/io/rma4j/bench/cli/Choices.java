@@ -6,10 +6,15 @@ import java.util.stream.Stream;
 
 /** Turns names on the command line into what they choose. No name at all chooses everything. */
 final class Choices {
+    static final String TRANSPORTS = "auto (the default), shm, tcp, ucx or shm,ucx.";
+
     private Choices() {}
 
     static List<String> routes(List<String> names) {
-        return among(List.of("shm", "expose", "tcp"), names, "transport");
+        // UCX is measured only on request, since it needs a native library.
+        return names.isEmpty()
+                ? List.of("shm", "expose", "tcp")
+                : among(List.of("shm", "expose", "tcp", "ucx"), names, "transport");
     }
 
     static <E extends Enum<E>> List<E> of(Class<E> type, List<String> names, String what) {

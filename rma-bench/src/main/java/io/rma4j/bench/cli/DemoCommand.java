@@ -27,7 +27,7 @@ final class DemoCommand implements Callable<Integer> {
     @Option(names = "-n", paramLabel = "N", description = "The number of ranks.")
     int ranks = 4;
 
-    @Option(names = "--transport", paramLabel = "T", description = "auto, shm or tcp.")
+    @Option(names = "--transport", paramLabel = "T", description = "auto, shm, tcp, ucx or shm,ucx.")
     String transport = "auto";
 
     @Option(names = "--rows", paramLabel = "N", description = "The plate's height in cells.")

@@ -26,7 +26,7 @@ final class FitCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "Workloads of two ranks, to compare predicted with measured time.")
     List<Path> files = new ArrayList<>();
 
-    @Option(names = "--transport", paramLabel = "T", description = "tcp (the default) or shm.")
+    @Option(names = "--transport", paramLabel = "T", description = "tcp (the default), shm, ucx or shm,ucx.")
     String transport = "tcp";
 
     @Option(names = "--rounds", paramLabel = "N", description = "Take the median of N timings (default: 15).")

@@ -28,7 +28,7 @@ final class ReplayCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = WorkloadCommand.FILE)
     Path file;
 
-    @Option(names = "--transport", paramLabel = "T", description = "auto (the default), shm or tcp.")
+    @Option(names = "--transport", paramLabel = "T", description = Choices.TRANSPORTS)
     String transport = "auto";
 
     @Option(names = "--threads", description = "Make the ranks threads of one JVM, in place of processes.")

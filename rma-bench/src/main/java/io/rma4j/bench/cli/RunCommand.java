@@ -1,8 +1,10 @@
 package io.rma4j.bench.cli;
 
+import io.rma4j.internal.config.Values;
 import io.rma4j.job.Launcher;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Stack;
@@ -31,14 +33,14 @@ final class RunCommand implements Callable<Integer> {
             description = "The number of ranks.")
     int ranks;
 
-    @Option(names = "--transport", paramLabel = "T", description = "auto (the default), shm or tcp.")
+    @Option(names = "--transport", paramLabel = "T", description = Choices.TRANSPORTS)
     @Nullable
     String transport;
 
     @Option(
             names = {"-cp", "-classpath", "--class-path"},
             paramLabel = "PATH",
-            description = "The program's class path. The default is CLASSPATH, or else the working folder.")
+            description = "The program's class path, which comes before ours (default: CLASSPATH, or else .).")
     String classPath = System.getenv().getOrDefault("CLASSPATH", ".");
 
     @Option(
@@ -54,6 +56,13 @@ final class RunCommand implements Callable<Integer> {
             description = "A system property of each rank, as in -Drma.peer.timeout=10s.")
     List<String> properties = new ArrayList<>();
 
+    @Option(
+            names = "--grace",
+            paramLabel = "TIME",
+            description = "How long shutdown hooks may run after SIGTERM, such as 30s or 5m (default: 2s).")
+    @Nullable
+    String grace;
+
     @Parameters(index = "0", paramLabel = "PROGRAM", description = "A main class, or a .java file.")
     String program = "";
 
@@ -67,11 +76,22 @@ final class RunCommand implements Callable<Integer> {
         if (transport != null) {
             launcher.set("rma.transport", transport);
         }
+        if (grace != null) {
+            launcher.grace(parseGrace(grace));
+        }
         properties.forEach(property -> launcher.jvmFlags("-D" + property));
-        return launcher.classPath(classPath)
+        return launcher.jvmFlags("--class-path=" + classPath)
                 .jvmFlags(jvmFlags.toArray(String[]::new))
                 .arguments(arguments.toArray(String[]::new))
                 .run();
+    }
+
+    private static Duration parseGrace(String text) {
+        try {
+            return Values.duration(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("--grace is " + text + ", but must be " + e.getMessage(), e);
+        }
     }
 
     /** Whatever follows the program is the program's, even if it looks like an option of ours. */

@@ -42,8 +42,9 @@ final class WorkloadCommand {
     CommandSpec spec;
 
     static void checkTransport(String name) {
-        if (!List.of("auto", "shm", "tcp").contains(name)) {
-            throw new IllegalArgumentException("--transport is " + name + ", but must be auto, shm or tcp");
+        if (!List.of("auto", "shm", "tcp", "ucx", "shm,ucx").contains(name)) {
+            throw new IllegalArgumentException(
+                    "--transport is " + name + ", but must be auto, shm, tcp, ucx or shm,ucx");
         }
     }
 

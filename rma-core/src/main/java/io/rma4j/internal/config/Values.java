@@ -7,7 +7,7 @@ import java.util.Locale;
  * Parses settings' values. A failure's message is the form that was expected. Every job's start comes through here, so
  * it uses no regular expression, whose classes take several milliseconds to load.
  */
-final class Values {
+public final class Values {
     private Values() {}
 
     static long number(String text) {
@@ -25,7 +25,7 @@ final class Values {
         return value << shift;
     }
 
-    static Duration duration(String text) {
+    public static Duration duration(String text) {
         int whole = digits(text, 0);
         int end = text.startsWith(".", whole) ? digits(text, whole + 1) : whole;
         double nanos = switch (unit(text, end)) {

@@ -12,16 +12,20 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 import java.util.stream.Stream;
 
 /** Works out the ranks' class path. */
 final class ClassPaths {
     private ClassPaths() {}
 
-    /** Returns this JVM's class path and module path, and then {@code more}, as absolute paths with no wildcard. */
-    static String forRanks(List<String> more) throws IOException {
-        Set<String> entries = new LinkedHashSet<>();
+    /** Returns {@code first}, this JVM's class path and module path, and {@code last}, as absolute paths. */
+    static String forRanks(List<String> first, List<String> last) throws IOException {
+        Set<String> entries = expand(first);
         addAll(System.getProperty("java.class.path", ""), entries);
         for (String entry : split(System.getProperty("jdk.module.path", ""))) {
             add(entry, entries);
@@ -32,10 +36,19 @@ final class ClassPaths {
         for (String entry : of(ClassPaths.class)) {
             add(entry, entries);
         }
-        for (String path : more) {
-            addAll(path, entries);
-        }
+        entries.addAll(expand(last));
         return String.join(File.pathSeparator, entries);
+    }
+
+    /** Returns whether these class paths may hold a class or a list of services that this JVM's holds too. */
+    static boolean overlapOurs(List<String> paths) throws IOException {
+        for (String entry : expand(paths)) {
+            File place = new File(entry);
+            if (place.isDirectory() ? folderOverlaps(place, "") : jarOverlaps(place)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Returns where a class came from, and then what its loaders hold: a build tool's JVM has other class paths. */
@@ -54,6 +67,46 @@ final class ClassPaths {
                 .filter(url -> url.getProtocol().equals("file"))
                 .map(ClassPaths::file)
                 .toList();
+    }
+
+    /** Enters only the folders that this JVM's class path has too, since a working folder may be huge. */
+    private static boolean folderOverlaps(File folder, String prefix) {
+        for (File file : Objects.requireNonNullElse(folder.listFiles(), new File[0])) {
+            String name = prefix + file.getName();
+            if (file.isDirectory() ? isOurs(name + "/") && folderOverlaps(file, name + "/") : clashes(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean jarOverlaps(File file) {
+        try (JarFile jar = new JarFile(file, /* verify= */ false)) {
+            Manifest manifest = jar.getManifest();
+            boolean namesOthers =
+                    manifest != null && manifest.getMainAttributes().containsKey(Attributes.Name.CLASS_PATH);
+            return namesOthers || jar.stream().anyMatch(entry -> !entry.isDirectory() && clashes(entry.getName()));
+        } catch (IOException _) {
+            return false; // The ranks cannot load from it either.
+        }
+    }
+
+    private static boolean clashes(String name) {
+        boolean counts =
+                name.endsWith(".class") ? !name.endsWith("module-info.class") : name.startsWith("META-INF/services/");
+        return counts && isOurs(name);
+    }
+
+    private static boolean isOurs(String name) {
+        return ClassLoader.getSystemResource(name) != null;
+    }
+
+    private static Set<String> expand(List<String> paths) throws IOException {
+        Set<String> entries = new LinkedHashSet<>();
+        for (String path : paths) {
+            addAll(path, entries);
+        }
+        return entries;
     }
 
     private static String file(URL url) {

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
  * throws tells its peers before it exits, and they may exit sooner. Any thread may call it.
  */
 final class ExitTracker implements PmiServer.Listener {
-    /** The launch's exit status, and what to tell the user. */
-    record Failure(int status, String description) {}
+    /** The rank that failed first, the launch's exit status, and what to tell the user. */
+    record Failure(int rank, int status, String description) {}
 
     private static final int SIGNALLED = 128;
     private static final int TERMINATED = SIGNALLED + 15;
     private static final int KILLED = SIGNALLED + 9;
 
     private final int[] statuses;
-    private final BitSet bystanders = new BitSet();
+    private final BitSet secondary = new BitSet();
 
     /** The ranks that have lost their connection or exited with an error, in the order that this was first seen. */
     private final Set<Integer> failing = new LinkedHashSet<>();
@@ -57,15 +57,18 @@ final class ExitTracker implements PmiServer.Listener {
         failing.add(rank);
     }
 
-    @Override
-    public synchronized void bystander(int rank) {
-        bystanders.set(rank);
+    /** Notes that a rank's {@code main} threw. That is a failure even if a signal ended the rank before it could exit. */
+    synchronized void threw(int rank, boolean becauseOfAnother) {
+        statuses[rank] = statuses[rank] == 0 ? 1 : statuses[rank];
+        failing.add(rank);
+        secondary.set(rank, becauseOfAnother);
     }
 
     @Override
     public synchronized void aborted(int rank, int status, String reason) {
         if (abort == null && !failed) {
-            abort = new Failure(status, "rank " + rank + " aborted the job with status " + status + ": " + reason);
+            abort = new Failure(
+                    rank, status, "rank " + rank + " aborted the job with status " + status + ": " + reason);
         }
         failed = true;
         notifyAll();
@@ -87,12 +90,12 @@ final class ExitTracker implements PmiServer.Listener {
         return running;
     }
 
-    /** Waits until every rank has exited, or {@code grace} after the first failure, or until cancelled. */
-    synchronized void awaitEnd(Duration grace) throws InterruptedException {
+    /** Waits until every rank has exited, or {@code notice} after the first failure, or until cancelled. */
+    synchronized void awaitEnd(Duration notice) throws InterruptedException {
         while (running > 0 && !failed && !cancelled) {
             wait();
         }
-        long end = System.nanoTime() + grace.toNanos();
+        long end = System.nanoTime() + notice.toNanos();
         while (running > 0 && !cancelled && end - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
         }
@@ -104,13 +107,13 @@ final class ExitTracker implements PmiServer.Listener {
         }
         return failing.stream()
                 .filter(rank -> statuses[rank] != 0)
-                .min(Comparator.comparing(bystanders::get))
-                .map(rank -> new Failure(statuses[rank], describe(rank, statuses[rank])));
+                .min(Comparator.comparing(secondary::get))
+                .map(rank -> new Failure(rank, statuses[rank], describe(rank, statuses[rank])));
     }
 
     private String describe(int rank, int status) {
         String exit = "rank " + rank + " exited with status " + status;
-        if (bystanders.get(rank)) {
+        if (secondary.get(rank)) {
             return exit + ", having lost another rank";
         }
         return status > SIGNALLED && status < SIGNALLED + 32 ? exit + " (signal " + (status - SIGNALLED) + ")" : exit;

@@ -4,12 +4,12 @@ import io.rma4j.internal.bootstrap.PmiServer;
 import io.rma4j.internal.bootstrap.TimedCall;
 import io.rma4j.internal.platform.Threads;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -17,9 +17,6 @@ import java.util.concurrent.TimeUnit;
 public final class Launch {
     /** After one rank fails, the others have this long to notice and to print their own errors. */
     private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(2);
-
-    /** After SIGTERM, a rank's shutdown hooks have this long. */
-    private static final Duration TIME_FOR_HOOKS = Duration.ofSeconds(2);
 
     /** Only a process that is stuck in the kernel outlives SIGKILL for this long. */
     private static final Duration TIME_TO_DIE = Duration.ofSeconds(10);
@@ -34,6 +31,8 @@ public final class Launch {
     private final List<Thread> waiters = new ArrayList<>();
     private final List<LineForwarder> forwarders = new ArrayList<>();
     private final CountDownLatch over = new CountDownLatch(1);
+    private final Path reportFolder = FailureReport.newFolderName();
+    private Map<Integer, FailureReport> reports = Map.of();
     private int stopped;
 
     private Launch(LaunchOptions options) {
@@ -77,6 +76,7 @@ public final class Launch {
             return 1;
         } finally {
             forwarders.forEach(LineForwarder::finish);
+            reports = FailureReport.collect(reportFolder, options.ranks());
         }
         return report();
     }
@@ -84,6 +84,9 @@ public final class Launch {
     private void start(int rank, RankCommand command, PmiServer server) throws IOException {
         Map<String, String> variables = new HashMap<>(server.environment(rank));
         variables.putAll(Map.ofEntries(orphans.markFor(rank)));
+        variables.put(FailureReport.VARIABLE, reportFolder.toString());
+        variables.put(
+                LauncherWatchdog.GRACE_VARIABLE, Long.toString(options.grace().toMillis()));
         Process process = command.forRank(rank, variables).start();
         processes.add(process);
         exits.started();
@@ -106,7 +109,7 @@ public final class Launch {
         List<ProcessHandle> descendants =
                 ranks.stream().flatMap(ProcessHandle::descendants).toList();
         ranks.forEach(ProcessHandle::destroy);
-        awaitExits(TIME_FOR_HOOKS);
+        awaitExits(options.grace());
         ranks.stream().filter(ProcessHandle::isAlive).forEach(OrphanProcesses::killTree);
         descendants.forEach(ProcessHandle::destroyForcibly);
         awaitExits(TIME_TO_DIE);
@@ -118,22 +121,45 @@ public final class Launch {
         waiters.forEach(waiter -> TimedCall.join(waiter, Duration.ofNanos(end - System.nanoTime())));
     }
 
+    /**
+     * Prints a line for each rank that failed because another did, and then the first cause. Ranks that had a cause of
+     * their own have printed their traces already.
+     */
     private int report() throws IOException {
         output.throwIfFailed();
-        if (exits.isCancelled()) {
-            return CANCELLED;
+        reports.forEach((rank, report) -> exits.threw(rank, report.secondary()));
+        ExitTracker.Failure first =
+                exits.isCancelled() ? null : exits.firstFailure().orElse(null);
+        reports.forEach((rank, report) -> {
+            if (report.secondary() && (first == null || rank != first.rank())) {
+                output.report(options.errors(), "rank " + rank + " failed in consequence: " + report.summary());
+            }
+        });
+        if (first == null) {
+            return exits.isCancelled() ? CANCELLED : 0;
         }
-        Optional<ExitTracker.Failure> failure = exits.firstFailure();
-        String others = stopped == 0 ? "" : "; stopped " + stopped + (stopped == 1 ? " rank" : " ranks");
-        failure.ifPresent(first -> output.report(options.errors(), first.description() + others));
-        return failure.map(ExitTracker.Failure::status).orElse(0);
+        String line = first.description()
+                + (stopped == 0 ? "" : "; stopped " + stopped + (stopped == 1 ? " rank" : " ranks"));
+        FailureReport cause = reports.get(first.rank());
+        if (cause != null && cause.secondary()) {
+            output.report(
+                    options.errors(),
+                    "rank " + first.rank() + " threw " + cause.trace().strip());
+        }
+        if (cause != null) {
+            line += "; first cause: " + cause.summary();
+        } else if (!reports.isEmpty()) {
+            line += "; this was the first cause";
+        }
+        output.report(options.errors(), line);
+        return first.status();
     }
 
     /** Runs when this JVM is told to end, as by Ctrl-C. The wait has a limit, since the user's stream may block. */
     private void cancelAndWait() {
         exits.cancel();
         try {
-            var _ = over.await(TIME_FOR_HOOKS.plus(TIME_TO_NOTICE).toMillis(), TimeUnit.MILLISECONDS);
+            var _ = over.await(options.grace().plus(TIME_TO_NOTICE).toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

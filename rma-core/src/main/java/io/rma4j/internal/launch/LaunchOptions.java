@@ -2,6 +2,7 @@ package io.rma4j.internal.launch;
 
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -13,6 +14,7 @@ public record LaunchOptions(
         List<String> classPath,
         List<String> jvmFlags,
         Map<String, String> settings,
+        Duration grace,
         Path directory,
         ProcessBuilder.Redirect input,
         OutputStream output,

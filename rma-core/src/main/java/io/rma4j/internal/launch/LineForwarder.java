@@ -30,6 +30,8 @@ final class LineForwarder {
     private long heldSince;
 
     private long chunks;
+    /** Whether the current line has a carriage return, with which a program redraws its progress. */
+    private boolean redrawn;
 
     LineForwarder(InputStream in, OutputStream stream, MergedOutput output) {
         this.in = in;
@@ -64,7 +66,7 @@ final class LineForwarder {
         byte[] chunk = new byte[CHUNK];
         try (in) {
             for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-                if (take(chunk, count) && output.isTerminal()) {
+                if (take(chunk, count)) {
                     showUnlessContinued();
                 }
             }
@@ -74,7 +76,10 @@ final class LineForwarder {
         showHeld();
     }
 
-    /** Returns whether part of a line is held back. */
+    /**
+     * Returns whether part of a line is held back that a person may be waiting for. A program that reads the output
+     * needs whole lines, so away from a terminal only a line that is being redrawn counts.
+     */
     private synchronized boolean take(byte[] chunk, int count) {
         int whole = count;
         while (whole > 0 && chunk[whole - 1] != '\n' && !output.isAlone()) {
@@ -85,11 +90,14 @@ final class LineForwarder {
             writeAndForget();
         }
         append(chunk, whole, count);
+        for (int i = whole; i < count; i++) {
+            redrawn |= chunk[i] == '\r';
+        }
         if (length > MAX_LINE) {
             writeAndForget();
         }
         chunks++;
-        return length > shown;
+        return length > shown && (redrawn || output.isTerminal());
     }
 
     private void append(byte[] chunk, int start, int end) {
@@ -107,6 +115,7 @@ final class LineForwarder {
         showHeld();
         length = 0;
         shown = 0;
+        redrawn = false;
         if (line.length > 8 * CHUNK) {
             line = new byte[CHUNK];
         }
@@ -121,6 +130,18 @@ final class LineForwarder {
             LockSupport.parkNanos(PROMPT_DELAY.toNanos() / 20);
         }
         showHeld();
+        forgetRedrawnPart();
+    }
+
+    /** If another rank's line comes between, this line is written again, but not what it has since drawn over. */
+    private synchronized void forgetRedrawnPart() {
+        int start = shown;
+        while (start > 0 && line[start - 1] != '\r') {
+            start--;
+        }
+        System.arraycopy(line, start, line, 0, length - start);
+        length -= start;
+        shown -= start;
     }
 
     private synchronized void showHeld() {

@@ -5,13 +5,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The command line and environment of a launch's ranks. Closing it deletes the compiled program, if there is one. */
@@ -21,6 +22,8 @@ final class RankCommand implements AutoCloseable {
             Set.of(Setting.ROOT.key(), Setting.RANK.key(), Setting.SIZE.key(), Setting.BOOTSTRAP.key());
 
     private static final Pattern INHERITED_PLACEMENT = Pattern.compile("PMIX?_.*|RMA_(ROOT|RANK|SIZE|BOOTSTRAP)");
+
+    private static final Set<String> CLASS_PATH_FLAGS = Set.of("-cp", "-classpath", "--class-path");
 
     private final LaunchOptions options;
     private final List<String> command = new ArrayList<>();
@@ -36,8 +39,14 @@ final class RankCommand implements AutoCloseable {
             }
         }
         List<String> flags = new ArrayList<>();
-        for (String flag : options.jvmFlags()) {
-            if (flag.startsWith("-Drma.") && flag.contains("=")) {
+        List<String> first = new ArrayList<>();
+        for (Iterator<String> given = options.jvmFlags().iterator(); given.hasNext(); ) {
+            String flag = given.next();
+            if (CLASS_PATH_FLAGS.contains(flag) && given.hasNext()) {
+                first.add(given.next());
+            } else if (flag.startsWith("--class-path=")) {
+                first.add(flag.substring(flag.indexOf('=') + 1));
+            } else if (flag.startsWith("-Drma.") && flag.contains("=")) {
                 settings.put(flag.substring(2, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1));
             } else {
                 flags.add(flag);
@@ -48,10 +57,20 @@ final class RankCommand implements AutoCloseable {
         secret = settings.remove(Setting.SECRET.key());
 
         Program program = options.program();
-        String classPath = ClassPaths.forRanks(Stream.concat(program.classPath().stream(), options.classPath().stream())
-                .toList());
+        List<String> last = new ArrayList<>(program.classPath());
+        last.addAll(options.classPath());
+        // The class cache works only while our jars come first, so the user's go behind them if that changes nothing.
+        boolean cached = JvmFlags.hasCaches() && !ClassPaths.overlapOurs(first);
+        if (cached) {
+            last.addAll(0, first);
+            first.clear();
+        }
+        String classPath = ClassPaths.forRanks(first, last);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JvmFlags.forRanks(options.ranks(), flags));
+        command.addAll(JvmFlags.forRanks(options.ranks(), flags, cached));
+        if (needsNativeAccess() && !flags.contains(JvmFlags.NATIVE_ACCESS)) {
+            command.add(JvmFlags.NATIVE_ACCESS);
+        }
         command.addAll(flags);
         settings.forEach((key, value) -> command.add("-D" + key + "=" + value));
         command.addAll(List.of(
@@ -82,6 +101,14 @@ final class RankCommand implements AutoCloseable {
             builder.environment().put("RMA_SECRET", secret);
         }
         return builder;
+    }
+
+    /** Ranks may call native code if this JVM may, or if the user has chosen the transport that must. */
+    private boolean needsNativeAccess() {
+        String transport =
+                settings.getOrDefault(Setting.TRANSPORT.key(), System.getenv().getOrDefault("RMA_TRANSPORT", ""));
+        return RankCommand.class.getModule().isNativeAccessEnabled()
+                || transport.toLowerCase(Locale.ROOT).contains("ucx");
     }
 
     @Override

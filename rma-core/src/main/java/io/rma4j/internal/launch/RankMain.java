@@ -1,7 +1,5 @@
 package io.rma4j.internal.launch;
 
-import io.rma4j.RankFailedException;
-import io.rma4j.internal.bootstrap.PmiConnector;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -18,14 +16,14 @@ import java.util.Optional;
  * whether or not the program ever joins a job, and then calls its {@code main} as the {@code java} command would.
  */
 public final class RankMain {
-    private static final int MAX_CAUSES = 32;
 
     private RankMain() {}
 
     /** The arguments: the launcher's process id, the {@link CompiledProgram} or "", the main class, and its own. */
     public static void main(String[] args) throws IOException {
         Optional<Path> compiled = args[1].isEmpty() ? Optional.empty() : Optional.of(Path.of(args[1]));
-        LauncherWatchdog.start(Long.parseLong(args[0]), compiled);
+        long launcher = Long.parseLong(args[0]);
+        LauncherWatchdog.start(launcher, compiled);
         List<String> candidates = List.of(args[2]);
         if (compiled.isPresent()) {
             CompiledProgram program = CompiledProgram.load(compiled.get());
@@ -39,32 +37,39 @@ public final class RankMain {
         try {
             entryPoint(candidates).invokeExact(Arrays.copyOfRange(args, 3, args.length));
         } catch (Throwable failure) {
-            fail(failure);
+            fail(failure, launcher);
         }
     }
 
     /** Exits even if the program has other threads, since the rest of the job may be waiting for this rank. */
-    private static void fail(Throwable failure) {
+    private static void fail(Throwable failure, long launcher) {
         try {
-            Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), failure);
-            if (blamesAnother(failure)) {
-                PmiConnector.reportBystander();
+            int rank = Integer.parseInt(System.getenv("PMI_RANK"));
+            FailureReport report = FailureReport.of(failure, rank);
+            boolean delivered = !LauncherWatchdog.isOrphan(launcher) && deliver(report, rank);
+            Thread main = Thread.currentThread();
+            if (Thread.getDefaultUncaughtExceptionHandler() != null
+                    || !(main.getUncaughtExceptionHandler() instanceof ThreadGroup)) {
+                main.getUncaughtExceptionHandler().uncaughtException(main, failure);
+            } else if (!report.secondary() || !delivered) {
+                // One write keeps the lines of this trace together.
+                System.err.print("rank " + rank + ": Exception in thread \"" + main.getName() + "\" " + report.trace());
             }
-        } catch (IOException _) {
-            // The launcher will judge by the order of the failures alone.
+        } catch (VirtualMachineError | LinkageError exhausted) {
+            // A full heap or a lack of file descriptors stops a report, but perhaps not a plain trace.
+            Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), failure);
         } finally {
             System.exit(1);
         }
     }
 
-    private static boolean blamesAnother(Throwable failure) {
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-            if (cause instanceof RankFailedException lost) {
-                return !Integer.toString(lost.rank()).equals(System.getenv("PMI_RANK"));
-            }
+    private static boolean deliver(FailureReport report, int rank) {
+        try {
+            report.save(Path.of(System.getenv(FailureReport.VARIABLE)), rank);
+            return true;
+        } catch (IOException _) {
+            return false; // The launcher will judge by the order of the exits alone.
         }
-        return false;
     }
 
     /** Returns a handle that takes the arguments. A method handle, unlike reflection, adds nothing to a stack trace. */
