@@ -16,6 +16,7 @@
     <!-- This module is a program, and has no API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <other.versions>${project.build.directory}/other-versions</other.versions>
+    <jackson.version>3.3.0</jackson.version>
   </properties>
 
   <dependencies>
@@ -42,7 +43,12 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>3.3.0</version>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

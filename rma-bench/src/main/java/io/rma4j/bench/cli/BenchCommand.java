@@ -134,15 +134,25 @@ final class BenchCommand implements Callable<Integer> {
             @Option(names = "-o", paramLabel = "DIR", defaultValue = ".", description = "Where to write them (here).")
                     Path folder)
             throws IOException {
-        Map<String, List<Row>> plots = Row.read(file).stream()
-                .filter(row -> List.of("latency", "bandwidth").contains(row.benchmark()))
-                .collect(Collectors.groupingBy(Row::benchmark, TreeMap::new, Collectors.toList()));
+        Map<String, String> plots = new TreeMap<>();
+        Row.read(file).stream()
+                .collect(Collectors.groupingBy(Row::benchmark, TreeMap::new, Collectors.toList()))
+                .forEach((name, rows) -> {
+                    if (List.of("latency", "bandwidth").contains(name)) {
+                        plots.put(name, Plot.of(rows));
+                    } else {
+                        spec.commandLine()
+                                .getErr()
+                                .println("rma: left out " + rows.size() + (rows.size() == 1 ? " row" : " rows") + " of "
+                                        + name + "; only latency and bandwidth are plotted");
+                    }
+                });
         if (plots.isEmpty()) {
             throw new IllegalArgumentException(file + " has no latency or bandwidth rows");
         }
         Files.createDirectories(folder);
         for (var plot : plots.entrySet()) {
-            System.out.println(Files.writeString(folder.resolve(plot.getKey() + ".svg"), Plot.of(plot.getValue())));
+            System.out.println(Files.writeString(folder.resolve(plot.getKey() + ".svg"), plot.getValue()));
         }
     }
 }

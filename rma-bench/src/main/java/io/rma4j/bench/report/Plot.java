@@ -42,8 +42,13 @@ public final class Plot {
         this.y = Axis.over(rows.stream().mapToDouble(Row::median).summaryStatistics(), 10, BOTTOM, TOP);
     }
 
-    /** Returns the plot of one benchmark's rows, of which there must be at least one. */
+    /** Returns the plot of one benchmark's rows, of which there must be at least one, all in one unit. */
     public static String of(List<Row> rows) {
+        List<String> units = rows.stream().map(Row::unit).distinct().toList();
+        if (units.size() > 1) {
+            throw new IllegalArgumentException(
+                    "the rows of " + rows.getFirst().benchmark() + " mix the units " + String.join(" and ", units));
+        }
         return new Plot(rows).draw();
     }
 

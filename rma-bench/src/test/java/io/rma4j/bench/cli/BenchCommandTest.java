@@ -31,6 +31,20 @@ class BenchCommandTest {
         assertThat(Files.readString(folder.resolve("bandwidth.svg"))).contains("shm put");
     }
 
+    @Test
+    void rowsThatAreNotPlottedAreNamed(@TempDir Path folder) throws IOException {
+        Path csv = Files.write(
+                folder.resolve("rows.csv"),
+                List.of(Row.CSV_HEADER, "1,latency,shm,put,8,1,1,1,us,0", "1,latncy,shm,put,16,1,1,1,us,0"));
+        var errors = new StringWriter();
+        assertThat(Main.commandLine()
+                        .setErr(new PrintWriter(errors))
+                        .execute("bench", "plot", csv.toString(), "-o" + folder))
+                .isZero();
+        assertThat(errors.toString()).contains("left out 1 row of latncy");
+        assertThat(folder.resolve("latency.svg")).exists();
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {"--only pigeon", "--transport pigeon", "--operation pigeon", "kernels pigeon", "growth pigeon"})

@@ -97,7 +97,10 @@ class RunTest {
                     if (world.rank() != 1) {
                         window.fence();
                     } else if (args[0].equals("throw")) {
-                        throw new ArithmeticException("the mesh is torn"); } else { Runtime.getRuntime().halt(0); }
+                        throw new ArithmeticException("the mesh is torn");
+                    } else {
+                        Runtime.getRuntime().halt(0);
+                    }
                 }
             });
         }
@@ -130,7 +133,8 @@ class RunTest {
             assertThat(launcher.output())
                     .containsOnlyOnce(" threw io.rma4j.RankFailedException")
                     .contains("\tat ");
-            assertThat(launcher.lines().getLast()).contains("rank 0 exited with status 1, having lost another rank", "first cause: ");
+            assertThat(launcher.lines().getLast())
+                    .contains("rank 0 exited with status 1, having lost another rank", "first cause: ");
         }
     }
 

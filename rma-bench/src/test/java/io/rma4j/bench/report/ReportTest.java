@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,8 +42,48 @@ class ReportTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {";", "\t"})
+    void anotherSeparatorAndDecimalCommasChangeNothing(String separator) throws IOException {
+        String saved = CSV.replace(",", separator).replace('.', ',').replace("2048", "2.048");
+        assertThat(read("sep=" + separator + "\nResults of Monday\n\n" + saved)).isEqualTo(ROWS);
+    }
+
+    @Test
+    void columnsAreFoundByName() throws IOException {
+        assertThat(read("""
+                Note,Unit,Median,least,most,allocated bytes per op,bytes,operation,transport,Benchmark,format
+                "slow, but ""fine""\",us,1,0.9,2,0,"2,048",put,shm,Latency,1
+                """)).containsExactly(ROWS.get(1));
+    }
+
+    @Test
+    void filesMayBeJoinedAndSavedAsUtf16() throws IOException {
+        Path file = Files.writeString(folder.resolve("rows.csv"), CSV + CSV, StandardCharsets.UTF_16);
+        assertThat(Row.read(file)).hasSize(6).hasSameElementsAs(ROWS);
+    }
+
+    @Test
+    void whatCannotBeReadIsNamed() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read(CSV.replace("median", "mean")))
+                .withMessageContaining("no column named median");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read(CSV.replace("_op", "_op,unit")))
+                .withMessageContaining("2 columns named unit");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read(Row.CSV_HEADER.replace(',', ';') + "\n1;latency;shm;put;8;1,234;1;2;us;0"))
+                .withMessageContaining("line 2: median is 1,234, which may have decimals or thousands");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Plot.of(read(CSV.replaceFirst(",us,", ",ns,"))))
+                .withMessageContaining("mix the units ns and us");
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
+                "1,latency,shm,put,8,1,5,1,1,us,0",
+                "1,latency,shm,put,1.05E+06,1,1,1,us,0",
+                "1,latency,shm,put,8,\"0,5\",1,1,us,0",
                 "2,latency,shm,put,8,1,1,1,us,0",
                 "1,latency,shm,put,8,1,1,1,us",
                 "1,latency,<b>,put,8,1,1,1,us,0",
