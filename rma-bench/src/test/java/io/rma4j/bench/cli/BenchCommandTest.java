@@ -47,7 +47,15 @@ class BenchCommandTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"--only pigeon", "--transport pigeon", "--operation pigeon", "kernels pigeon", "growth pigeon"})
+            strings = {
+                "--only pigeon",
+                "--transport pigeon",
+                "--operation pigeon",
+                "kernels pigeon",
+                "growth pigeon",
+                "compare pigeon",
+                "compare --case pigeon"
+            })
     void anUnknownNameIsRefusedWithTheKnownOnes(String arguments) {
         var errors = new StringWriter();
         int status = Main.commandLine().setErr(new PrintWriter(errors)).execute(("bench " + arguments).split(" "));
