@@ -54,17 +54,6 @@ public final class PmiConnector {
         return new PmiConnector("rank 0", address, true, secret, "pmiid=" + rank + " size=" + size, timeout);
     }
 
-    /** Tells our launcher that this process is about to fail only because another rank did. */
-    public static void reportBystander() throws IOException {
-        PmiConnector caller = ofLauncher(new Environment(System.getenv()), SLACK);
-        try (Socket socket = PmiConnection.connect(caller.address, SLACK)) {
-            PmiConnection connection = PmiConnection.over(socket);
-            caller.handshake.asCaller(connection);
-            connection.writeLine("cmd=bystander " + caller.place);
-            connection.readLine().expect("noted");
-        }
-    }
-
     /** Joins the job. {@code ownServer} is the server if this rank runs it, to be closed when the rank leaves. */
     Bootstrap join(@Nullable PmiServer ownServer) throws IOException {
         Duration limit = timeout.plus(SLACK);

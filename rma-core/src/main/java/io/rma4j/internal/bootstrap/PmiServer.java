@@ -33,9 +33,6 @@ public final class PmiServer implements AutoCloseable {
         /** The rank's connection ended without its finalize command: it died, or gave up after a failure. */
         default void lost(int rank) {}
 
-        /** The rank will fail only because another did. */
-        default void bystander(int rank) {}
-
         /** The rank asks for the whole job to end. */
         default void aborted(int rank, int status, String reason) {}
     }
@@ -119,9 +116,7 @@ public final class PmiServer implements AutoCloseable {
             connection.writeLine("cmd=initack "
                     + JobStore.refusal("its job has " + size + " ranks (rma.size), but this is rank " + rank + " of "
                             + theirSize));
-        } else if (opening.command().equals("bystander")) {
-            listener.bystander(rank);
-            connection.writeLine("cmd=noted");
+
         } else {
             serveRank(socket, connection, rank, opening.expect("initack").number("timeout", 1, Integer.MAX_VALUE));
         }
