@@ -7,7 +7,8 @@ import java.lang.foreign.MemorySegment;
  *
  * <p>Only the target knows what is attached, so it refuses an access that does not lie within one attached segment, and
  * changes nothing. The origin gets an {@link IndexOutOfBoundsException} from the read itself, or for a write from the
- * flush, unlock, complete, fence or close that covers it. That call still takes effect, and the window stays usable.
+ * flush, unlock, complete, fence or close that covers it. That call still takes effect, and the window stays usable. In
+ * a call with many indices, each element is an access of its own, so those that are attached still take effect.
  *
  * <p>{@link #local} is empty, {@link #mapped} gives nothing, and {@link #length} is the bound on all indexes.
  */

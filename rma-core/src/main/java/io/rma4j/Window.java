@@ -2,6 +2,7 @@ package io.rma4j;
 
 import io.rma4j.datatype.Datatype;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 
@@ -132,6 +133,26 @@ public interface Window extends AutoCloseable {
             MemorySegment result,
             Datatype resultType,
             Op op);
+
+    /**
+     * Writes one element of {@code source} at each index. Like the other methods that take {@code indices}, it acts as its
+     * scalar twin would in a loop: on one element of the window's type for each index, in order, with repeats allowed.
+     * All indices are checked before anything is sent, and the array may be changed as soon as the call returns.
+     */
+    void put(int target, long[] indices, MemorySegment source);
+
+    /** Atomically combines one element of {@code source} into the element at each index. */
+    void accumulate(int target, long[] indices, MemorySegment source, Op op);
+
+    /** Starts reading the element at each index into {@code destination}. */
+    Request getAsync(int target, long[] indices, MemorySegment destination);
+
+    /** Starts accumulating at each index, and gives the elements that were there in {@code result}. */
+    Request getAndAccumulateAsync(int target, long[] indices, MemorySegment source, MemorySegment result, Op op);
+
+    /** Starts a compare-and-exchange at each index, and gives the elements that were there in {@code old}. */
+    Request compareAndExchangeAsync(
+            int target, long[] indices, MemorySegment expected, MemorySegment values, MemorySegment old);
 
     /** Writes an array at the target. */
     void put(int target, long index, long[] source);
@@ -330,11 +351,29 @@ public interface Window extends AutoCloseable {
     void await();
 
     /**
+     * Ends the epoch as {@link #await} does if that needs no waiting, and returns whether it did.
+     *
+     * @throws EpochException if this rank has not posted
+     * @throws RankFailedException if an origin closed the window without completing
+     */
+    boolean tryAwait();
+
+    /**
      * Waits for a target's lock, and opens access to it until {@link #unlock}. Waiters are served in order.
      *
      * @throws EpochException if this rank holds that lock already, has started, or has unfenced operations
      */
     void lock(int target, LockMode mode);
+
+    /**
+     * Waits in turn for a target's lock as {@link #lock} does, but gives up after {@code limit}. A call that gives up
+     * returns false, and leaves nothing behind. A target on another host is given up to a second more to answer, so a
+     * limit of zero or less gets any lock that is free. Such a target learns of an {@link #unlock} with nothing to flush
+     * only after that call has returned.
+     *
+     * @throws EpochException if this rank holds that lock already, has started, or has unfenced operations
+     */
+    boolean tryLock(int target, LockMode mode, Duration limit);
 
     /**
      * Flushes the target, and releases its lock.
@@ -349,6 +388,9 @@ public interface Window extends AutoCloseable {
      * @throws EpochException if this rank holds a lock, has started, or has unfenced operations
      */
     void lockAll();
+
+    /** Opens access to every rank as {@link #lockAll()} does. With {@link LockHint#NO_CHECK} it takes no lock. */
+    void lockAll(LockHint... hints);
 
     /**
      * Flushes every target, and releases the locks.

@@ -104,6 +104,23 @@ class DynamicWindowsTest {
         });
     }
 
+    @Case(ranks = 3, windows = false)
+    void refusalsAtSeveralTargetsAreReportedOnce(Rig rig) {
+        rig.run(world -> {
+            try (DynamicWindow window = world.dynamicWindow(JAVA_LONG)) {
+                window.lockAll();
+                for (int target = 0; target < world.size(); target++) {
+                    window.putLong(target, world.rank(), 1);
+                }
+                assertThat(catchThrowable(window::flushAll))
+                        .isInstanceOf(IndexOutOfBoundsException.class)
+                        .satisfies(thrown -> assertThat(thrown.getSuppressed()).hasSize(2));
+                window.flushAll();
+                window.unlockAll();
+            }
+        });
+    }
+
     @Case(windows = false)
     void theCallThatReportsARefusedWriteStillTakesEffect(Rig rig) {
         rig.run(world -> {

@@ -1,12 +1,14 @@
 package io.rma4j.internal.window;
 
-import static io.rma4j.internal.window.wire.WindowHeader.Counters.COMPLETES;
-import static io.rma4j.internal.window.wire.WindowHeader.Counters.POSTS;
+import static io.rma4j.internal.window.wire.WindowHeader.COMPLETES;
+import static io.rma4j.internal.window.wire.WindowHeader.POSTS;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import io.rma4j.internal.window.wire.TicketLock;
+import io.rma4j.internal.memory.SharedWords;
 import io.rma4j.internal.window.wire.WindowHeader;
-import java.lang.foreign.MemorySegment;
+import io.rma4j.internal.window.wire.WindowLock;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -20,35 +22,41 @@ public final class HeaderStress {
     private HeaderStress() {}
 
     private static WindowHeader header() {
-        return new WindowHeader(MemorySegment.ofArray(new long[(int) WindowHeader.bytes(2) / Long.BYTES]), 2);
+        return new WindowHeader(Arena.ofAuto().allocate(WindowHeader.bytes(2, 0), Long.BYTES), 2);
     }
 
-    private static TicketLock ticketLock() {
-        return new TicketLock(MemorySegment.ofArray(new long[TicketLock.BYTES / Long.BYTES]));
+    private static WindowLock windowLock() {
+        return new WindowLock(Arena.ofAuto().allocate(WindowLock.bytes(2), Long.BYTES));
     }
 
-    private static void acquire(TicketLock lock, boolean exclusive) {
-        long ticket = lock.request(exclusive);
-        while (!lock.isServed(ticket, exclusive)) {
+    private static void acquire(WindowLock lock, int slot, boolean exclusive) {
+        if (lock.tryAcquire(exclusive)) {
+            return;
+        }
+        long ticket = lock.enqueue(exclusive);
+        lock.show(slot, ticket);
+        while (!lock.tryAcquireInTurn(ticket)) {
             Thread.onSpinWait();
         }
+        lock.show(slot, WindowLock.NO_TICKET);
+        lock.dequeue();
     }
 
     @JCStressTest
     @State
     @Outcome(id = "2", expect = ACCEPTABLE)
     public static class WritersLoseNoUpdate {
-        private final TicketLock lock = ticketLock();
+        private final WindowLock lock = windowLock();
         private long count;
 
         @Actor
         public void first() {
-            increment();
+            increment(0);
         }
 
         @Actor
         public void second() {
-            increment();
+            increment(1);
         }
 
         @Arbiter
@@ -56,8 +64,8 @@ public final class HeaderStress {
             result.r1 = count;
         }
 
-        private void increment() {
-            acquire(lock, true);
+        private void increment(int slot) {
+            acquire(lock, slot, true);
             count++;
             lock.release(true);
         }
@@ -69,13 +77,13 @@ public final class HeaderStress {
             id = {"0, 0", "1, 1"},
             expect = ACCEPTABLE)
     public static class ReaderSeesAllOfAWriterOrNone {
-        private final TicketLock lock = ticketLock();
+        private final WindowLock lock = windowLock();
         private long x;
         private long y;
 
         @Actor
         public void writer() {
-            acquire(lock, true);
+            acquire(lock, 0, true);
             x = 1;
             y = 1;
             lock.release(true);
@@ -83,7 +91,7 @@ public final class HeaderStress {
 
         @Actor
         public void reader(JJ_Result result) {
-            acquire(lock, false);
+            acquire(lock, 1, false);
             result.r1 = y;
             result.r2 = x;
             lock.release(false);
@@ -113,8 +121,8 @@ public final class HeaderStress {
         }
 
         private void meet(int localRank) {
-            header.countersWith(1, localRank == 0).set(POSTS, 1);
-            while (header.countersWith(1, localRank != 0).get(POSTS) < 1) {
+            SharedWords.setRelease(header.countersWith(1, localRank == 0), POSTS, 1);
+            while (SharedWords.getAcquire(header.countersWith(1, localRank != 0), POSTS) < 1) {
                 Thread.onSpinWait();
             }
         }
@@ -125,15 +133,15 @@ public final class HeaderStress {
     @Outcome(id = "1, 2", expect = ACCEPTABLE)
     public static class PostAndCompleteHandOverTheMemory {
         private final WindowHeader header = header();
-        private final WindowHeader.Counters fromTarget = header.countersWith(1, true);
-        private final WindowHeader.Counters fromOrigin = header.countersWith(1, false);
+        private final ByteBuffer fromTarget = header.countersWith(1, true);
+        private final ByteBuffer fromOrigin = header.countersWith(1, false);
         private long x;
 
         @Actor
         public void target(JJ_Result result) {
             x = 1;
-            fromTarget.set(POSTS, 1);
-            while (fromOrigin.get(COMPLETES) < 1) {
+            SharedWords.setRelease(fromTarget, POSTS, 1);
+            while (SharedWords.getAcquire(fromOrigin, COMPLETES) < 1) {
                 Thread.onSpinWait();
             }
             result.r2 = x;
@@ -141,12 +149,12 @@ public final class HeaderStress {
 
         @Actor
         public void origin(JJ_Result result) {
-            while (fromTarget.get(POSTS) < 1) {
+            while (SharedWords.getAcquire(fromTarget, POSTS) < 1) {
                 Thread.onSpinWait();
             }
             result.r1 = x;
             x = 2;
-            fromOrigin.set(COMPLETES, 1);
+            SharedWords.setRelease(fromOrigin, COMPLETES, 1);
         }
     }
 }

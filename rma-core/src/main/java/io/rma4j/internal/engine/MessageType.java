@@ -47,8 +47,9 @@ public enum MessageType {
     FLUSH(1),
     FLUSHED(1),
     LOCK(1),
-    GRANTED(0),
-    UNLOCK(1),
+    LOCK_ANSWER(1),
+    LOCK_WITHDRAW(1),
+    UNLOCK(0),
     POST(0),
     COMPLETE(1);
 

@@ -1,9 +1,7 @@
 package io.rma4j.internal.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 
 /**
  * The spin locks that make accumulates on one rank's memory atomic, for that rank, its handlers and mapped peers alike.
@@ -15,33 +13,33 @@ public final class Stripes {
     private static final int MOST_SPINS = 128;
     private static final int SPACING = 128;
     private static final int BLOCK_SHIFT = 15;
+
     /** One stripe guards this many adjacent bytes, from a multiple of it. */
     static final long BLOCK = 1L << BLOCK_SHIFT;
 
-    private static final VarHandle WORD = JAVA_INT.varHandle();
-
-    /** The size of the locks' memory. */
+    /** The size of all the locks. Small memory needs only its first {@link #bytesFor}. */
     public static final int BYTES = COUNT * SPACING;
 
-    private final MemorySegment locks;
+    private final ByteBuffer locks;
 
-    /** Uses the first {@link #BYTES} of zeroed memory. */
+    /** Uses the start of zeroed native memory. */
     public Stripes(MemorySegment locks) {
-        this.locks = locks;
+        this.locks = SharedWords.view(locks);
     }
 
-    public MemorySegment memory() {
-        return locks;
+    /** Returns the size of the locks for memory of the given size. */
+    public static int bytesFor(long guarded) {
+        return (int) Math.min(COUNT, (guarded >>> BLOCK_SHIFT) + 1) * SPACING;
+    }
+
+    /** Returns the bit that stands for an offset's stripe in a set of them. */
+    public static int bit(long offset) {
+        return 1 << stripe(offset);
     }
 
     /** Tries to lock the stripe that guards an offset in the window. */
     public boolean tryLock(long offset) {
-        return tryLock(locks, offset);
-    }
-
-    /** For a caller that keeps the {@link #memory} at hand, to spare a load that all else waits for. */
-    public static boolean tryLock(MemorySegment locks, long offset) {
-        return WORD.compareAndSet(locks, stripe(offset), 0, 1);
+        return SharedWords.compareAndSet(locks, stripe(offset) * SPACING, 0, 1);
     }
 
     /** Returns how many stripes guard the bytes from one offset to another, both included. */
@@ -72,20 +70,23 @@ public final class Stripes {
     }
 
     public void unlock(long offset) {
-        unlock(locks, offset);
+        // Release: the next holder must see what this one wrote.
+        SharedWords.setRelease(locks, stripe(offset) * SPACING, 0);
     }
 
-    public static void unlock(MemorySegment locks, long offset) {
-        // Release: the next holder must see what this one wrote.
-        WORD.setRelease(locks, stripe(offset), 0);
+    /** Unlocks a set of {@link #bit}s. */
+    public void unlockAll(int bits) {
+        for (int left = bits; left != 0; left &= left - 1) {
+            unlock(Integer.numberOfTrailingZeros(left) * BLOCK);
+        }
     }
 
     /** Returns whether {@link #tryLock} is worth calling, without taking the line from the holder. */
     public boolean isFree(long offset) {
-        return (int) WORD.getOpaque(locks, stripe(offset)) == 0;
+        return SharedWords.getAcquire(locks, stripe(offset) * SPACING) == 0;
     }
 
-    private static long stripe(long offset) {
-        return ((offset >>> BLOCK_SHIFT) & (COUNT - 1)) * SPACING;
+    private static int stripe(long offset) {
+        return (int) (offset >>> BLOCK_SHIFT) & (COUNT - 1);
     }
 }

@@ -16,9 +16,11 @@ import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.window.WindowMaker;
+import io.rma4j.internal.window.direct.BlockStore;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A communicator: one context, with its collectives and its messages. */
 final class EngineCommunicator extends CollectiveCommunicator implements ResourceOwner {
@@ -26,6 +28,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     private final Context context;
     private final boolean isWorld;
     private final Messenger messenger;
+    private @Nullable BlockStore blocks;
 
     /** Makes a communicator, which takes records from now on. */
     EngineCommunicator(RankRuntime runtime, Context context, boolean isWorld) {
@@ -62,21 +65,21 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public Window allocate(ValueLayout element, long length) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "allocate", Observer.EVERYONE)) {
-            return call.returning(WindowMaker.allocate(collectives, this, element, length));
+            return call.returning(WindowMaker.allocate(collectives, blocks(), this, element, length));
         }
     }
 
     @Override
     public Window expose(ValueLayout element, MemorySegment memory) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "expose", Observer.EVERYONE)) {
-            return call.returning(WindowMaker.expose(collectives, this, element, memory));
+            return call.returning(WindowMaker.expose(collectives, blocks(), this, element, memory));
         }
     }
 
     @Override
     public DynamicWindow dynamicWindow(ValueLayout element) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "dynamicWindow", Observer.EVERYONE)) {
-            return call.returning(WindowMaker.dynamic(collectives, this, element));
+            return call.returning(WindowMaker.dynamic(collectives, blocks(), this, element));
         }
     }
 
@@ -225,5 +228,10 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
             call.receives(source, tag);
             return call.started(messenger.receiveAsync(source, tag, call.borrows(into, true)));
         }
+    }
+
+    private synchronized BlockStore blocks() {
+        blocks = blocks != null ? blocks : new BlockStore(context);
+        return blocks;
     }
 }

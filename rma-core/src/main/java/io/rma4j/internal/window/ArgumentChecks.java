@@ -53,8 +53,12 @@ final class ArgumentChecks {
         if (transfer.kind.fetches()) {
             buffer(transfer.result, true, transfer.async);
             if (transfer.hasSource()) {
-                sourceAndResult(transfer);
+                besideResult(transfer, transfer.source, transfer.sourceSize, "source");
             }
+        }
+        if (transfer.indices != null) {
+            scattered(route, transfer, transfer.indices);
+            return;
         }
         Shape type = transfer.targetType;
         if (type != null) {
@@ -67,6 +71,27 @@ final class ArgumentChecks {
         }
         operation(transfer.element, transfer.op);
         transfer.offset = range(route, transfer, bytes, 0, transfer.size);
+    }
+
+    private void scattered(Route route, Transfer transfer, long[] indices) {
+        if (transfer.size != (long) indices.length << shift) {
+            throw refusal(indices.length + " indices need " + ((long) indices.length << shift)
+                    + " bytes, but the buffer has " + transfer.size);
+        }
+        if (transfer.kind == OperationKind.COMPARE_AND_EXCHANGE) {
+            buffer(transfer.expected, false, transfer.async);
+            besideResult(transfer, transfer.expected, transfer.expectedSize, "buffer of expected values");
+        }
+        operation(transfer.element, transfer.op);
+        long last = (route.bytes >> shift) - 1;
+        long signs = 0;
+        // A loop with no branch is vectorised.
+        for (long index : indices) {
+            signs |= index | (last - index);
+        }
+        for (int i = 0; signs < 0 && i < indices.length; i++) {
+            var _ = scalar(transfer.kind, route, indices[i], transfer.element);
+        }
     }
 
     private void buffer(Span span, boolean written, boolean borrowed) {
@@ -120,17 +145,16 @@ final class ArgumentChecks {
         }
     }
 
-    private void sourceAndResult(Transfer transfer) {
-        Span source = transfer.source;
+    private void besideResult(Transfer transfer, Span source, long size, String name) {
         Span result = transfer.result;
-        if (transfer.sourceSize != transfer.size) {
-            throw refusal("the source has " + transfer.sourceSize + " bytes, but the result has " + transfer.size);
+        if (size != transfer.size) {
+            throw refusal("the " + name + " has " + size + " bytes, but the result has " + transfer.size);
         }
         if (source.type() == null
                 && result.type() == null
                 && source.memory().address() != result.memory().address()
                 && source.memory().asOverlappingSlice(result.memory()).isPresent()) {
-            throw refusal("the source and the result overlap, but are not the same bytes");
+            throw refusal("the " + name + " and the result overlap, but are not the same bytes");
         }
     }
 

@@ -3,76 +3,51 @@ package io.rma4j.internal.window;
 import static io.rma4j.internal.observer.Observer.EVERYONE;
 
 import io.rma4j.FenceHint;
+import io.rma4j.LockHint;
 import io.rma4j.LockMode;
-import io.rma4j.Op;
-import io.rma4j.Request;
-import io.rma4j.internal.engine.Completion;
-import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.Platform;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.Buffer;
-import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.trace.Trace;
-import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.DirectRoute;
-import io.rma4j.internal.window.epoch.Epochs;
 import io.rma4j.internal.window.epoch.Epochs.Mode;
 import io.rma4j.internal.window.epoch.Fence;
 import io.rma4j.internal.window.epoch.Locks;
 import io.rma4j.internal.window.epoch.PostStart;
-import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
-import io.rma4j.internal.window.route.Transfer;
-import io.rma4j.internal.window.target.SignalWait;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.LongPredicate;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A window. An operation finds its route, passes its checks, is admitted by an epoch, and only then is issued. */
+/** A window: its memory, its epochs and its closing. Its operations are in the classes that it extends. */
 class EngineWindow extends WindowOverloads {
-    private final Context context;
-    private final Engine engine;
-    private final WindowRoutes routes;
-    private final @Nullable DirectRoute[] direct;
-    private final int elementBytes;
     private final ResourceOwner owner;
     private final MemorySegment local;
     private final boolean dynamic;
-    private final ArgumentChecks checks;
-    private final Epochs epochs;
+
     private final Fence fence;
     private final PostStart postStart;
     private final Locks locks;
-    private final @Nullable ObservedOperations observed;
 
     EngineWindow(WindowRoutes routes, ResourceOwner owner) {
-        super(routes.element);
-        this.context = routes.context;
-        this.engine = context.engine();
-        this.routes = routes;
-        this.direct = routes.direct;
-        this.elementBytes = element.bytes();
+        super(routes);
+
         this.owner = owner;
         MemorySegment own = routes.memory.data(context.rank());
         this.dynamic = own == null;
         this.local = own == null ? Buffer.NONE.memory() : own;
-        this.checks = new ArgumentChecks(context.rank(), element);
-        this.epochs = new Epochs(routes);
-        this.fence = new Fence(routes, routes.target, routes.memory.header(0));
+
+        this.fence = new Fence(routes, routes.target, routes.allMapped ? routes.memory.header(0) : null);
         this.postStart = new PostStart(routes, epochs);
         this.locks = new Locks(routes, epochs);
-        Observer observer = context.observer();
-        this.observed = observer == null ? null : new ObservedOperations(context);
-        if (observer != null) {
-            observer.isWindowOf(elementBytes);
-        }
     }
 
     @Override
@@ -94,106 +69,6 @@ class EngineWindow extends WindowOverloads {
         context.checkRank(rank, "rank asked about");
         MemorySegment memory = routes.to(rank).mapped();
         return memory == null ? Optional.empty() : Optional.of(reveal(rank, 0, memory));
-    }
-
-    @Override
-    void putBits(int target, long index, Element type, long bits) {
-        DirectRoute open = openTo(target, index, type);
-        if (open != null) {
-            open.put(index * Scalars.bytes(type), type, bits);
-        } else {
-            var _ = scalar(OperationKind.PUT, target, index, type, Op.REPLACE, bits, 0);
-        }
-    }
-
-    @Override
-    long getBits(int target, long index, Element type) {
-        DirectRoute open = openTo(target, index, type);
-        return open != null
-                ? open.get(index * Scalars.bytes(type), type)
-                : scalar(OperationKind.GET, target, index, type, Op.NO_OP, 0, 0);
-    }
-
-    @Override
-    void accumulateBits(int target, long index, Element type, long bits, Op op) {
-        DirectRoute open = openTo(target, index, type);
-        if (open != null) {
-            checks.operation(type, op);
-            open.accumulate(index * Scalars.bytes(type), type, bits, op);
-        } else {
-            var _ = scalar(OperationKind.ACCUMULATE, target, index, type, op, bits, 0);
-        }
-    }
-
-    @Override
-    long getAndAccumulateBits(int target, long index, Element type, long bits, Op op) {
-        DirectRoute open = openTo(target, index, type);
-        if (open != null) {
-            checks.operation(type, op);
-            return open.getAndAccumulate(index * Scalars.bytes(type), type, bits, op);
-        }
-        return scalar(OperationKind.GET_AND_ACCUMULATE, target, index, type, op, bits, 0);
-    }
-
-    @Override
-    long compareAndExchangeBits(int target, long index, Element type, long expected, long bits) {
-        DirectRoute open = openTo(target, index, type);
-        return open != null
-                ? open.compareAndExchange(index * Scalars.bytes(type), type, expected, bits)
-                : scalar(OperationKind.COMPARE_AND_EXCHANGE, target, index, type, Op.REPLACE, bits, expected);
-    }
-
-    @Override
-    @Nullable
-    Request transfer(Transfer transfer) {
-        try {
-            Route route = routes.to(transfer.target);
-            checks.bulk(route, transfer);
-            admit(route);
-            return observed == null ? route.transfer(transfer) : observed.transfer(route, transfer);
-        } finally {
-            transfer.clear();
-        }
-    }
-
-    @Override
-    Request begin(Transfer transfer) {
-        transfer.async = true;
-        Request unfinished = transfer(transfer);
-        return unfinished != null ? unfinished : Completion.done(engine);
-    }
-
-    @Override
-    public void putSignal(int target, long index, MemorySegment source, long signalIndex, long signal, Op op) {
-        Transfer put =
-                describe(OperationKind.PUT, target, index, element, Op.REPLACE).from(source);
-        try {
-            Route route = routes.to(target);
-            checks.bulk(route, put);
-            long signalOffset = checks.scalar(OperationKind.ACCUMULATE, route, signalIndex, Element.LONG);
-            checks.operation(Element.LONG, op);
-            admit(route);
-            if (observed == null) {
-                route.putSignal(put, signalOffset, signal, op);
-            } else {
-                observed.putSignal(route, put, signalOffset, signal, op);
-            }
-        } finally {
-            put.clear();
-        }
-    }
-
-    @Override
-    public long awaitLong(long index, LongPredicate done) {
-        Route own = routes.to(context.rank());
-        long offset = checks.scalar(OperationKind.GET, own, index, Element.LONG);
-        try (ObservedCall call = context.observe(CallType.AWAIT_SIGNAL, "awaitLong", EVERYONE)) {
-            own.applyDeferred();
-            long value = new SignalWait(routes, routes.exposure, routes.stripes, index)
-                    .await(Objects.requireNonNull(done, "done"));
-            call.saw(offset);
-            return value;
-        }
     }
 
     @Override
@@ -225,6 +100,9 @@ class EngineWindow extends WindowOverloads {
             epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
             Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
             call.succeeded();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
         reportRefusals();
     }
@@ -237,8 +115,11 @@ class EngineWindow extends WindowOverloads {
             try {
                 routes.checkOpen();
                 postStart.post(origins);
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
             call.succeeded();
         }
@@ -252,8 +133,11 @@ class EngineWindow extends WindowOverloads {
             engine.lock();
             try {
                 postStart.start(targets);
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
             Trace.end(event, engine.rank(), "start", Trace.EVERYONE);
             call.succeeded();
@@ -269,8 +153,11 @@ class EngineWindow extends WindowOverloads {
             engine.lock();
             try {
                 postStart.complete();
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
             Trace.end(event, engine.rank(), "complete", Trace.EVERYONE);
             call.succeeded();
@@ -285,8 +172,11 @@ class EngineWindow extends WindowOverloads {
             engine.lock();
             try {
                 postStart.await();
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
             Trace.end(event, engine.rank(), "await", Trace.EVERYONE);
             call.succeeded();
@@ -294,25 +184,77 @@ class EngineWindow extends WindowOverloads {
     }
 
     @Override
+    public boolean tryAwait() {
+        boolean completed;
+        try (ObservedCall _ = context.observe(CallType.POLL, "tryAwait", EVERYONE)) {
+            engine.pollOnce();
+            engine.lock();
+            try {
+                routes.checkOpen();
+                completed = postStart.haveAllCompleted();
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
+            } finally {
+                engine.held = 0;
+            }
+        }
+        if (completed) {
+            await();
+        }
+        return completed;
+    }
+
+    @Override
     public void lock(int target, LockMode mode) {
-        boolean exclusive = Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE;
+        boolean exclusive = isExclusive(mode);
+        DirectRoute known = directTo(target);
+        if (known == null || !locks.lockIfFree(known, exclusive)) {
+            var _ = lock(target, exclusive, Platform.FOREVER, "lock");
+        }
+    }
+
+    @Override
+    public boolean tryLock(int target, LockMode mode, Duration limit) {
+        return lock(target, isExclusive(mode), Math.max(0, TimeUnit.NANOSECONDS.convert(limit)), "tryLock");
+    }
+
+    private static boolean isExclusive(LockMode mode) {
+        return Objects.requireNonNull(mode, "mode") == LockMode.EXCLUSIVE;
+    }
+
+    private boolean lock(int target, boolean exclusive, long limitNanos, String name) {
         try (ObservedCall call =
-                context.observe(exclusive ? CallType.LOCK_EXCLUSIVE : CallType.LOCK_SHARED, "lock", target)) {
+                context.observe(exclusive ? CallType.LOCK_EXCLUSIVE : CallType.LOCK_SHARED, name, target)) {
             Route route = routeIfOpen(target);
             Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
-            locks.lock(route, exclusive);
-            Trace.end(event, engine.rank(), "lock", target);
-            call.succeeded();
+            boolean granted = locks.lock(route, exclusive, limitNanos);
+            Trace.end(event, engine.rank(), name, target);
+            if (granted) {
+                call.succeeded();
+            }
+            return granted;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
     @Override
     public void unlock(int target) {
-        Route route = routeIfOpen(target);
-        try (ObservedCall call = context.observe(CallType.UNLOCK, "unlock", target)) {
+        DirectRoute known = directTo(target);
+        if (known != null) {
+            locks.unlock(known);
+        } else {
+            unlockAndReport(routeIfOpen(target));
+        }
+    }
+
+    private void unlockAndReport(Route route) {
+        try (ObservedCall call = context.observe(CallType.UNLOCK, "unlock", route.rank)) {
             Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
             locks.unlock(route);
-            Trace.end(event, engine.rank(), "unlock", target);
+            Trace.end(event, engine.rank(), "unlock", route.rank);
             call.succeeded();
         }
         Routes.reportRefusal(route);
@@ -320,11 +262,27 @@ class EngineWindow extends WindowOverloads {
 
     @Override
     public void lockAll() {
+        lockAll(true);
+    }
+
+    @Override
+    public void lockAll(LockHint... hints) {
+        boolean noCheck = false;
+        for (LockHint hint : hints) {
+            noCheck |= Objects.requireNonNull(hint, "hint") == LockHint.NO_CHECK;
+        }
+        lockAll(!noCheck);
+    }
+
+    private void lockAll(boolean takesLocks) {
         try (ObservedCall call = context.observe(CallType.LOCK_SHARED, "lockAll", EVERYONE)) {
             Trace.Call event = beginEpochCall();
-            locks.lockAll();
+            locks.lockAll(takesLocks);
             Trace.end(event, engine.rank(), "lockAll", Trace.EVERYONE);
             call.succeeded();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -335,6 +293,9 @@ class EngineWindow extends WindowOverloads {
             locks.unlockAll();
             Trace.end(event, engine.rank(), "unlockAll", Trace.EVERYONE);
             call.succeeded();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
         reportRefusals();
     }
@@ -392,12 +353,7 @@ class EngineWindow extends WindowOverloads {
             try {
                 close();
             } finally {
-                engine.lock();
-                try {
-                    context.closing().awaitAll();
-                } finally {
-                    engine.unlock();
-                }
+                awaitAllClosed();
             }
             call.succeeded();
         }
@@ -421,6 +377,9 @@ class EngineWindow extends WindowOverloads {
                 owner.disown(this);
             }
             reportRefusals();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -433,12 +392,29 @@ class EngineWindow extends WindowOverloads {
         return memory;
     }
 
+    private void awaitAllClosed() {
+        engine.lock();
+        try {
+            if (!context.closing().haveAllClosed()) {
+                new FreeWait(context).await();
+            }
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            engine.held = 0;
+        }
+    }
+
     private void announceClosing() {
         engine.lock();
         try {
             context.closing().close(fence.finished());
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
@@ -449,45 +425,17 @@ class EngineWindow extends WindowOverloads {
             routes.close();
             postStart.revoke();
             return epochs.close();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
-    }
-
-    private @Nullable DirectRoute directTo(int target) {
-        return target >= 0 && target < direct.length ? direct[target] : null;
     }
 
     private Route routeIfOpen(int target) {
-        DirectRoute known = directTo(target);
-        if (known != null) {
-            return known;
-        }
         routes.checkOpen();
         return routes.to(target);
-    }
-
-    /** Returns the route if a scalar operation is known to pass the checks of its rank, place, epoch and job. */
-    private @Nullable DirectRoute openTo(int target, long index, Element type) {
-        DirectRoute known = directTo(target);
-        return known != null && known.reaches(index) && Scalars.bytes(type) == elementBytes ? known : null;
-    }
-
-    /** Makes all the checks of a scalar operation, and performs it by whichever route leads to the target. */
-    private long scalar(OperationKind kind, int target, long index, Element type, Op op, long bits, long expected) {
-        Route route = routes.to(target);
-        long offset = checks.scalar(kind, route, index, type);
-        checks.operation(type, op);
-        admit(route);
-        return observed == null
-                ? route.scalar(kind, offset, type, op, bits, expected)
-                : observed.scalar(route, kind, offset, type, op, bits, expected);
-    }
-
-    private void admit(Route route) {
-        epochs.admit(route);
-        engine.checkRunning();
-        route.beginAccess(false);
     }
 
     private Trace.@Nullable Call beginEpochCall() {

@@ -10,6 +10,7 @@ import io.rma4j.internal.observer.AccessType;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.Footprint;
 import io.rma4j.internal.observer.ObservedCall;
+import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Route;
@@ -18,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Issues a window's operations, which have passed their checks, while reporting them to an {@link Observer}. */
 final class ObservedOperations {
+    private final WindowRoutes routes;
     private final Context context;
 
-    ObservedOperations(Context context) {
-        this.context = context;
+    ObservedOperations(WindowRoutes routes) {
+        this.routes = routes;
+        this.context = routes.context;
     }
 
     long scalar(Route route, OperationKind kind, long offset, Element type, Op op, long bits, long expected) {
@@ -49,8 +52,18 @@ final class ObservedOperations {
             if (transfer.kind.fetches()) {
                 reportBuffer(call, transfer.result, true, transfer.async);
             }
-            report(call, transfer.kind, transfer.op, footprint(transfer));
-            Request unfinished = route.transfer(transfer);
+            if (transfer.kind == OperationKind.COMPARE_AND_EXCHANGE) {
+                reportBuffer(call, transfer.expected, false, transfer.async);
+            }
+            if (transfer.indices == null) {
+                report(call, transfer.kind, transfer.op, footprint(transfer));
+            } else {
+                for (long index : transfer.indices) {
+                    int bytes = transfer.element.bytes();
+                    report(call, transfer.kind, transfer.op, new Footprint(index * bytes, null, bytes));
+                }
+            }
+            Request unfinished = routes.transfer(route, transfer);
             if (!transfer.async) {
                 return call.returning(unfinished);
             }
@@ -63,7 +76,7 @@ final class ObservedOperations {
             reportBuffer(call, put.source, false, false);
             call.accesses(AccessType.SIGNALLED_PUT, footprint(put));
             call.accesses(AccessType.SIGNAL, new Footprint(signalOffset, null, Long.BYTES));
-            route.putSignal(put, signalOffset, signal, op);
+            routes.putSignal(route, put, signalOffset, signal, op);
         }
     }
 

@@ -11,6 +11,7 @@ import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.BlockNote;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.direct.BlockStore;
 import io.rma4j.internal.window.direct.WindowMemory;
 import io.rma4j.internal.window.target.Exposure.Region;
 import io.rma4j.internal.window.wire.BulkRecord;
@@ -34,7 +35,8 @@ public final class WindowMaker {
     private static final int FORM = 1;
     private static final int BYTES = 2;
     private static final int HANDLE = 3;
-    private static final int NAME_LENGTH = 4;
+    private static final int LOCAL_RANKS = 4;
+    private static final int OPEN_WINDOWS = 5;
 
     private final CollectiveCalls collectives;
     private final Context parent;
@@ -47,27 +49,30 @@ public final class WindowMaker {
     private int handle = NO_HANDLE;
     private long[] least = {};
 
-    private WindowMaker(CollectiveCalls collectives, ResourceOwner owner, int kind) {
+    private WindowMaker(CollectiveCalls collectives, BlockStore store, ResourceOwner owner, int kind) {
         this.collectives = collectives;
         this.parent = collectives.context();
         this.engine = parent.engine();
         this.owner = owner;
         this.kind = kind;
         parent.checkOpen();
-        this.memory = new WindowMemory(parent);
+        this.memory = new WindowMemory(store);
     }
 
-    public static Window allocate(CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout, long length) {
-        return new WindowMaker(collectives, owner, ALLOCATED).make(layout, length, Buffer.NONE.memory());
+    public static Window allocate(
+            CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout, long length) {
+        return new WindowMaker(collectives, store, owner, ALLOCATED).make(layout, length, Buffer.NONE.memory());
     }
 
     public static Window expose(
-            CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
-        return new WindowMaker(collectives, owner, EXPOSED).make(layout, 0, own);
+            CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
+        return new WindowMaker(collectives, store, owner, EXPOSED).make(layout, 0, own);
     }
 
-    public static DynamicWindow dynamic(CollectiveCalls collectives, ResourceOwner owner, ValueLayout layout) {
-        return (DynamicWindow) new WindowMaker(collectives, owner, DYNAMIC).make(layout, 0, Buffer.NONE.memory());
+    public static DynamicWindow dynamic(
+            CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout) {
+        return (DynamicWindow)
+                new WindowMaker(collectives, store, owner, DYNAMIC).make(layout, 0, Buffer.NONE.memory());
     }
 
     /** Throws unless other threads may serve the memory as whole elements. */
@@ -86,13 +91,12 @@ public final class WindowMaker {
                     + (BulkRecord.MAX_BYTES >> element.shift()) + " " + element + "s, but is " + length);
         }
         bytes = length << element.shift();
-        memory.allocate(bytes);
     }
 
     private void expose(MemorySegment own) {
         checkExposable(parent.rank(), own, element, "expose");
         bytes = own.byteSize();
-        memory.allocate(-1);
+
         memory.expose(own);
     }
 
@@ -106,7 +110,6 @@ public final class WindowMaker {
                 expose(own);
             } else {
                 bytes = BulkRecord.MAX_BYTES;
-                memory.allocate(-1);
             }
             handle = engine.reserveHandle();
             return null;
@@ -121,13 +124,13 @@ public final class WindowMaker {
             agree(prepare(layout, length, own));
             window = open();
             return window;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            memory.unlink();
-            if (window == null) {
-                var _ = memory.getAsBoolean();
-                if (handle != NO_HANDLE) {
-                    engine.locked(() -> engine.releaseHandle(handle));
-                }
+            memory.unlink(window != null);
+            if (window == null && handle != NO_HANDLE) {
+                engine.locked(() -> engine.releaseHandle(handle));
             }
         }
     }
@@ -138,7 +141,8 @@ public final class WindowMaker {
             kind * 16L + element.code(),
             bytes,
             handle,
-            problem == null ? memory.name().length : 0
+            memory.localRanks(),
+            memory.openWindows
         };
         least = new long[2 * facts.length];
         for (int i = 0; i < facts.length; i++) {
@@ -159,10 +163,17 @@ public final class WindowMaker {
     private EngineWindow open() {
         RankValues sizes = byRank(BYTES, bytes);
         RankValues handles = byRank(HANDLE, handle);
+        RuntimeException problem = allocateBlock(sizes);
         MemorySegment names = gatherNames();
         Context context = new Context(engine, parent.group(), handles, "window");
-        RuntimeException problem = mapPeers(names, sizes);
-        EngineWindow window = problem == null ? construct(context, sizes) : null;
+        boolean mapped = false;
+        try {
+            // If the block of another rank is missing, that rank has the problem to tell.
+            mapped = problem == null && memory.map(names);
+        } catch (RuntimeException e) {
+            problem = e;
+        }
+        EngineWindow window = mapped ? construct(context, sizes) : null;
         Agreement.conclude(collectives, CollectiveKind.MAKE_WINDOW, problem);
         owner.adopt(Objects.requireNonNull(window));
         return window;
@@ -177,8 +188,11 @@ public final class WindowMaker {
         try {
             parent.checkOpen();
             engine.bind(context);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
         return window;
     }
@@ -195,26 +209,23 @@ public final class WindowMaker {
 
     /** Returns a {@link BlockNote} for each rank. */
     private MemorySegment gatherNames() {
-        if (greatest(NAME_LENGTH) <= 0) {
+        long[] negatedLongest = {-memory.name().length};
+        if (greatest(LOCAL_RANKS) > 1) {
+            collectives.minimise(CollectiveKind.MAKE_WINDOW, negatedLongest);
+        }
+        if (negatedLongest[0] >= 0) {
             return Buffer.NONE.memory();
         }
-        MemorySegment mine = BlockNote.slot(greatest(NAME_LENGTH));
+        MemorySegment mine = BlockNote.slot(-negatedLongest[0]);
         BlockNote.write(mine, memory.name());
         MemorySegment all = MemorySegment.ofArray(new byte[(int) mine.byteSize() * parent.size()]);
         collectives.allGather(CollectiveKind.MAKE_WINDOW, mine, all, null);
         return all;
     }
 
-    private @Nullable RuntimeException mapPeers(MemorySegment names, RankValues sizes) {
-        long slot = names.byteSize() / parent.size();
+    private @Nullable RuntimeException allocateBlock(RankValues sizes) {
         try {
-            for (int localRank = 0; localRank < memory.localRanks(); localRank++) {
-                int rank = memory.rankOf(localRank);
-                if (rank != parent.rank()) {
-                    byte[] name = BlockNote.read(names.asSlice(rank * slot, slot));
-                    memory.map(localRank, name, kind == ALLOCATED ? sizes.at(rank) : -1);
-                }
-            }
+            memory.allocate(sizes, kind == ALLOCATED, least[2 * OPEN_WINDOWS] > BlockStore.MANY);
             return null;
         } catch (RuntimeException e) {
             return e;

@@ -7,56 +7,16 @@ import static io.rma4j.internal.window.route.OperationKind.PUT;
 
 import io.rma4j.Op;
 import io.rma4j.Request;
-import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Transfer;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Reduces the many overloads of a window's operations to one for bulk data, and one for each kind of scalar operation.
- * A scalar travels as the bits of its element, sign-extended to a long.
- */
-abstract class WindowOverloads implements Window {
-    private static final int KEPT_TRANSFERS = 8;
-
-    public final Element element;
-
-    /** Each thread uses the place that its id gives. Threads that share a place only make it allocate. */
-    private final @Nullable Transfer[] transfers = new Transfer[KEPT_TRANSFERS];
-
-    protected WindowOverloads(Element element) {
-        this.element = element;
-    }
-
-    /** Checks a bulk operation and starts it. It returns null if that is done with its buffers already. */
-    abstract @Nullable Request transfer(Transfer transfer);
-
-    /** Starts a bulk operation that is async. */
-    abstract Request begin(Transfer transfer);
-
-    abstract void putBits(int target, long index, Element type, long bits);
-
-    abstract long getBits(int target, long index, Element type);
-
-    abstract void accumulateBits(int target, long index, Element type, long bits, Op op);
-
-    abstract long getAndAccumulateBits(int target, long index, Element type, long bits, Op op);
-
-    abstract long compareAndExchangeBits(int target, long index, Element type, long expected, long bits);
-
-    /** Begins the description of a bulk operation, in this thread's own object. */
-    protected final Transfer describe(OperationKind kind, int target, long index, Element run, Op op) {
-        long thread = Thread.currentThread().threadId();
-        int place = (int) thread & (KEPT_TRANSFERS - 1);
-        Transfer transfer = transfers[place];
-        if (transfer == null || transfer.thread != thread) {
-            transfer = new Transfer(thread);
-            transfers[place] = transfer;
-        }
-        return transfer.describe(kind, target, index, run, op);
+/** Reduces the many overloads of a window's operations to the few methods of {@link WindowOperations}. */
+abstract class WindowOverloads extends WindowOperations {
+    WindowOverloads(WindowRoutes routes) {
+        super(routes);
     }
 
     private Transfer put(int target, long index) {
@@ -220,6 +180,34 @@ abstract class WindowOverloads implements Window {
                 .through(targetType)
                 .from(source, sourceType)
                 .into(result, resultType));
+    }
+
+    @Override
+    public void put(int target, long[] indices, MemorySegment source) {
+        transfer(put(target, 0).at(indices).from(source));
+    }
+
+    @Override
+    public void accumulate(int target, long[] indices, MemorySegment source, Op op) {
+        transfer(accumulate(target, 0, op).at(indices).from(source));
+    }
+
+    @Override
+    public Request getAsync(int target, long[] indices, MemorySegment destination) {
+        return begin(get(target, 0).at(indices).into(destination));
+    }
+
+    @Override
+    public Request getAndAccumulateAsync(
+            int target, long[] indices, MemorySegment source, MemorySegment result, Op op) {
+        return begin(fetch(target, 0, op).at(indices).from(source).into(result));
+    }
+
+    @Override
+    public Request compareAndExchangeAsync(
+            int target, long[] indices, MemorySegment expected, MemorySegment values, MemorySegment old) {
+        Transfer transfer = describe(OperationKind.COMPARE_AND_EXCHANGE, target, 0, element, Op.REPLACE);
+        return begin(transfer.at(indices).expecting(expected).from(values).into(old));
     }
 
     @Override

@@ -1,6 +1,9 @@
 package io.rma4j.internal.window;
 
+import io.rma4j.Op;
+import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.memory.Stripes;
 import io.rma4j.internal.type.Element;
@@ -13,12 +16,14 @@ import io.rma4j.internal.window.origin.Origin;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.route.Synchroniser;
+import io.rma4j.internal.window.route.Transfer;
 import io.rma4j.internal.window.target.Exposure;
+import io.rma4j.internal.window.target.Exposure.Region;
 import io.rma4j.internal.window.target.Target;
 import io.rma4j.internal.window.wire.WindowHeader;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +40,7 @@ final class WindowRoutes extends Routes implements Runnable {
     final @Nullable Target target;
 
     private final RankValues sizes;
+    private final WindowHeader ownHeader;
     private final @Nullable LockQueue lockQueue;
     private @Nullable Origin origin;
     private boolean ended;
@@ -44,32 +50,32 @@ final class WindowRoutes extends Routes implements Runnable {
         this.memory = memory;
         this.sizes = sizes;
         this.exposure = exposure;
-        WindowHeader own = Objects.requireNonNull(memory.header(context.rank()));
-        this.stripes = own.stripes;
+        this.ownHeader = Objects.requireNonNull(memory.header(context.rank()));
+        this.stripes = ownHeader.stripes;
         // A rank that is alone on its host would keep a long table for one entry.
         this.direct = new DirectRoute
                 [context.observer() == null && (memory.localRanks() > 1 || context.size() == 1) ? context.size() : 0];
         context.closing().whenReleased(memory);
         this.target = allMapped ? null : new Target(this, exposure, stripes);
-        this.lockQueue = memory.localRanks() == context.size() ? null : new LockQueue(context, own.lock);
+        this.lockQueue = memory.localRanks() == context.size() ? null : new LockQueue(context, ownHeader.lock);
         context.whenEnded(this);
-        for (MessageType type : List.of(
+        context.on(
+                this,
                 MessageType.SCALAR_REPLY,
                 MessageType.BULK_REPLY,
                 MessageType.FLUSHED,
                 MessageType.REFUSED,
                 MessageType.LOCK,
-                MessageType.GRANTED,
+                MessageType.LOCK_ANSWER,
+                MessageType.LOCK_WITHDRAW,
                 MessageType.UNLOCK,
                 MessageType.POST,
-                MessageType.COMPLETE)) {
-            context.on(type, this);
-        }
+                MessageType.COMPLETE);
     }
 
     @Override
     public long bytesAt(int rank) {
-        return sizes.at(rank);
+        return sizes.applyAsLong(rank);
     }
 
     @Override
@@ -88,6 +94,21 @@ final class WindowRoutes extends Routes implements Runnable {
         return route;
     }
 
+    /** Gives a checked transfer to its route, as {@link Route#transfer} describes. */
+    @Nullable
+    Request transfer(Route route, Transfer transfer) {
+        return overlapsTarget(route, transfer)
+                ? SelfOverlap.perform(transfer, route, context.engine())
+                : route.transfer(transfer);
+    }
+
+    void putSignal(Route route, Transfer put, long signalOffset, long signal, Op op) {
+        if (overlapsTarget(route, put)) {
+            SelfOverlap.copyInputs(put, context.engine().kernels(), Arena.ofAuto());
+        }
+        route.putSignal(put, signalOffset, signal, op);
+    }
+
     @Override
     public void close() {
         run();
@@ -101,12 +122,41 @@ final class WindowRoutes extends Routes implements Runnable {
         Arrays.fill(direct, null);
     }
 
+    private boolean overlapsTarget(Route route, Transfer transfer) {
+        MemorySegment mapped = route.mapped();
+        return mapped != null
+                ? SelfOverlap.isIn(transfer, mapped, 0)
+                : route.rank == context.rank() && overlapsAttached(transfer);
+    }
+
+    private boolean overlapsAttached(Transfer transfer) {
+        if (transfer.indices != null) {
+            // The elements may lie in any number of segments, and a copy costs less than finding them all.
+            return true;
+        }
+        long first = transfer.offset + (transfer.targetType == null ? 0 : transfer.targetType.lowest());
+        Engine engine = context.engine();
+        engine.lock();
+        try {
+            Region region = exposure.find(first, first);
+            return region != null && SelfOverlap.isIn(transfer, region.memory, region.start);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            engine.held = 0;
+        }
+    }
+
     private Synchroniser synchroniser(int rank, WindowHeader header, @Nullable Synchroniser records) {
         int own = context.rank();
+        WindowHeader lower = rank < own ? header : ownHeader;
+        int higher = memory.localRankOf(Math.max(own, rank));
         return new MappedSynchroniser(
                 header.lock,
-                memory.counters(own, rank),
-                memory.counters(rank, own),
+                memory.localRankOf(own),
+                lower.countersWith(higher, own <= rank),
+                lower.countersWith(higher, rank <= own),
                 records,
                 rank == own ? lockQueue : null);
     }

@@ -1,86 +1,76 @@
 package io.rma4j.internal.window.direct;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.SpinLock;
-import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.memory.Stripes;
-import io.rma4j.internal.window.wire.ScalarRecord;
-import java.lang.foreign.MemorySegment;
+import io.rma4j.internal.window.route.ElementBatch;
+import io.rma4j.internal.window.route.OperationKind;
 import java.lang.invoke.VarHandle;
 import java.util.function.BooleanSupplier;
 
 /**
- * Accumulates to scattered places in mapped memory, which have been issued but not yet applied. Taking a stripe waits
- * for every earlier cache miss, so accumulates that are applied one by one also miss one by one. This class loads all
- * its places first, so that the misses overlap. Every other use of the route applies these first, and so does progress.
- * Any thread may call it.
+ * Accumulates to scattered places in mapped memory, which have been issued but wait to be applied as one {@link
+ * ElementBatch}. Every other use of the route applies them first, and so does progress. Any thread may call it.
  */
-final class DeferredAccumulates implements BooleanSupplier, Runnable {
-    private static final int CAPACITY = 64;
+final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Runnable {
     private static final long NOTHING_BUSY = -1;
 
     private final Engine engine;
-    private final MemorySegment memory;
+    private final ElementMemory memory;
     private final Stripes stripes;
     private final StripeWait stripeWait;
-    private final SpinLock lock;
-    private final long[] words = new long[CAPACITY];
-    private final long[] values = new long[CAPACITY];
+    private final ElementBatch batch = new ElementBatch();
     private int applied;
     private int length;
 
-    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads.
-    private long loaded;
-
-    DeferredAccumulates(Context context, MemorySegment memory, Stripes stripes, StripeWait stripeWait) {
+    DeferredAccumulates(Context context, ElementMemory memory, Stripes stripes, StripeWait stripeWait) {
+        super(context.engine().platform());
         this.engine = context.engine();
         this.memory = memory;
         this.stripes = stripes;
         this.stripeWait = stripeWait;
-        this.lock = new SpinLock(engine.platform());
+        batch.reserve(ElementBatch.CAPACITY);
         engine.lock();
         try {
             context.checkOpen();
-            engine.addPoller(this);
             context.closing().whenReleased(this);
+            engine.addPoller(this);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
-    /** Adds an accumulate of a long or a double, given as a {@link ScalarRecord#word}. */
     void add(long word, long bits) {
-        lock.lock();
-        while (length == CAPACITY) {
-            lock.unlock();
+        lock();
+        while (length == ElementBatch.CAPACITY) {
+            held = 0;
             apply();
-            lock.lock();
+            lock();
         }
-        words[length] = word;
-        values[length++] = bits;
-        lock.unlock();
+        batch.words[length] = word;
+        batch.values[length++] = bits;
+        try {
+            unlock();
+        } catch (Error e) {
+            held = 0;
+            throw e;
+        }
     }
 
     /** Returns once all that was added before has been applied. */
     void apply() {
         while (!isEmpty()) {
-            lock.lock();
-            long busy = applyAndUnlock();
+            long busy = applySome(true);
             if (busy == NOTHING_BUSY) {
                 return;
             }
             stripeWait.accept(busy);
         }
-    }
-
-    private boolean isEmpty() {
-        boolean empty = length == 0;
-        // Acquire: a thread that sees it empty must also see what another thread applied.
-        VarHandle.acquireFence();
-        return empty;
     }
 
     /** Stops being polled, since the memory is about to be released. */
@@ -92,43 +82,39 @@ final class DeferredAccumulates implements BooleanSupplier, Runnable {
     /** Applies what it can without waiting, for a poll. */
     @Override
     public boolean getAsBoolean() {
-        return !isEmpty() && lock.tryLock() && applyAndUnlock() == NOTHING_BUSY;
+        return !isEmpty() && engine.isRunning() && applySome(false) == NOTHING_BUSY;
     }
 
-    /** Returns the offset whose stripe stopped it. */
-    private long applyAndUnlock() {
+    private boolean isEmpty() {
+        boolean empty = length == 0;
+        // Acquire: a thread that sees it empty must also see what another thread applied.
+        VarHandle.acquireFence();
+        return empty;
+    }
+
+    /** Returns the offset whose stripe stopped it, or any offset if it may not wait and another thread is at work. */
+    private long applySome(boolean mayWait) {
+        if (mayWait) {
+            lock();
+        } else if (!tryLock()) {
+            return 0;
+        }
         try {
-            long sum = 0;
-            for (int i = applied; i < length; i++) {
-                sum += memory.get(JAVA_LONG_UNALIGNED, ScalarRecord.offset(words[i]));
-            }
-            loaded = sum;
-            for (; applied < length; applied++) {
-                if (!tryApply(words[applied], values[applied])) {
-                    return ScalarRecord.offset(words[applied]);
-                }
+            // After an Error in here, it is not known how many were applied.
+            engine.checkRunning();
+            applied = batch.tryApply(OperationKind.ACCUMULATE, memory, 0, stripes, applied, length);
+            if (applied < length) {
+                return ElementBatch.offset(batch.words[applied]);
             }
             applied = 0;
             VarHandle.releaseFence();
             length = 0;
             return NOTHING_BUSY;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            lock.unlock();
-        }
-    }
-
-    private boolean tryApply(long word, long bits) {
-        long offset = ScalarRecord.offset(word);
-        if (!stripes.tryLock(offset)) {
-            return false;
-        }
-        try {
-            long old = memory.get(JAVA_LONG_UNALIGNED, offset);
-            long next = Scalars.combine(ScalarRecord.element(word), ScalarRecord.op(word), old, bits);
-            memory.set(JAVA_LONG_UNALIGNED, offset, next);
-            return true;
-        } finally {
-            stripes.unlock(offset);
+            held = 0;
         }
     }
 }

@@ -1,21 +1,19 @@
 package io.rma4j.internal.window.direct;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.memory.Kernels;
-import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.memory.Stripes;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.route.ElementBatch;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.route.Synchroniser;
 import io.rma4j.internal.window.route.Transfer;
-import io.rma4j.internal.window.wire.ScalarRecord;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +27,10 @@ public final class DirectRoute extends Route {
     private static final int SCATTERED_ENOUGH = 8;
 
     private final Context context;
+    private final Engine engine;
     private final MemorySegment memory;
+    private final ElementMemory elements;
     private final Stripes stripes;
-    private final MemorySegment locks;
     private final StripeWait stripeWait;
     private final long length;
     private final long far;
@@ -48,12 +47,13 @@ public final class DirectRoute extends Route {
     public DirectRoute(Routes routes, int rank, Synchroniser synchroniser, MemorySegment memory, Stripes stripes) {
         super(routes, rank, synchroniser);
         this.context = routes.context;
+        this.engine = context.engine();
         this.memory = memory;
+        this.elements = new ElementMemory(memory);
         this.stripes = stripes;
-        this.locks = stripes.memory();
         this.length = bytes >> routes.element.shift();
         // A simulated rank has no cache to miss, and no thread that would apply deferred accumulates.
-        this.far = bytes > CACHED_BYTES && context.engine().platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
+        this.far = bytes > CACHED_BYTES && engine.platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
         this.stripeWait = new StripeWait(context, rank, stripes);
     }
 
@@ -106,20 +106,19 @@ public final class DirectRoute extends Route {
         applyDeferred();
         // Keeps this thread's writes in the order issued. On x86 it only restrains the compiler.
         VarHandle.releaseFence();
-        store(offset, element, bits);
+        elements.store(element, offset, bits);
     }
 
     public long get(long offset, Element element) {
         applyDeferred();
-        long bits = load(offset, element);
+        long bits = elements.load(element, offset);
         VarHandle.acquireFence();
         return bits;
     }
 
     public void accumulate(long offset, Element element, long bits, Op op) {
-        boolean mayWait = Scalars.isWide(element) && op != Op.NO_OP;
-        if (scattered >= SCATTERED_ENOUGH && mayWait) {
-            deferred().add(ScalarRecord.word(offset, element, op), bits);
+        if (scattered >= SCATTERED_ENOUGH) {
+            deferred().add(ElementBatch.word(offset, element, op), bits);
             return;
         }
         int streak = Math.min(scattered, SCATTERED_ENOUGH);
@@ -130,41 +129,31 @@ public final class DirectRoute extends Route {
         }
     }
 
-    // The compiler checks a segment once for a load and a store, but only if one method makes both through one
-    // variable.
     public long getAndAccumulate(long offset, Element element, long bits, Op op) {
-        MemorySegment held = lock(offset);
         try {
-            MemorySegment data = memory;
-            if (Scalars.isWide(element) && op != Op.NO_OP) {
-                long old = data.get(JAVA_LONG_UNALIGNED, offset);
-                data.set(JAVA_LONG_UNALIGNED, offset, Scalars.combine(element, op, old, bits));
-                return old;
+            lock(offset);
+            try {
+                return elements.combine(element, offset, bits, op);
+            } finally {
+                stripes.unlock(offset);
             }
-            long old = load(offset, element);
-            if (op != Op.NO_OP) {
-                store(offset, element, Scalars.combine(element, op, old, bits));
-            }
-            return old;
-        } finally {
-            Stripes.unlock(held, offset);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
     public long compareAndExchange(long offset, Element element, long expected, long bits) {
-        MemorySegment held = lock(offset);
         try {
-            MemorySegment data = memory;
-            boolean wide = Scalars.isWide(element);
-            long old = wide ? data.get(JAVA_LONG_UNALIGNED, offset) : Scalars.load(element, data, offset);
-            if (old == expected && wide) {
-                data.set(JAVA_LONG_UNALIGNED, offset, bits);
-            } else if (old == expected) {
-                Scalars.store(element, data, offset, bits);
+            lock(offset);
+            try {
+                return elements.exchange(element, offset, expected, bits);
+            } finally {
+                stripes.unlock(offset);
             }
-            return old;
-        } finally {
-            Stripes.unlock(held, offset);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -177,18 +166,29 @@ public final class DirectRoute extends Route {
 
     @Override
     public @Nullable Request transfer(Transfer transfer) {
-        Span place = transfer.place.reset(memory, transfer.offset, transfer.targetType);
-        Kernels kernels = context.engine().kernels();
         applyDeferred();
         VarHandle.releaseFence();
+        if (transfer.indices != null) {
+            scatter(transfer, transfer.indices);
+            return null;
+        }
+        Span place = transfer.place.reset(memory, transfer.offset, transfer.targetType);
         if (transfer.kind == OperationKind.PUT) {
-            kernels.copy(transfer.source, place, transfer.size);
+            engine.kernels().copy(transfer.source, place, transfer.size);
         } else if (transfer.kind == OperationKind.GET) {
-            kernels.copy(place, transfer.result, transfer.size);
+            engine.kernels().copy(place, transfer.result, transfer.size);
         } else {
             Span result = transfer.kind.fetches() ? transfer.result : null;
-            kernels.accumulate(
-                    stripes, stripeWait, place, transfer.element, transfer.op, transfer.source, result, transfer.size);
+            engine.kernels()
+                    .accumulate(
+                            stripes,
+                            stripeWait,
+                            place,
+                            transfer.element,
+                            transfer.op,
+                            transfer.source,
+                            result,
+                            transfer.size);
         }
         VarHandle.acquireFence();
         return null;
@@ -204,24 +204,30 @@ public final class DirectRoute extends Route {
         DeferredAccumulates known = deferred;
         if (known != null) {
             known.apply();
-            if (scattered != 0) {
-                scattered = 0;
-            }
+        }
+        if (scattered != 0) {
+            scattered = 0;
         }
     }
 
-    // Not left to Scalars: the compiler profiles each call site, and these see only one kind of segment.
-    private long load(long offset, Element element) {
-        return Scalars.isWide(element)
-                ? memory.get(JAVA_LONG_UNALIGNED, offset)
-                : Scalars.load(element, memory, offset);
-    }
-
-    private void store(long offset, Element element, long bits) {
-        if (Scalars.isWide(element)) {
-            memory.set(JAVA_LONG_UNALIGNED, offset, bits);
-        } else {
-            Scalars.store(element, memory, offset, bits);
+    private void scatter(Transfer transfer, long[] indices) {
+        ElementBatch batch = transfer.batch();
+        for (int first = 0, count; first < indices.length; first += count) {
+            count = Math.min(ElementBatch.CAPACITY, indices.length - first);
+            batch.reserve(count);
+            batch.setWords(indices, first, count, transfer.element, transfer.op);
+            if (transfer.hasSource()) {
+                batch.unpack(transfer.source, transfer.element, batch.values, count);
+            }
+            if (transfer.kind == OperationKind.COMPARE_AND_EXCHANGE) {
+                batch.unpack(transfer.expected, transfer.element, batch.expected, count);
+            }
+            for (int done = 0; (done = batch.tryApply(transfer.kind, elements, 0, stripes, done, count)) < count; ) {
+                stripeWait.accept(ElementBatch.offset(batch.words[done]));
+            }
+            if (transfer.kind.fetches()) {
+                batch.pack(transfer.result, transfer.element, count);
+            }
         }
     }
 
@@ -232,17 +238,15 @@ public final class DirectRoute extends Route {
 
     private synchronized DeferredAccumulates makeDeferred() {
         if (deferred == null) {
-            deferred = new DeferredAccumulates(context, memory, stripes, stripeWait);
+            deferred = new DeferredAccumulates(context, elements, stripes, stripeWait);
         }
         return deferred;
     }
 
-    private MemorySegment lock(long offset) {
+    private void lock(long offset) {
         applyDeferred();
-        MemorySegment words = locks;
-        while (!Stripes.tryLock(words, offset)) {
+        while (!stripes.tryLock(offset)) {
             stripeWait.accept(offset);
         }
-        return words;
     }
 }

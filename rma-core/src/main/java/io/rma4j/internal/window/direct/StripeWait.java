@@ -2,6 +2,7 @@ package io.rma4j.internal.window.direct;
 
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Stripes;
 import java.util.function.LongConsumer;
 
@@ -28,11 +29,15 @@ final class StripeWait implements LongConsumer, Condition {
                 return;
             }
         }
-        context.engine().lock();
+        Engine engine = context.engine();
+        engine.lock();
         try {
-            context.engine().await(this, offset);
+            engine.await(this, offset);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            context.engine().unlock();
+            engine.held = 0;
         }
     }
 

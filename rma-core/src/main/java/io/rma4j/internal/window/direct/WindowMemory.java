@@ -1,161 +1,189 @@
 package io.rma4j.internal.window.direct;
 
-import io.rma4j.RmaException;
-import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.memory.BlockNote;
 import io.rma4j.internal.window.wire.WindowHeader;
-import io.rma4j.transport.SharedMemory;
-import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.function.BooleanSupplier;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory of one window that this rank can touch: its own block, and those of the ranks that share memory with it,
- * which are called local. A block is a {@link WindowHeader}, and for {@code allocate}, the data. The thread that makes
- * the window fills it in.
+ * The memory of one window that this rank can touch. Each local rank has a part: a {@link WindowHeader}, and for {@code
+ * allocate}, the data. Small parts of neighbouring ranks share a block, which the first of them makes and the others map.
+ * A large part is a block of its own, so that it lies near its rank's processor. The thread that makes the window calls
+ * {@link #allocate}, then {@link #map}, then {@link #unlink}.
  */
-public final class WindowMemory implements Runnable, BooleanSupplier {
-    private static final long PAGE = 4096;
+public final class WindowMemory implements Runnable {
+    private static final long MOST_SHARED_BYTES = 4 << 20;
 
-    private final Engine engine;
-    private final int rank;
-    private final int size;
+    /** How many windows this rank had open in the communicator, with this one. */
+    public final int openWindows;
+
+    private final BlockStore store;
     private final int[] local;
-    private final @Nullable SharedMemory shared;
-    private final @Nullable WindowHeader[] headers;
-    private final @Nullable MemorySegment[] data;
-    private @Nullable Arena arena;
 
-    public WindowMemory(Context parent) {
-        this.engine = parent.engine();
-        this.rank = parent.rank();
-        this.size = parent.size();
-        int[] neighbours = new int[size];
-        int count = 0;
-        for (int other = 0; other < size; other++) {
-            if (engine.hosts().of(parent.group().member(other))
-                    == engine.hosts().of(engine.rank())) {
-                neighbours[count++] = other;
-            }
-        }
-        this.shared = count > 1 ? engine.links().sharedMemory().orElse(null) : null;
-        this.local = shared != null ? Arrays.copyOf(neighbours, count) : new int[] {rank};
-        this.headers = new WindowHeader[local.length];
-        this.data = new MemorySegment[local.length];
+    // By local rank: the local rank that makes its block, where its header starts and ends there, and where its data
+    // ends.
+    private final int[] makers;
+    private final long[] starts;
+    private final long[] headerEnds;
+    private final long[] ends;
+    private final @Nullable MemorySegment[] blocks;
+
+    private @Nullable Mappings mappings;
+    private @Nullable MemorySegment exposed;
+    private boolean withData;
+    private boolean inSlab;
+    private byte[] name = {};
+    private boolean released;
+
+    public WindowMemory(BlockStore store) {
+        this.store = store;
+        this.local = store.local;
+        this.makers = new int[local.length];
+        this.starts = new long[local.length];
+        this.headerEnds = new long[local.length];
+        this.ends = new long[local.length];
+        this.blocks = new MemorySegment[local.length];
+        this.openWindows = store.add();
     }
 
     public int localRanks() {
         return local.length;
     }
 
-    public int rankOf(int localRank) {
-        return local[localRank];
+    /** Returns a rank's place among the local ones, or a negative number if it shares no memory with this one. */
+    public int localRankOf(int rank) {
+        return Arrays.binarySearch(local, rank);
     }
 
-    /** Returns a rank's header, unless it shares no memory with this one. */
-    public @Nullable WindowHeader header(int other) {
-        int at = localRankOf(other);
-        return at < 0 ? null : headers[at];
+    /** Returns a view of a rank's header, unless it shares no memory with this one. */
+    public @Nullable WindowHeader header(int rank) {
+        int at = localRankOf(rank);
+        return at < 0 ? null : new WindowHeader(slice(at, starts[at], headerEnds[at]), local.length);
     }
 
     /** Returns a rank's data, if it is mapped here. */
-    public @Nullable MemorySegment data(int other) {
-        int at = localRankOf(other);
-        return at < 0 ? null : data[at];
+    public @Nullable MemorySegment data(int rank) {
+        int at = localRankOf(rank);
+        return withData && at >= 0 ? slice(at, headerEnds[at], ends[at]) : rank == store.rank ? exposed : null;
     }
 
     /** Returns whether every rank's data is mapped here. All ranks give the same answer. */
     public boolean isAllDataMapped() {
-        return local.length == size && data[0] != null && data[size - 1] != null;
-    }
-
-    /** Returns the counters by which one local rank tells another. */
-    public WindowHeader.Counters counters(int from, int to) {
-        return Objects.requireNonNull(header(Math.min(from, to)))
-                .countersWith(localRankOf(Math.max(from, to)), from <= to);
-    }
-
-    /** Makes this rank's block, with {@code dataBytes} of data, or with none if that is negative. */
-    @SuppressWarnings("MustBeClosedChecker") // release closes it.
-    public void allocate(long dataBytes) {
-        long bytes = blockBytes(dataBytes);
-        try {
-            if (shared != null) {
-                place(localRankOf(rank), shared.allocate(bytes), dataBytes);
-            } else {
-                arena = Arena.ofShared();
-                place(0, arena.allocate(bytes, PAGE), dataBytes);
-            }
-        } catch (IOException e) {
-            throw new RmaException("rank " + rank + ": " + e.getMessage(), e);
-        } catch (OutOfMemoryError e) {
-            throw new RmaException("rank " + rank + ": cannot allocate a window of " + dataBytes + " bytes", e);
-        }
+        return local.length == store.size && (withData || (store.size == 1 && exposed != null));
     }
 
     public void expose(MemorySegment memory) {
-        data[localRankOf(rank)] = memory;
+        exposed = memory;
     }
 
-    /** Returns the name by which others map this rank's block; it is empty if none will. */
-    public byte[] name() {
-        return shared == null ? new byte[0] : shared.name();
-    }
-
-    public void map(int localRank, byte[] name, long dataBytes) {
-        try {
-            place(localRank, Objects.requireNonNull(shared).map(name, blockBytes(dataBytes)), dataBytes);
-        } catch (IOException e) {
-            throw new RmaException(
-                    "rank " + rank + ": cannot map the window of rank " + local[localRank] + ": " + e.getMessage(), e);
+    /**
+     * Lays the parts out, and makes the block that falls to this rank, if one does.
+     *
+     * @param sizes the bytes that each rank exposes
+     * @param many whether all ranks have {@link BlockStore#MANY} windows open
+     */
+    public void allocate(IntToLongFunction sizes, boolean holdsData, boolean many) {
+        withData = holdsData;
+        if (!many) {
+            store.dropSlab();
+        }
+        long packed = many ? layOut(sizes, 0, WindowHeader.LINE_PAIR) : Long.MAX_VALUE;
+        inSlab = packed <= BlockStore.SLAB_BYTES / 8 && makers[local.length - 1] == 0;
+        Mappings own = inSlab ? store.slabWith(packed) : new Mappings(store);
+        mappings = own;
+        own.used = layOut(sizes, own.used, inSlab ? WindowHeader.LINE_PAIR : Mappings.PAGE);
+        blocks[0] = own.slab;
+        int at = localRankOf(store.rank);
+        if (makers[at] == at && blocks[at] == null) {
+            blocks[at] = own.allocate(blockBytes(at), sizes.applyAsLong(store.rank));
+            name = own.name();
         }
     }
 
-    public void unlink() {
-        if (shared != null) {
-            shared.unlink();
+    /** Returns the name by which others map the block that this rank has just made, or else an empty one. */
+    public byte[] name() {
+        return name;
+    }
+
+    /** Maps the others' blocks, given a {@link BlockNote} for each rank. It returns false if a block was not made. */
+    public boolean map(MemorySegment names) {
+        Mappings own = Objects.requireNonNull(mappings);
+        long slot = names.byteSize() / store.size;
+        for (int at = 0; at < local.length; at++) {
+            if (makers[at] == at && blocks[at] == null) {
+                byte[] other = slot == 0 ? new byte[0] : BlockNote.read(names.asSlice(local[at] * slot, slot));
+                if (other.length == 0) {
+                    return false;
+                }
+                blocks[at] = own.map(local[at], other, blockBytes(at));
+            }
+        }
+        own.slab = inSlab ? blocks[0] : null;
+        return true;
+    }
+
+    /** Ends the making of the window. If that failed, as it then did on all ranks, the memory is given up. */
+    public void unlink(boolean made) {
+        if (mappings != null) {
+            mappings.unlink();
+        }
+        if (!made) {
+            store.dropSlab();
+            var _ = release();
         }
     }
 
     /** Frees the memory now, or if it is in use, when the engine stops. It needs the progress lock. */
     @Override
     public void run() {
-        if (!getAsBoolean()) {
-            engine.whenStopped(this);
+        if (release() && mappings != null) {
+            store.engine.whenStopped(mappings);
         }
     }
 
-    /** Frees the memory, or returns false if an I/O call of the user's is still using it. */
-    @Override
-    public boolean getAsBoolean() {
-        try {
-            if (shared != null) {
-                shared.close();
-            } else if (arena != null && arena.scope().isAlive()) {
-                arena.close();
-            }
-            return true;
-        } catch (IllegalStateException inUse) {
+    /** Returns whether the memory should have been freed, but is still in use. */
+    private boolean release() {
+        if (released) {
             return false;
         }
+        released = true;
+        store.remove();
+        return mappings != null && store.leave(mappings);
     }
 
-    private int localRankOf(int other) {
-        return Arrays.binarySearch(local, other);
-    }
-
-    private long blockBytes(long dataBytes) {
-        return WindowHeader.bytes(local.length) + Math.max(0, dataBytes);
-    }
-
-    private void place(int localRank, MemorySegment block, long dataBytes) {
-        headers[localRank] = new WindowHeader(block, local.length);
-        if (dataBytes >= 0) {
-            data[localRank] = block.asSlice(WindowHeader.bytes(local.length), dataBytes);
+    /** Returns where the last block's parts end. The data of each part starts at a multiple of {@code alignment}. */
+    private long layOut(IntToLongFunction sizes, long first, long alignment) {
+        long end = first;
+        int maker = 0;
+        for (int at = 0; at < local.length; at++) {
+            long size = sizes.applyAsLong(local[at]);
+            long header = WindowHeader.bytes(local.length, size);
+            long data = withData ? size : 0;
+            if (at > 0 && end + header + data > MOST_SHARED_BYTES) {
+                maker = at;
+                end = 0;
+            }
+            makers[at] = maker;
+            headerEnds[at] = (end + header + alignment - 1) & -alignment;
+            starts[at] = headerEnds[at] - header;
+            ends[at] = headerEnds[at] + data;
+            end = (ends[at] + WindowHeader.LINE_PAIR - 1) & -WindowHeader.LINE_PAIR;
         }
+        return end;
+    }
+
+    private long blockBytes(int maker) {
+        int last = maker;
+        while (last + 1 < local.length && makers[last + 1] == maker) {
+            last++;
+        }
+        return inSlab ? BlockStore.SLAB_BYTES : ends[last];
+    }
+
+    private MemorySegment slice(int at, long from, long to) {
+        return Objects.requireNonNull(blocks[makers[at]]).asSlice(from, to - from);
     }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * FENCE_IDLE   -operation-> FENCE_ACTIVE   -post-> NONE
  * FENCE_ACTIVE -fence-> FENCE_IDLE, or NONE with NO_SUCCEED
  * STARTED -complete-> NONE     ALL -unlockAll-> NONE     PER_TARGET -lock, unlock-> PER_TARGET
+ * PER_TARGET -a tryLock that gives up-> FENCE_IDLE, if that is where the tryLock began
  * any -close-> CLOSED
  * </pre>
  */
@@ -75,6 +76,14 @@ public final class Epochs {
         for (Mode now = mode(); now != Mode.PER_TARGET; now = mode()) {
             requireRest(now, "lock");
             var _ = mode.compareAndSet(now, Mode.PER_TARGET);
+        }
+    }
+
+    /** Goes back to the fence's epoch after a tryLock that gave up, unless another thread has taken a lock. */
+    void resumeFence() {
+        // Such a thread claims its target and then reads the mode, so one of the two sees what the other did.
+        if (!holdsTargetLock() && mode.compareAndSet(Mode.PER_TARGET, Mode.FENCE_IDLE) && holdsTargetLock()) {
+            var _ = mode.compareAndSet(Mode.FENCE_IDLE, Mode.PER_TARGET);
         }
     }
 

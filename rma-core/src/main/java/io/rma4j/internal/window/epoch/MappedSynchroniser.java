@@ -2,35 +2,42 @@ package io.rma4j.internal.window.epoch;
 
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
+import io.rma4j.internal.memory.SharedWords;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Synchroniser;
-import io.rma4j.internal.window.wire.TicketLock;
 import io.rma4j.internal.window.wire.WindowHeader;
+import io.rma4j.internal.window.wire.WindowLock;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Synchronises with a rank through the window's headers in shared memory, with no work for that rank. */
 public final class MappedSynchroniser implements Synchroniser {
-    private final TicketLock lock;
-    private final WindowHeader.Counters told;
-    private final WindowHeader.Counters heard;
+    private final WindowLock lock;
+    private final int slot;
+    private final ByteBuffer told;
+    private final ByteBuffer heard;
     private final @Nullable Synchroniser records;
     private final @Nullable LockQueue queue;
-    private long ticket;
-    private boolean wantsExclusive;
+    private long ticket = WindowLock.NO_TICKET;
+    private boolean exclusive;
+    private boolean holds;
 
     /**
      * Makes the synchroniser for one rank.
      *
+     * @param slot this rank's slot in the lock
      * @param records if operations travel as records, the synchroniser whose completes follow them in their queue
      * @param queue if the rank is this one, its queue of waiters from other hosts
      */
     public MappedSynchroniser(
-            TicketLock lock,
-            WindowHeader.Counters told,
-            WindowHeader.Counters heard,
+            WindowLock lock,
+            int slot,
+            ByteBuffer told,
+            ByteBuffer heard,
             @Nullable Synchroniser records,
             @Nullable LockQueue queue) {
         this.lock = lock;
+        this.slot = slot;
         this.told = told;
         this.heard = heard;
         this.records = records;
@@ -38,20 +45,49 @@ public final class MappedSynchroniser implements Synchroniser {
     }
 
     @Override
-    public boolean requestLock(boolean exclusive) {
-        wantsExclusive = exclusive;
-        ticket = lock.request(exclusive);
-        return isLockGranted();
+    public boolean lockIfFree(boolean wantsExclusive) {
+        exclusive = wantsExclusive;
+        holds = lock.tryAcquire(wantsExclusive);
+        return holds;
+    }
+
+    @Override
+    public boolean requestLock(boolean wantsExclusive) {
+        if (!lockIfFree(wantsExclusive)) {
+            ticket = lock.enqueue(wantsExclusive);
+            lock.show(slot, ticket);
+        }
+        return holds;
+    }
+
+    @Override
+    public boolean isLockAnswered() {
+        if (ticket != WindowLock.NO_TICKET && lock.tryAcquireInTurn(ticket)) {
+            holds = true;
+            leaveQueue();
+        }
+        return ticket == WindowLock.NO_TICKET;
     }
 
     @Override
     public boolean isLockGranted() {
-        return lock.isServed(ticket, wantsExclusive);
+        return holds;
     }
 
     @Override
-    public void unlock(Route route, boolean exclusive) {
+    public void withdrawLock(boolean abandoned) {
+        if (!isLockAnswered()) {
+            leaveQueue();
+        } else if (holds && abandoned) {
+            holds = false;
+            lock.release(exclusive);
+        }
+    }
+
+    @Override
+    public void unlock(Route route) {
         route.flush();
+        holds = false;
         lock.release(exclusive);
         if (queue != null) {
             queue.onLocalUnlock();
@@ -60,12 +96,12 @@ public final class MappedSynchroniser implements Synchroniser {
 
     @Override
     public void post(long count) {
-        told.set(WindowHeader.Counters.POSTS, count);
+        SharedWords.setRelease(told, WindowHeader.POSTS, count);
     }
 
     @Override
     public long posts() {
-        return heard.get(WindowHeader.Counters.POSTS);
+        return SharedWords.getAcquire(heard, WindowHeader.POSTS);
     }
 
     @Override
@@ -73,13 +109,13 @@ public final class MappedSynchroniser implements Synchroniser {
         if (records != null) {
             records.complete(count, writes);
         } else {
-            told.set(WindowHeader.Counters.COMPLETES, count);
+            SharedWords.setRelease(told, WindowHeader.COMPLETES, count);
         }
     }
 
     @Override
     public long completes() {
-        return records != null ? records.completes() : heard.get(WindowHeader.Counters.COMPLETES);
+        return records != null ? records.completes() : SharedWords.getAcquire(heard, WindowHeader.COMPLETES);
     }
 
     @Override
@@ -88,5 +124,11 @@ public final class MappedSynchroniser implements Synchroniser {
             throw Message.malformed("it synchronises by a record, though it shares the window's header");
         }
         records.handle(route, message);
+    }
+
+    private void leaveQueue() {
+        ticket = WindowLock.NO_TICKET;
+        lock.show(slot, ticket);
+        lock.dequeue();
     }
 }

@@ -11,8 +11,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Synchronises with a rank by records, in both directions. The word of LOCK and UNLOCK is 1 for an exclusive lock, and
- * GRANTED answers a LOCK. COMPLETE follows its epoch's operations in their queue, and has the origin's count of writes.
+ * Synchronises with a rank by records, in both directions. The word of LOCK is 1 for an exclusive lock. Each gets one
+ * LOCK_ANSWER, whose word is 1 for a grant. The word of LOCK_WITHDRAW is 1 for an abandoned request. COMPLETE follows its
+ * epoch's operations in their queue, and has the origin's count of writes.
  */
 public final class MessageSynchroniser implements Synchroniser {
     private final Context context;
@@ -21,7 +22,8 @@ public final class MessageSynchroniser implements Synchroniser {
     private final Target target;
     private final @Nullable LockQueue queue;
     private LockQueue.@Nullable Entry entry;
-    private boolean lockRequested;
+    private long unanswered;
+    private boolean granted;
     private long posts;
     private long completes;
 
@@ -43,28 +45,46 @@ public final class MessageSynchroniser implements Synchroniser {
         engine.lock();
         try {
             context.request(rank, MessageType.LOCK, exclusive ? 1 : 0, 0, 0);
-            lockRequested = true;
+            unanswered++;
             return false;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
     @Override
-    public boolean isLockGranted() {
-        return !lockRequested;
+    public boolean isLockAnswered() {
+        return unanswered == 0;
     }
 
     @Override
-    public void unlock(Route route, boolean exclusive) {
+    public boolean isLockGranted() {
+        return granted;
+    }
+
+    @Override
+    public void withdrawLock(boolean abandoned) {
+        if (unanswered > 0 || (granted && abandoned)) {
+            context.request(rank, MessageType.LOCK_WITHDRAW, abandoned ? 1 : 0, 0, 0);
+        }
+    }
+
+    @Override
+    public void unlock(Route route) {
         engine.lock();
         try {
             var _ = route.drain();
             route.startFlush();
-            context.request(rank, MessageType.UNLOCK, exclusive ? 1 : 0, 0, 0);
+            context.request(rank, MessageType.UNLOCK, 0, 0, 0);
             engine.push();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
         route.flush();
     }
@@ -99,15 +119,17 @@ public final class MessageSynchroniser implements Synchroniser {
                     message.word(0) == target.handledFrom(message) && completes < route.epoch.posted,
                     "it completes an epoch that was not posted, or whose writes have not arrived");
             completes++;
-        } else if (type == MessageType.GRANTED) {
-            Message.require(lockRequested, "it grants a lock that was not asked for");
-            lockRequested = false;
+        } else if (type == MessageType.LOCK_ANSWER) {
+            Message.require(unanswered-- > 0, "it grants a lock that was not asked for");
+            granted = message.word(0) != 0;
         } else {
             entry = entry != null ? entry : Objects.requireNonNull(queue).new Entry(rank);
             if (type == MessageType.LOCK) {
                 entry.lock(message.word(0) != 0);
+            } else if (type == MessageType.UNLOCK) {
+                entry.unlock();
             } else {
-                entry.unlock(message.word(0) != 0);
+                entry.withdraw(message.word(0) != 0);
             }
         }
     }

@@ -89,14 +89,25 @@ public final class PostStart implements Condition {
     }
 
     public void await() {
-        if (!exposed) {
-            throw epochs.misplaced("await needs an epoch that post has opened");
-        }
+        checkPosted("await");
         for (int i = 0; i < origins.size(); i++) {
             context.await(this, origins.get(i).rank);
         }
         origins.clear();
         exposed = false;
+    }
+
+    /** Returns whether {@link #await} would return at once. */
+    public boolean haveAllCompleted() {
+        checkPosted("tryAwait");
+        for (int i = 0; i < origins.size(); i++) {
+            if (!isMet(origins.get(i).rank)) {
+                // A program that goes on asking must learn if the origin has closed the window.
+                whenLate(origins.get(i).rank);
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Ends the access that start gave. */
@@ -132,6 +143,12 @@ public final class PostStart implements Condition {
     @Override
     public void whenLate(long awaited) {
         context.closing().watch(rankOf(awaited));
+    }
+
+    private void checkPosted(String call) {
+        if (!exposed) {
+            throw epochs.misplaced(call + " needs an epoch that post has opened");
+        }
     }
 
     private static int rankOf(long awaited) {

@@ -12,6 +12,7 @@ import io.rma4j.internal.engine.Outgoing.Step;
 import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.trace.Trace;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.route.ElementBatch;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
@@ -60,7 +61,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
 
     @Override
     public long scalar(OperationKind kind, long offset, Element element, Op op, long bits, long expected) {
-        long word = ScalarRecord.word(offset, element, op);
+        long word = ElementBatch.word(offset, element, op);
         engine.lock();
         try {
             routes.checkNotClosed();
@@ -69,8 +70,11 @@ public class HandlerRoute extends Route implements Handler, Condition {
             }
             write(kind == OperationKind.PUT ? MessageType.PUT_SCALAR : MessageType.ACCUMULATE_SCALAR, word, bits);
             return 0;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
@@ -88,14 +92,17 @@ public class HandlerRoute extends Route implements Handler, Condition {
             }
             var _ = operation.await();
             return null;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
     @Override
     public void putSignal(Transfer put, long signalOffset, long signal, Op op) {
-        long word = ScalarRecord.word(signalOffset, Element.LONG, op);
+        long word = ElementBatch.word(signalOffset, Element.LONG, op);
         engine.lock();
         try {
             routes.checkNotClosed();
@@ -110,8 +117,11 @@ public class HandlerRoute extends Route implements Handler, Condition {
             written++;
             engine.push();
             var _ = data.await();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
@@ -123,8 +133,11 @@ public class HandlerRoute extends Route implements Handler, Condition {
             long next = pending.next();
             await(CONFIRMED, flushRequested);
             await(FINISHED_BELOW, next);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
@@ -250,7 +263,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
             if (!to.isInOrder() || operation.writeNext(to) != Step.DONE) {
                 to.request(operation);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
             // The write is counted, and part of it may have left.
             throw engine.failedWrite(e);
         }

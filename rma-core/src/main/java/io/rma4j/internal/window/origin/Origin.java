@@ -5,12 +5,16 @@ import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.route.Synchroniser;
 import io.rma4j.internal.window.wire.BulkRecord;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /** What the handler routes of one window share: the objects that stand for their operations, which are used again. */
 public final class Origin {
     public final Routes routes;
 
     private final ArrayDeque<PendingOperation> spare = new ArrayDeque<>(1);
+
+    /** Where the pieces of scattered operations are put together. */
+    private @Nullable ScatteredPiece piece;
 
     public Origin(Routes routes) {
         this.routes = routes;
@@ -31,5 +35,10 @@ public final class Origin {
         if (spare.size() < BulkRecord.SLOTS) {
             spare.add(operation);
         }
+    }
+
+    ScatteredPiece piece() {
+        piece = piece != null ? piece : new ScatteredPiece();
+        return piece;
     }
 }

@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * operation or a scalar fetch, and needs the progress lock.
  */
 final class PendingOperation implements Outgoing, Condition {
+    // The stages for which a caller can wait.
+    private static final long FINISHED = 0;
+    private static final long SENT = 1;
+
     private final Transfer transfer = new Transfer(0);
     private HandlerRoute route;
     private long id;
@@ -51,7 +55,7 @@ final class PendingOperation implements Outgoing, Condition {
     void describe(Transfer described) {
         transfer.copy(described);
         scalar = false;
-        typeSlot = TypeCache.UNTYPED;
+        typeSlot = described.indices != null ? BulkRecord.SCATTERED : TypeCache.UNTYPED;
         sent = 0;
         answered = 0;
     }
@@ -59,7 +63,7 @@ final class PendingOperation implements Outgoing, Condition {
     /** Waits until the operation is done with its buffers, and returns what a scalar fetch got. It ends its use. */
     long await() {
         if (!finished) {
-            route.engine.await(this, 0);
+            route.engine.await(this, FINISHED);
         }
         route.origin.giveBack(this);
         if (refusal != null) {
@@ -71,25 +75,35 @@ final class PendingOperation implements Outgoing, Condition {
     /** Returns a request for the operation, or null if it is done already. It ends its use by the caller. */
     @Nullable
     Request toRequest() {
-        if (finished) {
+        if (typeSlot == BulkRecord.SCATTERED) {
+            // The caller may change its indices as soon as the call returns.
+            route.engine.await(this, SENT);
+        }
+        if (finished && refusal == null) {
             route.origin.giveBack(this);
             return null;
         }
-        request = new Completion(route.engine) {
+        Completion made = new Completion(route.engine) {
             @Override
             protected String description() {
                 return isFinished() ? "nothing" : PendingOperation.this.describe(0);
             }
         };
-        return request;
+        if (finished) {
+            made.finish(refusal);
+        } else {
+            request = made;
+        }
+        return made;
     }
 
     @Override
-    public boolean isMet(long unused) {
-        if (!finished) {
+    public boolean isMet(long stage) {
+        boolean met = finished || (stage == SENT && sent == transfer.size);
+        if (!met) {
             route.origin.routes.checkNotReleased();
         }
-        return finished;
+        return met;
     }
 
     @Override
@@ -109,7 +123,7 @@ final class PendingOperation implements Outgoing, Condition {
                 return route.types().writeNext(peer, route.handle, type) ? Step.MORE : Step.NO_ROOM;
             }
         }
-        if (transfer.kind != OperationKind.GET) {
+        if (transfer.kind != OperationKind.GET || typeSlot == BulkRecord.SCATTERED) {
             return writePiece(peer);
         }
         sent = write(peer, 0) ? transfer.size : 0;
@@ -129,7 +143,8 @@ final class PendingOperation implements Outgoing, Condition {
         if (!result.isAccessible()) {
             return false;
         }
-        if (refusal == null) {
+        // A scattered fetch gives the elements that were attached, even if others were not.
+        if (refusal == null || typeSlot == BulkRecord.SCATTERED) {
             result.advance(message.placed());
             result.write(message.frame(), message.dataAt() + message.placed(), message.dataLength() - message.placed());
         }
@@ -152,7 +167,7 @@ final class PendingOperation implements Outgoing, Condition {
         if (scalar) {
             end();
         } else {
-            Message.require(transfer.kind.fetches() && bytes > 0 && bytes <= sent - answered, "a false refusal");
+            Message.require(transfer.kind.fetches() && bytes >= 0 && bytes <= sent - answered, "a false refusal");
             answer(bytes);
         }
     }
@@ -163,11 +178,7 @@ final class PendingOperation implements Outgoing, Condition {
 
     private Step writePiece(Peer peer) {
         boolean fetches = transfer.kind.fetches();
-        boolean landsInPlace = transfer.kind == OperationKind.PUT && transfer.targetType == null;
-        int bytes = nextPiece(
-                landsInPlace
-                        ? peer.maxPlacedPiece(transfer.source)
-                        : Math.min(peer.maxPiece(transfer.source), BulkRecord.FETCH_CREDIT / 4));
+        int bytes = nextPiece(peer);
         if (!transfer.source.isAccessible() || (fetches && bytes > route.fetchCredit)) {
             return Step.HELD;
         }
@@ -185,8 +196,16 @@ final class PendingOperation implements Outgoing, Condition {
         return Step.DONE;
     }
 
-    private int nextPiece(int limit) {
+    private int nextPiece(Peer peer) {
         Shape type = transfer.targetType;
+        int limit;
+        if (typeSlot == BulkRecord.SCATTERED) {
+            limit = route.origin.piece().mostBytes(peer, transfer);
+        } else if (transfer.kind == OperationKind.PUT && type == null) {
+            limit = peer.maxPlacedPiece(transfer.source);
+        } else {
+            limit = Math.min(peer.maxPiece(transfer.source), BulkRecord.FETCH_CREDIT / 4);
+        }
         if (transfer.size - sent <= limit) {
             return (int) (transfer.size - sent);
         }
@@ -200,6 +219,9 @@ final class PendingOperation implements Outgoing, Condition {
 
     private boolean write(Peer peer, int bytes) {
         long details = BulkRecord.details(transfer, typeSlot, PendingTable.slot(id), bytes);
+        if (typeSlot == BulkRecord.SCATTERED) {
+            return route.origin.piece().write(peer, route.handle, transfer, sent, details);
+        }
         return transfer.hasSource()
                 ? peer.writePiece(
                         MessageType.BULK,
@@ -215,7 +237,7 @@ final class PendingOperation implements Outgoing, Condition {
 
     private void answer(long bytes) {
         answered += bytes;
-        route.fetchCredit += transfer.kind.isAtomic() ? (int) bytes : 0;
+        route.fetchCredit += transfer.kind.isAtomic() || typeSlot == BulkRecord.SCATTERED ? (int) bytes : 0;
         if (answered == transfer.size) {
             end();
         }

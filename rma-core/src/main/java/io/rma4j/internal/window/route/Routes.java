@@ -1,6 +1,7 @@
 package io.rma4j.internal.window.route;
 
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
@@ -96,13 +97,17 @@ public abstract class Routes implements Handler {
     /** Flushes every route, with all round trips under way at once. */
     public final void flushAll() {
         if (!allMapped) {
-            context.engine().lock();
+            Engine engine = context.engine();
+            engine.lock();
             try {
                 for (Route route = latest; route != null; route = route.earlier) {
                     route.startFlush();
                 }
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                context.engine().unlock();
+                engine.held = 0;
             }
         }
         for (Route route = latest; route != null; route = route.earlier) {
@@ -123,10 +128,19 @@ public abstract class Routes implements Handler {
         }
     }
 
-    /** Throws if a target has refused a write. */
+    /** Throws if targets have refused writes. One exception tells of them all, so that the next call starts afresh. */
     public final void reportRefusals() {
+        RuntimeException first = null;
         for (Route route = latest; route != null; route = route.earlier) {
-            reportRefusal(route);
+            RuntimeException refusal = route.takeRefusal();
+            if (first == null) {
+                first = refusal;
+            } else if (refusal != null) {
+                first.addSuppressed(refusal);
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 

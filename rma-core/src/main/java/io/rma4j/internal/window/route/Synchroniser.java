@@ -7,14 +7,28 @@ import io.rma4j.internal.engine.Message;
  * Counts are cumulative. Methods need the progress lock unless they say otherwise.
  */
 public interface Synchroniser {
+    /** Takes the lock if that needs no record and no waiting. It is called without the progress lock. */
+    default boolean lockIfFree(boolean exclusive) {
+        return false;
+    }
+
     /** Asks for the lock, and returns whether this rank holds it already. It is called without the progress lock. */
     boolean requestLock(boolean exclusive);
 
-    /** Returns whether this rank now holds the lock that it asked for. */
+    /** Returns whether the request has been granted or denied. */
+    boolean isLockAnswered();
+
+    /** Returns whether the answer was to grant it. */
     boolean isLockGranted();
 
+    /**
+     * Has the request denied if it still waits. An {@code abandoned} request is undone even if it has been granted, and
+     * its answer need not be awaited.
+     */
+    void withdrawLock(boolean abandoned);
+
     /** Flushes the route, and releases the lock. It is called without the progress lock. */
-    void unlock(Route route, boolean exclusive);
+    void unlock(Route route);
 
     /** Tells the rank that this one has posted to it {@code count} times. */
     void post(long count);

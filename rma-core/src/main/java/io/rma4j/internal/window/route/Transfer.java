@@ -23,6 +23,9 @@ public final class Transfer {
     /** Unused unless the operation fetches. */
     public final Span result = new Span();
 
+    /** Unused unless the operation compares. */
+    public final Span expected = new Span();
+
     /** For the route to point at the target's memory, if it can reach that. */
     public final Span place = new Span();
 
@@ -40,14 +43,20 @@ public final class Transfer {
     /** The layout at the target, or null for a run of {@link #element}. */
     public @Nullable Shape targetType;
 
+    /** For a scattered operation, the index of each element. They stand in for {@link #index}, and are not borrowed. */
+    public long @Nullable [] indices;
+
     public Element element = Element.BYTE;
     public long sourceSize;
+    public long expectedSize;
 
     /** The number of data bytes. */
     public long size;
 
     /** Where the data starts at the target, or where its type is laid out from, in bytes. The checks set it. */
     public long offset;
+
+    private @Nullable ElementBatch batch;
 
     public Transfer(long thread) {
         this.thread = thread;
@@ -61,12 +70,24 @@ public final class Transfer {
         this.element = element;
         this.op = Objects.requireNonNull(op, "op");
         targetType = null;
+        indices = null;
         async = false;
         return this;
     }
 
     public Transfer through(Datatype type) {
         targetType = Shape.of(type);
+        return this;
+    }
+
+    public Transfer at(long[] places) {
+        indices = Objects.requireNonNull(places, "indices");
+        return this;
+    }
+
+    public Transfer expecting(MemorySegment memory) {
+        expectedSize = memory.byteSize();
+        expected.reset(memory, 0, null);
         return this;
     }
 
@@ -118,11 +139,18 @@ public final class Transfer {
         return op != Op.NO_OP;
     }
 
+    /** Returns room in which a route can apply a scattered operation. */
+    public ElementBatch batch() {
+        batch = batch != null ? batch : new ElementBatch();
+        return batch;
+    }
+
     /** Takes over the description of an operation that has passed its checks. */
     public void copy(Transfer other) {
         describe(other.kind, other.target, other.index, other.element, other.op);
         async = other.async;
         targetType = other.targetType;
+        indices = other.indices;
         size = other.size;
         offset = other.offset;
         if (hasSource()) {
@@ -130,6 +158,9 @@ public final class Transfer {
         }
         if (kind.fetches()) {
             result.reset(other.result);
+        }
+        if (kind == OperationKind.COMPARE_AND_EXCHANGE) {
+            expected.reset(other.expected);
         }
     }
 
@@ -140,6 +171,10 @@ public final class Transfer {
         }
         if (kind.fetches()) {
             result.clear();
+        }
+        if (indices != null) {
+            indices = null;
+            expected.clear();
         }
     }
 }

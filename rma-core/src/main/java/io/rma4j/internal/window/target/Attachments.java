@@ -71,9 +71,9 @@ public final class Attachments implements Exposure {
             return false;
         }
         regions[at] = null;
-        if (region.memory().byteSize() > 0) {
-            addresses.computeIfPresent(owner(region.memory()), (_, taken) -> {
-                taken.remove(region.memory().address());
+        if (region.memory.byteSize() > 0) {
+            addresses.computeIfPresent(owner(region.memory), (_, taken) -> {
+                taken.remove(region.memory.address());
                 return taken.isEmpty() ? null : taken;
             });
         }

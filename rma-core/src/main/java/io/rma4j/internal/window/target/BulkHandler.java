@@ -41,7 +41,7 @@ final class BulkHandler {
             return null;
         }
         Region region = target.exposure.find(offset, Message.sum(offset, size));
-        return region == null ? null : region.memory().asSlice(offset - region.start() + position, length);
+        return region == null ? null : region.memory.asSlice(offset - region.start + position, length);
     }
 
     boolean handle(OriginState origin, Message message) {
@@ -52,10 +52,14 @@ final class BulkHandler {
         OperationKind kind = BulkRecord.kind(details);
         int length = BulkRecord.length(details);
         int typeSlot = BulkRecord.typeSlot(details);
-        Shape type = typeSlot == TypeCache.UNTYPED ? null : origin.types().find(typeSlot);
+
         Message.require(
                 size > 0 && position >= 0 && length >= 0 && length <= size - position,
                 "a piece lies outside its operation");
+        if (typeSlot == BulkRecord.SCATTERED) {
+            return scatter(origin, message, kind, length);
+        }
+        Shape type = typeSlot == TypeCache.UNTYPED ? null : origin.types().find(typeSlot);
         Message.require(type == null || type.size() == size, "an operation's size is not its type's");
         long low = type == null ? offset : Message.sum(offset, type.lowest());
         long high = Message.sum(offset, type == null ? size : type.highest());
@@ -71,23 +75,50 @@ final class BulkHandler {
         boolean carriesData = kind == OperationKind.PUT || kind.hasSource(BulkRecord.op(details));
         Message.require(length > 0 && message.dataLength() == (carriesData ? length : 0), "a piece has a false length");
         if (region != null) {
-            place.reset(region.memory(), offset - region.start(), type).seek(position + origin.partial);
+            place.reset(region.memory, offset - region.start, type).seek(position + origin.partial);
             if (kind == OperationKind.PUT) {
                 put(message);
             } else if (!accumulate(origin, message, kind, type, length)) {
                 return false;
             }
         } else if (kind.fetches()) {
+            // The memory may have been detached while a stripe held the piece up.
+            origin.partialReply = null;
             target.refuseFetch(origin, BulkRecord.fetchSlot(details), offset, length);
         } else {
             target.refuseWrite(origin, offset, size);
         }
+        origin.lastRefused = region == null;
+        endPiece(origin, message, kind, length);
+        return true;
+    }
+
+    private boolean scatter(OriginState origin, Message message, OperationKind kind, int length) {
+        Message.require(length > 0, "a scattered piece is empty");
+        BulkReply reply = replyTo(origin, message, kind, length);
+        if (!target.scalars.onScattered(origin, message, kind, reply == null ? null : reply.copy())) {
+            return false;
+        }
+        endPiece(origin, message, kind, length);
+        return true;
+    }
+
+    private void endPiece(OriginState origin, Message message, OperationKind kind, int length) {
+        if (origin.partialReply != null) {
+            origin.partialReply.sendCopy();
+        } else if (!kind.fetches() && message.word(2) + length == message.word(1)) {
+            target.finishWrites(origin, 1);
+        }
         origin.partial = 0;
         origin.partialReply = null;
-        if (!kind.fetches() && position + length == size) {
-            target.finishWrite(origin, region == null);
+    }
+
+    /** Returns the reply that gathers a piece's old values, if it fetches. It is kept while a stripe holds the piece up. */
+    private @Nullable BulkReply replyTo(OriginState origin, Message message, OperationKind kind, int length) {
+        if (kind.fetches() && origin.partialReply == null) {
+            origin.partialReply = reply(origin, message.word(3), message.word(2), length);
         }
-        return true;
+        return origin.partialReply;
     }
 
     private void put(Message message) {
@@ -105,10 +136,7 @@ final class BulkHandler {
         if (done == 0) {
             checkAtomic(message, type, element, length);
         }
-        if (kind.fetches() && origin.partialReply == null) {
-            origin.partialReply = reply(origin, details, message.word(2), length);
-        }
-        BulkReply reply = origin.partialReply;
+        BulkReply reply = replyTo(origin, message, kind, length);
         origin.partial += target.context
                 .engine()
                 .kernels()
@@ -122,9 +150,7 @@ final class BulkHandler {
                         reply == null ? null : reply.copy(),
                         done,
                         length - done);
-        if (origin.partial == length && reply != null) {
-            reply.sendCopy();
-        }
+
         return origin.partial == length;
     }
 

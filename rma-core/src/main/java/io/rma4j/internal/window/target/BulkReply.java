@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BulkReply implements Outgoing {
     /** A larger copy is not kept for the next reply. */
-    private static final int KEPT_BYTES = 4096;
+    private static final int KEPT_BYTES = 8 << 10;
 
     private final Target target;
     private final ArrayDeque<BulkReply> spare;
@@ -51,7 +51,7 @@ final class BulkReply implements Outgoing {
     void sendFrom(Region read, long offset, @Nullable Shape type) {
         Message.require(++origin.queuedGets <= BulkRecord.SLOTS, "it has too many gets unanswered");
         region = read;
-        data.reset(read.memory(), offset - read.start(), type);
+        data.reset(read.memory, offset - read.start, type);
         target.context.peer(origin.rank).reply(this);
     }
 
@@ -75,8 +75,8 @@ final class BulkReply implements Outgoing {
     public Step writeNext(Peer peer) {
         int handle = target.context.handleAt(origin.rank);
         long left = size - data.position();
-        if (region != null && target.exposure.find(region.start(), region.start()) == null) {
-            return peer.write(MessageType.REFUSED, handle, slot, region.start(), left, 0) ? end() : Step.NO_ROOM;
+        if (region != null && target.exposure.find(region.start, region.start) == null) {
+            return peer.write(MessageType.REFUSED, handle, slot, region.start, left, 0) ? end() : Step.NO_ROOM;
         }
         int bytes = (int) Math.min(left, peer.maxPlacedPiece(data));
         if (!peer.writePiece(

@@ -1,6 +1,7 @@
 package io.rma4j.internal.window.target;
 
 import io.rma4j.internal.engine.Message;
+import io.rma4j.internal.memory.ElementMemory;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,14 @@ public interface Exposure {
     Region find(long low, long high);
 
     /** Memory whose first byte has the window's offset {@code start}. It may be all that a rank exposes. */
-    record Region(long start, MemorySegment memory) implements Exposure {
-        boolean holds(long low, long high) {
-            return low >= start && low <= high && high - start <= memory.byteSize();
+    final class Region implements Exposure {
+        public final long start;
+        public final MemorySegment memory;
+        private @Nullable ElementMemory elements;
+
+        public Region(long start, MemorySegment memory) {
+            this.start = start;
+            this.memory = memory;
         }
 
         /** Origins know the size of a window that is one region, so a record that misses it is malformed. */
@@ -21,6 +27,17 @@ public interface Exposure {
         public Region find(long low, long high) {
             Message.require(holds(low, high), "an operation lies outside the window");
             return this;
+        }
+
+        boolean holds(long low, long high) {
+            return low >= start && low <= high && high - start <= memory.byteSize();
+        }
+
+        ElementMemory elements() {
+            if (elements == null) {
+                elements = new ElementMemory(memory);
+            }
+            return elements;
         }
     }
 }

@@ -21,7 +21,7 @@ final class OriginState {
 
     long queuedFetchBytes;
 
-    /** Whether its latest write was refused, so that a signal must not announce it. */
+    /** Whether its latest bulk write was refused, so that a signal must not announce it. */
     boolean lastRefused;
 
     /** Its first refused write since its last flush; none if the size is 0. */

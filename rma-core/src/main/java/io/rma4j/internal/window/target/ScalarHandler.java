@@ -1,30 +1,34 @@
 package io.rma4j.internal.window.target;
 
-import static io.rma4j.internal.window.wire.ScalarRecord.element;
-import static io.rma4j.internal.window.wire.ScalarRecord.offset;
-import static io.rma4j.internal.window.wire.ScalarRecord.op;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.Op;
 import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
-import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.memory.Span;
+import io.rma4j.internal.type.Element;
+import io.rma4j.internal.window.route.ElementBatch;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.target.Exposure.Region;
+import io.rma4j.internal.window.wire.BulkRecord;
 import io.rma4j.internal.window.wire.ScalarRecord;
-import java.lang.invoke.VarHandle;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the records of single elements, which {@link ScalarRecord} describes, and applies them. It needs the lock. */
+/**
+ * Checks the records that name single elements, and applies them: those of {@link ScalarRecord}, and the scattered pieces
+ * of {@link BulkRecord}. It needs the progress lock.
+ */
 final class ScalarHandler implements Handler {
-    private static final int RUN_WORDS = 64;
+    private static final int PAIR = 2 * Long.BYTES;
+    private static final long NONE = -1;
 
     private final Target target;
-    private final long[] run = new long[RUN_WORDS];
+    private final ElementBatch batch = new ElementBatch();
+    private final Span span = new Span();
+    private long[] pairs = {};
 
-    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads ahead.
-    private long loaded;
+    /** The offset of the first element that was not attached, since this was last cleared. */
+    private long refused;
 
     ScalarHandler(Target target) {
         this.target = target;
@@ -37,167 +41,144 @@ final class ScalarHandler implements Handler {
         if (type == MessageType.FETCH_SCALAR) {
             return onFetch(origin, message);
         }
-        if (type == MessageType.PUT_SCALAR) {
-            onPut(origin, message);
+        if (type == MessageType.SIGNAL && origin.lastRefused) {
+            target.finishWrites(origin, 1);
             return true;
         }
-        return type == MessageType.SIGNAL ? onSignal(origin, message) : onAccumulate(origin, message);
+        return onWrites(origin, message, type == MessageType.PUT_SCALAR ? OperationKind.PUT : OperationKind.ACCUMULATE);
     }
 
-    private void onPut(OriginState origin, Message message) {
-        int words = wordsOf(message);
-        for (int first = 0; first < words; first += run.length) {
-            int count = readRun(message, first, words);
-            for (int i = 0; i < count; i += 2) {
-                Region region = regionToWrite(origin, run[i]);
-                if (region != null) {
-                    // Keeps an origin's writes in order for the threads that load from local().
-                    VarHandle.releaseFence();
-                    store(region, run[i], run[i + 1]);
-                }
-                target.finishWrite(origin, region == null);
+    /** Applies a piece of a scattered operation, and packs the old values into {@code old} if it fetches. */
+    boolean onScattered(OriginState origin, Message message, OperationKind kind, @Nullable MemorySegment old) {
+        long details = message.word(3);
+        Element element = BulkRecord.element(details);
+        Op op = BulkRecord.op(details);
+        int length = BulkRecord.length(details);
+        int total = length >> element.shift();
+        long valuesAt = message.dataAt() + (long) total * Long.BYTES;
+        Message.require(
+                total << element.shift() == length
+                        && message.dataLength() == (long) total * BulkRecord.bytesPerIndex(kind, element, op),
+                "a scattered piece has a false length");
+        refused = NONE;
+        for (int first = (int) origin.partial, count; first < total; first += count) {
+            count = Math.min(ElementBatch.CAPACITY, total - first);
+            long position = (long) first << element.shift();
+            batch.reserve(count);
+            message.copyWords(BulkRecord.WORDS + first, batch.words, count);
+            batch.setWords(batch.words, 0, count, element, op);
+            if (kind.hasSource(op)) {
+                batch.unpack(span.reset(message.frame(), valuesAt + position, null), element, batch.values, count);
+            }
+            if (kind == OperationKind.COMPARE_AND_EXCHANGE) {
+                batch.unpack(
+                        span.reset(message.frame(), valuesAt + length + position, null),
+                        element,
+                        batch.expected,
+                        count);
+            }
+            int done = apply(origin, kind, count);
+            if (old != null) {
+                batch.pack(span.reset(old, position, null), element, done);
+            }
+            origin.partial += done;
+            if (done < count) {
+                break;
             }
         }
+        span.clear();
+        if (refused != NONE && kind.fetches()) {
+            target.refuseFetch(origin, BulkRecord.fetchSlot(details), refused, 0);
+        }
+        return origin.partial == total;
     }
 
-    private boolean onAccumulate(OriginState origin, Message message) {
-        int words = wordsOf(message);
-        for (int first = (int) origin.partial; first < words; first += run.length) {
-            int count = readRun(message, first, words);
-            if (count > 2) {
-                loadAhead(count);
+    private boolean onWrites(OriginState origin, Message message, OperationKind kind) {
+        Message.require(message.dataLength() % PAIR == 0, "a run of scalars is cut short");
+        int total = 1 + message.dataLength() / PAIR;
+        for (int first = (int) origin.partial, count; first < total; first += count) {
+            count = Math.min(ElementBatch.CAPACITY, total - first);
+            if (total == 1) {
+                readOne(message);
+            } else {
+                readPairs(message, first, count);
             }
-            for (int i = 0; i < count; i += 2) {
-                if (!accumulate(origin, run[i], run[i + 1])) {
-                    origin.partial = (long) first + i;
-                    return false;
-                }
+            int done = apply(origin, kind, count);
+            target.finishWrites(origin, done);
+            if (done < count) {
+                origin.partial = (long) first + done;
+                return false;
             }
         }
         origin.partial = 0;
         return true;
     }
 
-    /** Fills {@link #run} with the next of a record's words, and returns how many. */
-    private int readRun(Message message, int first, int words) {
-        int count = Math.min(run.length, words - first);
-        if (words == 2) {
-            run[0] = message.word(0);
-            run[1] = message.word(1);
+    private boolean onFetch(OriginState origin, Message message) {
+        int slot = ScalarRecord.slot(message.word(3));
+        readOne(message);
+        batch.expected[0] = message.word(2);
+        refused = NONE;
+        if (apply(origin, ScalarRecord.kind(message.word(3)), 1) == 0) {
+            return false;
+        }
+        if (refused == NONE) {
+            target.context.reply(origin.rank, MessageType.SCALAR_REPLY, slot, batch.values[0], 0);
         } else {
-            message.copyWords(first, run, count);
+            target.refuseFetch(origin, slot, refused, 0);
+        }
+        return true;
+    }
+
+    private void readOne(Message message) {
+        batch.reserve(1);
+        batch.words[0] = message.word(0);
+        batch.values[0] = message.word(1);
+    }
+
+    private void readPairs(Message message, int first, int count) {
+        if (pairs.length == 0) {
+            pairs = new long[2 * ElementBatch.CAPACITY];
+        }
+        batch.reserve(count);
+        message.copyWords(2 * first, pairs, 2 * count);
+        for (int i = 0; i < count; i++) {
+            batch.words[i] = pairs[2 * i];
+            batch.values[i] = pairs[2 * i + 1];
+        }
+    }
+
+    /** Checks the first operations of the batch, and returns how many it could apply before a stripe was busy. */
+    private int apply(OriginState origin, OperationKind kind, int count) {
+        long low = Long.MAX_VALUE;
+        long high = 0;
+        for (int i = 0; i < count; i++) {
+            long offset = ElementBatch.offset(batch.words[i]);
+            low = Math.min(low, offset);
+            high = Math.max(high, offset + ScalarRecord.checkedSize(batch.words[i]));
+        }
+        Region all = target.exposure.find(low, high);
+        return all != null
+                ? batch.tryApply(kind, all.elements(), all.start, target.stripes, 0, count)
+                : applySingly(origin, kind, count);
+    }
+
+    /** Serves a dynamic window, where each element may lie in another region, or in none. */
+    private int applySingly(OriginState origin, OperationKind kind, int count) {
+        for (int i = 0; i < count; i++) {
+            long offset = ElementBatch.offset(batch.words[i]);
+            int size = ElementBatch.element(batch.words[i]).bytes();
+            Region region = target.exposure.find(offset, offset + size);
+            if (region == null) {
+                refused = refused == NONE ? offset : refused;
+                batch.values[i] = 0;
+                if (!kind.fetches()) {
+                    target.refuseWrite(origin, offset, size);
+                }
+            } else if (batch.tryApply(kind, region.elements(), region.start, target.stripes, i, i + 1) == i) {
+                return i;
+            }
         }
         return count;
-    }
-
-    /** Taking a stripe waits for every earlier cache miss. These loads miss together instead. */
-    private void loadAhead(int count) {
-        long sum = 0;
-        for (int i = 0; i < count; i += 2) {
-            Region region = region(run[i]);
-            sum += region == null ? 0 : load(region, run[i]);
-        }
-        loaded = sum;
-    }
-
-    private boolean accumulate(OriginState origin, long word, long bits) {
-        Region region = regionToWrite(origin, word);
-        if (region != null) {
-            long at = offset(word) - region.start();
-            if (!target.stripes.tryLock(at)) {
-                return false;
-            }
-            try {
-                var _ = combine(region, word, bits);
-            } finally {
-                target.stripes.unlock(at);
-            }
-        }
-        target.finishWrite(origin, region == null);
-        return true;
-    }
-
-    private boolean onSignal(OriginState origin, Message message) {
-        if (origin.lastRefused) {
-            target.finishWrite(origin, true);
-            return true;
-        }
-        return accumulate(origin, message.word(0), message.word(1));
-    }
-
-    private boolean onFetch(OriginState origin, Message message) {
-        long word = message.word(0);
-        OperationKind kind = ScalarRecord.kind(message.word(3));
-        int slot = ScalarRecord.slot(message.word(3));
-        Region region = region(word);
-        if (region == null) {
-            target.refuseFetch(origin, slot, offset(word), element(word).bytes());
-            return true;
-        }
-        long at = offset(word) - region.start();
-        long old;
-        if (kind == OperationKind.GET) {
-            old = load(region, word);
-        } else if (!target.stripes.tryLock(at)) {
-            return false;
-        } else {
-            try {
-                boolean compares = kind == OperationKind.COMPARE_AND_EXCHANGE;
-                old = compares ? load(region, word) : combine(region, word, message.word(1));
-                if (compares && old == message.word(2)) {
-                    store(region, word, message.word(1));
-                }
-            } finally {
-                target.stripes.unlock(at);
-            }
-        }
-        target.context.reply(origin.rank, MessageType.SCALAR_REPLY, slot, old, 0);
-        return true;
-    }
-
-    private @Nullable Region regionToWrite(OriginState origin, long word) {
-        Region region = region(word);
-        if (region == null) {
-            target.refuseWrite(origin, offset(word), element(word).bytes());
-        }
-        return region;
-    }
-
-    private @Nullable Region region(long word) {
-        long offset = offset(word);
-        int size = element(word).bytes();
-        Message.require((offset & (size - 1)) == 0, "a scalar is not aligned");
-        return target.exposure.find(offset, offset + size);
-    }
-
-    private static int wordsOf(Message message) {
-        Message.require(message.dataLength() % (2 * Long.BYTES) == 0, "a run of scalars is cut short");
-        return 2 + message.dataLength() / Long.BYTES;
-    }
-
-    private static long combine(Region region, long word, long bits) {
-        long old = load(region, word);
-        Op op = op(word);
-        if (op != Op.NO_OP) {
-            store(region, word, Scalars.combine(element(word), op, old, bits));
-        }
-        return old;
-    }
-
-    // Not left to Scalars: the compiler profiles each call site, and these see only the memory that handlers serve.
-    private static long load(Region region, long word) {
-        long at = offset(word) - region.start();
-        return Scalars.isWide(element(word))
-                ? region.memory().get(JAVA_LONG_UNALIGNED, at)
-                : Scalars.load(element(word), region.memory(), at);
-    }
-
-    private static void store(Region region, long word, long bits) {
-        long at = offset(word) - region.start();
-        if (Scalars.isWide(element(word))) {
-            region.memory().set(JAVA_LONG_UNALIGNED, at, bits);
-        } else {
-            Scalars.store(element(word), region.memory(), at, bits);
-        }
     }
 }

@@ -1,12 +1,11 @@
 package io.rma4j.internal.window.target;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.rma4j.internal.engine.Closing;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Stripes;
+import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.target.Exposure.Region;
 import java.util.function.LongPredicate;
@@ -41,8 +40,11 @@ public final class SignalWait implements Condition {
                 // What this rank has yet to send may be what the signal answers.
                 engine.push();
                 context.await(this, 0);
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
         } while (!done.test(value));
         return value;
@@ -65,8 +67,8 @@ public final class SignalWait implements Condition {
             throw new IndexOutOfBoundsException(
                     "rank " + context.rank() + ": awaitLong names index " + index + ", where nothing is attached");
         }
-        long at = offset - region.start();
-        if (!anyValue && region.memory().get(JAVA_LONG_UNALIGNED, at) == value) {
+        long at = offset - region.start;
+        if (!anyValue && region.elements().load(Element.LONG, at) == value) {
             Closing closing = context.closing();
             if (closing.areOthersGone()) {
                 throw closing.unmatchedByAll("setting the long that it awaits at index " + index);
@@ -78,7 +80,7 @@ public final class SignalWait implements Condition {
             return false;
         }
         try {
-            value = region.memory().get(JAVA_LONG_UNALIGNED, at);
+            value = region.elements().load(Element.LONG, at);
         } finally {
             stripes.unlock(at);
         }

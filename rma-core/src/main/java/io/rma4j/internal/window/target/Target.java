@@ -18,9 +18,10 @@ public final class Target implements Handler {
     public final Context context;
     final Exposure exposure;
     final Stripes stripes;
+    final ScalarHandler scalars;
 
     private final Routes routes;
-    private final ScalarHandler scalars;
+
     private @Nullable BulkHandler bulk;
     private @Nullable OriginState[] origins = {};
     private long handled;
@@ -31,13 +32,13 @@ public final class Target implements Handler {
         this.exposure = exposure;
         this.stripes = stripes;
         this.scalars = new ScalarHandler(this);
-        context.on(MessageType.PUT_SCALAR, scalars);
-        context.on(MessageType.ACCUMULATE_SCALAR, scalars);
-        context.on(MessageType.SIGNAL, scalars);
-        context.on(MessageType.FETCH_SCALAR, scalars);
-        context.on(MessageType.BULK, this);
-        context.on(MessageType.TYPE, this);
-        context.on(MessageType.FLUSH, this);
+        context.on(
+                scalars,
+                MessageType.PUT_SCALAR,
+                MessageType.ACCUMULATE_SCALAR,
+                MessageType.SIGNAL,
+                MessageType.FETCH_SCALAR);
+        context.on(this, MessageType.BULK, MessageType.TYPE, MessageType.FLUSH);
     }
 
     /** Returns the number of writes finished, from all origins. */
@@ -74,11 +75,10 @@ public final class Target implements Handler {
         return origin != null ? origin : addOrigin(message.source());
     }
 
-    /** Counts a write whose last byte has landed, or would have. */
-    void finishWrite(OriginState origin, boolean refused) {
-        origin.lastRefused = refused;
-        origin.handled++;
-        handled++;
+    /** Counts writes whose last byte has landed, or would have. */
+    void finishWrites(OriginState origin, int count) {
+        origin.handled += count;
+        handled += count;
     }
 
     void refuseWrite(OriginState origin, long offset, long size) {

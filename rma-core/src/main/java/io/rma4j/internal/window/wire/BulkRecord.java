@@ -13,8 +13,10 @@ import io.rma4j.internal.window.route.Transfer;
  * <ul>
  *   <li>BULK has the offset, the operation's size, the piece's position, and the details: kind (4 bits), op (4), element
  *       (8), the type's slot (8), the fetch's slot (8), and the piece's length (32). A get is one record with no piece.
+ *   <li>A BULK whose type's slot is {@link #SCATTERED} has no offset. Its data is the piece's indices, then its values if
+ *       the kind has any, then the expected values if it compares. Its length counts the bytes of one element for each index.
  *   <li>BULK_REPLY has the fetch's slot and the piece's position.
- *   <li>REFUSED has the fetch's slot or {@link #WRITE}, the offset, and the number of bytes refused.
+ *   <li>REFUSED has the fetch's slot or {@link #WRITE}, the offset, and the number of bytes that the reply will lack.
  *   <li>FLUSH, and FLUSHED which answers it, have the origin's count of writes.
  * </ul>
  */
@@ -31,7 +33,19 @@ public final class BulkRecord {
     /** Stands for a write, which has no slot. */
     public static final int WRITE = -1;
 
+    /** Stands for a list of indices, in place of a type. */
+    public static final int SCATTERED = 255;
+
+    /** The number of words before a BULK's data. */
+    public static final int WORDS = 4;
+
     private BulkRecord() {}
+
+    /** Returns the bytes that one element of a scattered operation takes in its request. */
+    public static int bytesPerIndex(OperationKind kind, Element element, Op op) {
+        int values = kind == OperationKind.COMPARE_AND_EXCHANGE ? 2 : kind.hasSource(op) ? 1 : 0;
+        return Long.BYTES + values * element.bytes();
+    }
 
     public static long details(Transfer transfer, int typeSlot, int fetchSlot, int length) {
         return (long) length << 32

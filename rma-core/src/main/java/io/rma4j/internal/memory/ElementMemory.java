@@ -1,0 +1,70 @@
+package io.rma4j.internal.memory;
+
+import io.rma4j.Op;
+import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window's memory, for operations on single elements, which are held as {@link Scalars} says. Native memory under 2
+ * GiB is reached through a direct buffer, which runs several times faster than a segment until it is fully compiled, and
+ * is of one class whatever the memory. Callers have checked their offsets.
+ */
+public final class ElementMemory {
+    private static final long MOST_BUFFERED = Integer.MAX_VALUE - 8;
+
+    private final MemorySegment memory;
+    private final @Nullable ByteBuffer buffer;
+
+    public ElementMemory(MemorySegment memory) {
+        this.memory = memory;
+        this.buffer = memory.isNative() && memory.byteSize() <= MOST_BUFFERED ? SharedWords.view(memory) : null;
+    }
+
+    public long load(Element element, long offset) {
+        ByteBuffer view = buffer;
+        return view != null && Scalars.isWide(element) ? view.getLong((int) offset) : loadOther(element, offset);
+    }
+
+    public void store(Element element, long offset, long bits) {
+        ByteBuffer view = buffer;
+        if (view != null && Scalars.isWide(element)) {
+            view.putLong((int) offset, bits);
+        } else {
+            storeOther(element, offset, bits);
+        }
+    }
+
+    /** Combines a value into an element, and returns the old one. The caller holds its stripe. */
+    public long combine(Element element, long offset, long bits, Op op) {
+        long old = load(element, offset);
+        if (op != Op.NO_OP) {
+            store(element, offset, Scalars.combine(element, op, old, bits));
+        }
+        return old;
+    }
+
+    /** Replaces an element if it is the expected one, and returns the old one. The caller holds its stripe. */
+    public long exchange(Element element, long offset, long expected, long bits) {
+        long old = load(element, offset);
+        if (old == expected) {
+            store(element, offset, bits);
+        }
+        return old;
+    }
+
+    private long loadOther(Element element, long offset) {
+        return buffer != null && element.bytes() == Integer.BYTES
+                ? buffer.getInt((int) offset)
+                : Scalars.load(element, memory, offset);
+    }
+
+    private void storeOther(Element element, long offset, long bits) {
+        if (buffer != null && element.bytes() == Integer.BYTES) {
+            buffer.putInt((int) offset, (int) bits);
+        } else {
+            Scalars.store(element, memory, offset, bits);
+        }
+    }
+}
