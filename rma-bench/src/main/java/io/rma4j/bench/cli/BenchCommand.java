@@ -1,5 +1,6 @@
 package io.rma4j.bench.cli;
 
+import io.rma4j.bench.collective.CollectiveForms;
 import io.rma4j.bench.growth.Growth;
 import io.rma4j.bench.jmh.Plan;
 import io.rma4j.bench.jmh.Sweep;
@@ -103,6 +104,19 @@ final class BenchCommand implements Callable<Integer> {
         List<String> chosen = Choices.among(Kernel.NAMES, names == null ? List.of() : names, "kernel");
         return Launcher.of(ranks, Kernel.class)
                 .arguments(chosen.toArray(String[]::new))
+                .set("rma.transport", transport)
+                .run();
+    }
+
+    @Command(name = "collectives", description = "Compare the array and Async collectives with their plain forms.")
+    int collectives(
+            @Option(names = "-n", paramLabel = "N", defaultValue = "2", description = "The number of ranks (2).")
+                    int ranks,
+            @Option(names = "--transport", paramLabel = "T", defaultValue = "auto", description = "auto, shm or tcp.")
+                    String transport)
+            throws IOException, InterruptedException {
+        return Launcher.of(ranks, CollectiveForms.class)
+                .arguments("3000")
                 .set("rma.transport", transport)
                 .run();
     }

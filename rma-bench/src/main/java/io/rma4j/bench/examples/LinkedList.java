@@ -6,9 +6,9 @@ import io.rma4j.Communicator;
 import io.rma4j.DynamicWindow;
 import io.rma4j.LockMode;
 import io.rma4j.RankBody;
+import io.rma4j.Segments;
 import io.rma4j.Window;
 import io.rma4j.job.Job;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
@@ -32,13 +32,13 @@ public record LinkedList(int nodesPerRank) implements RankBody {
             long[] head = new long[1];
             if (world.rank() == 0) {
                 long[] anchor = new long[TAIL + 2];
-                head[0] = window.attach(MemorySegment.ofArray(anchor));
+                head[0] = window.attach(Segments.of(anchor));
                 anchor[TAIL + 1] = head[0];
             }
-            world.broadcast(0, MemorySegment.ofArray(head));
+            world.broadcast(0, Segments.of(head));
 
             for (int value = 0; value < nodesPerRank; value++) {
-                long node = window.attach(MemorySegment.ofArray(new long[] {0, 0, value}));
+                long node = window.attach(Segments.of(new long[] {0, 0, value}));
                 append(window, head[0], new long[] {world.rank(), node});
             }
             world.barrier();

@@ -4,10 +4,10 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import io.rma4j.Communicator;
 import io.rma4j.RankBody;
+import io.rma4j.Segments;
 import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.job.Job;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
@@ -40,7 +40,7 @@ public record Transpose(int order) implements RankBody {
                             new long[] {rows, order}, new long[] {rows, theirRows}, new long[] {0, theirFirst}, DOUBLE);
                     Datatype column =
                             Datatype.vector(theirRows, 1, order, DOUBLE).resized(0, Double.BYTES);
-                    result.put(target, first, Datatype.contiguous(rows, column), MemorySegment.ofArray(band), block);
+                    result.put(target, first, Datatype.contiguous(rows, column), Segments.of(band), block);
                 }
             }
             result.fence();

@@ -22,7 +22,13 @@ class ExamplesTest {
     int ranks;
 
     static List<RankBody> examples() {
-        return List.of(new Transpose(53), new Transpose(2), new HashTable(200), new QueueLock(50), new LinkedList(30));
+        return List.of(
+                new Transpose(53),
+                new Transpose(2),
+                new HashTable(200),
+                new QueueLock(50),
+                new LinkedList(30),
+                new ConjugateGradient(40));
     }
 
     @ParameterizedTest

@@ -12,6 +12,7 @@ import io.rma4j.Communicator;
 import io.rma4j.RankBody;
 import io.rma4j.bench.demo.Heat;
 import io.rma4j.bench.demo.Plate;
+import io.rma4j.bench.examples.ConjugateGradient;
 import io.rma4j.bench.examples.HashTable;
 import io.rma4j.bench.examples.LinkedList;
 import io.rma4j.bench.examples.QueueLock;
@@ -44,6 +45,7 @@ class SimulatedExamplesTest {
     static List<Named<RankBody>> programs() {
         return List.of(
                 named("transpose", new Transpose(13)),
+                named("conjugate gradient", new ConjugateGradient(2)),
                 named("hash table", new HashTable(10)),
                 named("queue lock", new QueueLock(5)),
                 named("linked list", new LinkedList(4)),
