@@ -13,7 +13,7 @@ import java.util.Optional;
  * segment. An {@code Async} method borrows its buffer until its request is done, and refuses confined memory.
  *
  * <p><b>Threads.</b> Any thread may send and receive. Every rank calls the same collectives in the same order, one
- * thread at a time. Waits ignore interrupts and keep the flag set.
+ * thread at a time. Waits keep the interrupt flag set, and ignore it unless {@code rma.interrupt} is {@code fail}.
  *
  * <p><b>Exceptions.</b> A mistake in the arguments is an {@link IllegalArgumentException}, before anything is sent. A
  * closed communicator throws {@link IllegalStateException}. A call throws {@link RankFailedException} once a rank has
@@ -279,8 +279,23 @@ public interface Communicator extends AutoCloseable {
     Optional<Status> tryProbe(int source, int tag);
 
     /**
-     * Ends the whole job, and this JVM with the given status. When ranks are threads it fails the job and throws instead.
-     * It never returns.
+     * Serves what has arrived for this rank, and sends what is waiting, without waiting itself. Nothing needs it, but a long
+     * computation that calls it now and then answers other ranks sooner than the background thread does.
+     */
+    void progress();
+
+    /** Returns what this rank has sent, received and waited so far, in the whole job. It also works after closing. */
+    Statistics statistics();
+
+    /**
+     * Fails the whole job, from any thread, and returns. Every rank's calls then throw a {@link RankFailedException} that
+     * blames this rank and quotes the cause. It does nothing if the job has failed or ended already.
+     */
+    void fail(Throwable cause);
+
+    /**
+     * Ends the whole job, and this JVM with the given status. When ranks are threads, and in {@code Job.call}, it fails the
+     * job and throws instead. It never returns.
      */
     void abort(int status, String reason);
 

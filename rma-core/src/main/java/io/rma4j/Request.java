@@ -1,7 +1,10 @@
 package io.rma4j;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * An operation that has started, and borrows its buffers until it is done. Being done is local: a source may be
@@ -15,17 +18,44 @@ public abstract class Request {
     protected Request() {}
 
     /**
-     * Waits until the operation is done, and throws its failure if it has one. Interrupts are ignored and kept.
+     * Waits until the operation is done, and throws its failure if it has one. An interrupt is kept, and ignored
+     * unless {@code rma.interrupt} is {@code fail}.
      *
+     * @throws CancellationException if it was cancelled
      * @throws RankFailedException if a rank fails, or closes without matching the operation
      */
     public abstract void await();
+
+    /**
+     * Waits like {@link #await()}, but returns false once the limit has passed. The request then stays usable, and still
+     * borrows its buffers. A limit of zero or less only looks.
+     */
+    public boolean await(Duration limit) {
+        long start = System.nanoTime();
+        while (!isDone()) {
+            if (System.nanoTime() - start >= TimeUnit.NANOSECONDS.convert(limit)) {
+                return false;
+            }
+        }
+        await();
+        return true;
+    }
+
+    /**
+     * Cancels a receive that has not matched a message. It then takes none, is done with its buffer, and {@link #await()}
+     * throws {@link CancellationException}.
+     *
+     * @return whether this call cancelled it; false for any other request, which goes on as if nothing had happened
+     */
+    public boolean cancel() {
+        return false;
+    }
 
     /** Makes some progress without waiting, and returns whether the operation is done or has failed. */
     public abstract boolean isDone();
 
     /**
-     * Waits like {@link #await}, and returns the envelope of the message received.
+     * Waits like {@link #await()}, and returns the envelope of the message received.
      *
      * @throws IllegalStateException if this request is not a receive
      */
@@ -33,7 +63,8 @@ public abstract class Request {
 
     /**
      * Returns a future that completes with this request. Its callbacks never run under the progress lock, so they may
-     * block and call the library. Cancelling it does not cancel the operation.
+     * block and call the library. Cancelling the future of a receive does what {@link #cancel} does, and fails if that
+     * does. Cancelling any other future leaves its operation running.
      */
     public abstract CompletableFuture<Void> toCompletableFuture();
 

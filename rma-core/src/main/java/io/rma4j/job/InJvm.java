@@ -60,21 +60,37 @@ public final class InJvm {
     }
 
     /**
-     * Runs the body on every rank, and waits for them all. Interrupts are ignored and kept.
+     * Runs the body on every rank, and waits for them all. An interrupt is kept, and ignored unless {@code
+     * rma.interrupt} is {@code fail}.
      *
      * @throws RankFailedException if a rank throws; the cause is the exception that began the failure
      * @throws IllegalArgumentException for an unknown setting or a bad value
      */
     public void run(RankBody body) {
-        Objects.requireNonNull(body, "body");
-        var _ = call(world -> {
-            body.accept(world);
-            return true;
-        });
+        var _ = call(withResult(body));
     }
 
     /** Runs as {@link #run} does, and returns the ranks' results in rank order. They may be null. */
     public <T extends @Nullable Object> List<T> call(RankFunction<T> body) {
-        return new ThreadJob<T>(ranks, Map.copyOf(settings), Objects.requireNonNull(body, "body")).run(limit);
+        return new ThreadJob<T>(ranks, Map.copyOf(settings), limit, Objects.requireNonNull(body, "body")).run();
+    }
+
+    /**
+     * Starts the body on ranks 1 and up, and returns once all have joined. The caller plays rank 0 until it closes the
+     * result. A rank whose body has returned still serves its windows until then. A {@link #timeout} counts from now.
+     *
+     * @throws RankFailedException if a rank cannot join
+     * @throws IllegalArgumentException for an unknown setting or a bad value
+     */
+    public RunningJob start(RankBody others) {
+        return new RunningJob(new ThreadJob<>(ranks, Map.copyOf(settings), limit, withResult(others)));
+    }
+
+    private static RankFunction<Boolean> withResult(RankBody body) {
+        Objects.requireNonNull(body, "body");
+        return world -> {
+            body.accept(world);
+            return true;
+        };
     }
 }

@@ -3,6 +3,7 @@ package io.rma4j.job;
 import io.rma4j.Communicator;
 import io.rma4j.RankBody;
 import io.rma4j.RankFailedException;
+import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.bootstrap.Bootstrap;
 import io.rma4j.internal.bootstrap.Bootstraps;
@@ -13,6 +14,7 @@ import io.rma4j.internal.runtime.Startup;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a program becomes a rank. A process finds its job through the launcher that started it, or the settings {@code
@@ -34,10 +36,7 @@ public final class Job {
         Objects.requireNonNull(body, "body");
         RankRuntime rank = joinLauncher(Map.of());
         try {
-            var _ = rank.run(world -> {
-                body.accept(world);
-                return true;
-            });
+            rank.runBody(body);
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -46,6 +45,21 @@ public final class Job {
             }
             throw new RmaException("rank " + rank.world().rank() + " failed: " + e, e);
         }
+    }
+
+    /**
+     * Joins the job of a host program's own bootstrap, runs the body on the calling thread, and leaves once all ranks
+     * have finished. If the body throws, the job fails at once, without waiting for the other ranks. Nothing in such a job
+     * ends the JVM: {@link Communicator#abort} fails the job instead. The bootstrap is closed or abandoned in any case.
+     *
+     * @param settings they come before system properties and the environment
+     * @return what the body returns
+     * @throws RankFailedException if the job fails; if this rank's body threw, that is the cause
+     */
+    public static <T extends @Nullable Object> T call(
+            Bootstrap bootstrap, Map<String, String> settings, RankFunction<T> body) {
+        Objects.requireNonNull(body, "body");
+        return joinHost(bootstrap, settings, false).call(body);
     }
 
     /** Joins this process's job, and returns its world. {@link Communicator#close} leaves. */
@@ -65,16 +79,7 @@ public final class Job {
 
     /** Joins as {@link #join(Bootstrap)} does, with settings that come before system properties and the environment. */
     public static Communicator join(Bootstrap bootstrap, Map<String, String> settings) {
-        Objects.requireNonNull(bootstrap, "bootstrap");
-        Providers providers = new Providers();
-        Config config;
-        try {
-            config = providers.settings(settings);
-        } catch (RuntimeException e) {
-            bootstrap.abandon();
-            throw e;
-        }
-        return Startup.join(bootstrap, config, providers, true).world();
+        return joinHost(bootstrap, settings, true).world();
     }
 
     /**
@@ -94,5 +99,18 @@ public final class Job {
         } catch (IOException e) {
             throw new RmaException("cannot join the job: " + e.getMessage(), e);
         }
+    }
+
+    private static RankRuntime joinHost(Bootstrap bootstrap, Map<String, String> settings, boolean ownsJvm) {
+        Objects.requireNonNull(bootstrap, "bootstrap");
+        Providers providers = new Providers();
+        Config config;
+        try {
+            config = providers.settings(settings);
+        } catch (RuntimeException e) {
+            bootstrap.abandon();
+            throw e;
+        }
+        return Startup.join(bootstrap, config, providers, ownsJvm);
     }
 }

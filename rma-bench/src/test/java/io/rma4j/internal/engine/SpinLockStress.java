@@ -2,7 +2,10 @@ package io.rma4j.internal.engine;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
+import io.rma4j.internal.config.Config;
 import io.rma4j.internal.platform.SystemPlatform;
+import java.util.Map;
+import java.util.Set;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -15,7 +18,7 @@ import org.openjdk.jcstress.infra.results.J_Result;
 @State
 @Outcome(id = "2", expect = ACCEPTABLE)
 public class SpinLockStress {
-    private static final Platform PLATFORM = new SystemPlatform(1);
+    private static final Platform PLATFORM = new SystemPlatform(false, Config.load(Map.of(), Set.of()));
 
     private final SpinLock lock = new SpinLock(PLATFORM);
     private long count;

@@ -15,7 +15,7 @@ import org.openjdk.jcstress.infra.results.J_Result;
 @State
 @Outcome(id = "0", expect = ACCEPTABLE)
 public class RingStress {
-    private final Ring ring = new Ring(0, 256);
+    private final Ring ring = new Ring(0, 32, 256);
 
     @Actor
     public void write() {

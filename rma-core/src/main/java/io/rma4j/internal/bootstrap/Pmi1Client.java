@@ -151,7 +151,8 @@ final class Pmi1Client implements KeyValueStore {
         if (server.isOurs() && !reply.succeeded()) {
             String message = "rank " + rank + ": " + reply.prose("msg");
             if (reply.has("failed")) {
-                throw new RankFailedException(reply.number("failed", 0, size - 1), message, null);
+                throw new RankFailedException(
+                        reply.number("failed", 0, size - 1), RankFailedException.Kind.LOST, message, null);
             }
             throw new IOException(reply.prose("msg"));
         }

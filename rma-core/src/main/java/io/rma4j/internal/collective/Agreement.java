@@ -1,6 +1,7 @@
 package io.rma4j.internal.collective;
 
 import io.rma4j.Op;
+import io.rma4j.RankFailedException;
 import io.rma4j.RmaException;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Failure;
@@ -32,7 +33,7 @@ public final class Agreement {
             // Other ranks may have got through, and would wait for ever for this one in what they made.
             int rank = context.engine().rank();
             String reason = "rank " + rank + " closed a communicator while another thread was in " + call.label;
-            context.engine().fail(new Failure(rank, reason, closed));
+            context.engine().fail(new Failure(rank, RankFailedException.Kind.PROTOCOL, reason, closed));
             throw closed;
         }
         if (failed < size) {

@@ -74,6 +74,7 @@ final class AsyncCollectives implements BooleanSupplier, Condition {
         var _ = getAsBoolean();
         if (!request.isFinished() && call.source.byteSize() + call.result.byteSize() >= LONG_WORK) {
             engine.push();
+            engine.handOver();
         }
         return request;
     }

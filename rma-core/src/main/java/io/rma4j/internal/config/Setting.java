@@ -1,5 +1,6 @@
 package io.rma4j.internal.config;
 
+import io.rma4j.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,9 @@ public enum Setting {
     EAGER_LIMIT("rma.eager.limit", "8k"),
     PEER_TIMEOUT("rma.peer.timeout", "60s"),
     WAIT_WARNING("rma.wait.warning", "30s"),
+    INTERRUPT("rma.interrupt", "ignore"),
+    IDLE("rma.idle", "spin"),
+    NAME("rma.name", null),
     SHM_DIR("rma.shm.dir", null),
     SHM_RING("rma.shm.ring", null),
     TCP_NETWORK("rma.tcp.network", null),
@@ -25,6 +29,8 @@ public enum Setting {
     /** The most ranks that a job may have. */
     public static final int MAX_RANKS = 1 << 20;
 
+    private static final int MAX_NAME = 100;
+
     private final String key;
     private final @Nullable String fallback;
 
@@ -35,6 +41,11 @@ public enum Setting {
 
     public String key() {
         return key;
+    }
+
+    /** Returns whether a job's settings give this one the value. */
+    public boolean is(String value, Settings settings) {
+        return value.equals(settings.text(key).orElse(null));
     }
 
     @Nullable
@@ -52,6 +63,14 @@ public enum Setting {
             case WAIT_WARNING -> Values.duration(text);
             case PEER_TIMEOUT, TCP_CONNECT_TIMEOUT, JOIN_TIMEOUT ->
                 Values.require(Values.duration(text).isPositive(), "a time above zero");
+            case INTERRUPT -> oneOf(text, "ignore", "fail");
+            case IDLE -> oneOf(text, "spin", "sleep");
+            case NAME -> {
+                Values.require(text.length() <= MAX_NAME, "at most " + MAX_NAME + " characters");
+                for (int i = 0; i < text.length(); i++) {
+                    Values.require(!Character.isISOControl(text.charAt(i)), "one line of printable text");
+                }
+            }
             case BOOTSTRAP -> oneOf(text, "auto", "pmi1", "pmi2", "pmix", "root", "none");
             case SHM_RING -> {
                 long bytes = Values.number(text);

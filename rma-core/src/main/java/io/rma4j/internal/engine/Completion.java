@@ -5,17 +5,24 @@ import io.rma4j.Status;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
+import java.time.Duration;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A request that handlers finish, under the progress lock. */
-public abstract class Completion extends Request {
+public abstract class Completion extends Request implements Condition {
+    private static final int MOST_DESCRIBED = 8;
+
     private final Engine engine;
     private @Nullable RuntimeException failure;
     private @Nullable CompletableFuture<Void> future;
     private @Nullable Observer observer;
+    private @Nullable Thread parked;
+    private boolean needsWaiter;
 
     // Volatile: a thread that sees it set, without the lock, must also see the result and the failure.
     private volatile boolean finished;
@@ -47,6 +54,34 @@ public abstract class Completion extends Request {
         whenLate();
     }
 
+    /** Returns whether this is a receive, for which a cancelled future must mean that it took no message. */
+    protected boolean isCancellable() {
+        return false;
+    }
+
+    /** Takes back an unfinished operation if it has had no effect yet, and returns whether it did. It needs the lock. */
+    protected boolean withdraw() {
+        return false;
+    }
+
+    /** Returns whether other threads' polls can finish this request, or else call {@link #needWaiter}. */
+    protected boolean allowsParking() {
+        return false;
+    }
+
+    /** Has the waiting thread poll from now on, since only it may touch the buffer. It needs the lock. */
+    public final void needWaiter() {
+        needsWaiter = true;
+        unparkWaiter();
+    }
+
+    /** Makes a request that no user has seen unfinished again, so that a blocking call can reuse it. */
+    protected final void restart() {
+        failure = null;
+        needsWaiter = false;
+        finished = false;
+    }
+
     /** Has the user's calls on this request reported from now on. */
     public final void reportTo(Observer watcher) {
         observer = watcher;
@@ -58,38 +93,69 @@ public abstract class Completion extends Request {
 
     /** Finishes the request, unless it is finished already. It needs the lock. */
     public final void finish(@Nullable RuntimeException error) {
-        if (finished) {
-            return;
+        if (!finished) {
+            failure = error;
+            finished = true;
         }
-        failure = error;
-        finished = true;
-        CompletableFuture<Void> view = future;
-        if (view != null) {
-            engine.observed.remove(this);
-            engine.platform().execute(() -> settle(view));
+        unparkWaiter();
+        if (future != null) {
+            settleLater(future);
+        }
+    }
+
+    @Override
+    public final boolean isMet(long unused) {
+        return finished;
+    }
+
+    @Override
+    public final String describe(long unused) {
+        return description();
+    }
+
+    @Override
+    public final void whenLate(long limit) {
+        if (limit == Platform.FOREVER) {
+            whenBlocked();
+        } else {
+            whenLate();
         }
     }
 
     /** Waits as {@link #await} does, for a caller that holds the lock. */
     public final void awaitLocked() {
         if (!finished) {
-            engine.await(Condition.of(_ -> finished, _ -> description(), _ -> whenBlocked()), 0);
+            engine.await(this, Platform.FOREVER);
         }
         throwIfFailed();
     }
 
     @Override
     public final void await() {
-        try (ObservedCall _ = observe(CallType.OTHER, "await request")) {
-            if (finished) {
-                throwIfFailed();
-                return;
-            }
+        var _ = awaitNanos(Platform.FOREVER);
+    }
+
+    @Override
+    public final boolean await(Duration limit) {
+        return awaitNanos(TimeUnit.NANOSECONDS.convert(limit));
+    }
+
+    @Override
+    public final boolean cancel() {
+        try (ObservedCall _ = observe(CallType.OTHER, "cancel")) {
             engine.lock();
             try {
-                awaitLocked();
+                if (finished || !engine.isRunning() || !withdraw()) {
+                    return false;
+                }
+                finish(new CancellationException("rank " + engine.rank() + ": the receive was cancelled"));
+                engine.platform().wake();
+                return true;
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
         }
     }
@@ -117,32 +183,111 @@ public abstract class Completion extends Request {
             call.givesFuture();
             view = ensureEnd(new CompletableFuture<>());
         }
+        CompletableFuture<Void> copy = new CompletableFuture<>() {
+            @Override
+            public boolean cancel(boolean mayInterrupt) {
+                boolean goesOn = isCancellable() && !Completion.this.cancel() && !isCancelledRequest();
+                return !goesOn && super.cancel(mayInterrupt);
+            }
+        };
         if (view == null) {
-            view = new CompletableFuture<>();
-            settle(view);
-            return view;
+            settle(copy);
+        } else {
+            var _ = view.whenComplete((_, _) -> settle(copy));
         }
-        CompletableFuture<Void> copy = new CompletableFuture<>();
-        var _ = view.whenComplete((_, _) -> settle(copy));
         return copy;
     }
 
     @Override
     protected final int awaitFirstOf(List<? extends Request> requests) {
-        List<Completion> all = requests.stream().map(this::sibling).toList();
-        Condition any = Condition.of(
-                _ -> firstFinished(all) >= 0,
-                _ -> all.stream().limit(8).map(Completion::description).collect(Collectors.joining(", or ")),
-                _ -> all.forEach(Completion::whenLate));
+        Completion[] all = new Completion[requests.size()];
+        int count = 0;
+        for (Request request : requests) {
+            all[count++] = sibling(request);
+        }
+        Condition any = new Condition() {
+            @Override
+            public boolean isMet(long unused) {
+                return firstFinished(all) >= 0;
+            }
+
+            @Override
+            public String describe(long unused) {
+                StringJoiner text = new StringJoiner(", or ");
+                for (int i = 0; i < Math.min(all.length, MOST_DESCRIBED); i++) {
+                    text.add(all[i].description());
+                }
+                return text.toString();
+            }
+
+            @Override
+            public void whenLate(long unused) {
+                for (Completion request : all) {
+                    request.whenLate();
+                }
+            }
+        };
         try (ObservedCall _ = observe(CallType.OTHER, "awaitAny")) {
             engine.lock();
             try {
                 engine.await(any, 0);
                 return firstFinished(all);
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
             } finally {
-                engine.unlock();
+                engine.held = 0;
             }
         }
+    }
+
+    /** Returns whether a thread that waits for this request may park, since it will be unparked. It needs the lock. */
+    final boolean willUnpark(Thread waiter) {
+        if (needsWaiter || !allowsParking() || (parked != null && !parked.equals(waiter))) {
+            return false;
+        }
+        parked = waiter;
+        return true;
+    }
+
+    private boolean awaitNanos(long limit) {
+        try (ObservedCall _ = observe(limit == Platform.FOREVER ? CallType.OTHER : CallType.POLL, "await request")) {
+            if (!finished) {
+                engine.lock();
+                try {
+                    if (!engine.await(this, limit, limit)) {
+                        // A program that only ever waits briefly must still learn that the other side has closed.
+                        whenLate();
+                        return false;
+                    }
+                } catch (Error e) {
+                    engine.fault = e;
+                    throw e;
+                } finally {
+                    engine.held = 0;
+                }
+            }
+            throwIfFailed();
+            return true;
+        }
+    }
+
+    private void unparkWaiter() {
+        if (parked != null) {
+            engine.platform().unpark(parked);
+            parked = null;
+        }
+    }
+
+    /** An error here leaves the request listed, so that failing the job tries again. */
+    private void settleLater(CompletableFuture<Void> view) {
+        engine.platform().execute(() -> settle(view));
+        engine.observed.remove(this);
+        future = null;
+    }
+
+    private boolean isCancelledRequest() {
+        return finished && failure instanceof CancellationException;
     }
 
     private ObservedCall observe(CallType type, String name) {
@@ -169,8 +314,11 @@ public abstract class Completion extends Request {
                 engine.push();
             }
             return finished ? null : future;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
-            engine.unlock();
+            engine.held = 0;
         }
     }
 
@@ -182,9 +330,9 @@ public abstract class Completion extends Request {
         throw new IllegalArgumentException("rank " + engine.rank() + ": awaitAny takes the requests of one rank");
     }
 
-    private static int firstFinished(List<Completion> all) {
-        for (int i = 0; i < all.size(); i++) {
-            if (all.get(i).finished) {
+    private static int firstFinished(Completion[] all) {
+        for (int i = 0; i < all.length; i++) {
+            if (all[i].finished) {
                 return i;
             }
         }

@@ -139,7 +139,12 @@ public final class Context {
 
     /** Waits for something that takes another rank's call, and so gives up if a thread closes this context. */
     public void await(Condition condition, long argument) {
-        engine.await(condition, argument, this);
+        var _ = engine.await(condition, argument, this, Platform.FOREVER);
+    }
+
+    /** Waits as {@link #await(Condition, long)} does, or returns false once {@code limitNanos} have passed. */
+    public boolean await(Condition condition, long argument, long limitNanos) {
+        return engine.await(condition, argument, this, limitNanos);
     }
 
     /** Fails the job over data that a caller found to break the protocol, and returns what the caller throws. */

@@ -8,6 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits frames into records, checks their headers, and runs their handlers. */
 final class Dispatcher implements Receiver {
+    /** Whether a handler has refused a frame since the engine last cleared this. */
+    boolean stalled;
+
+    long framesReceived;
+    long bytesReceived;
+
     private final Engine engine;
     private final Contexts contexts;
     private final Outbox outbox;
@@ -32,20 +38,27 @@ final class Dispatcher implements Receiver {
         if (engine.hasFailed()) {
             return true;
         }
-        Peer peer = outbox.peer(rank);
-        peer.heard = true;
         try {
+            Peer peer = outbox.peer(rank);
+            peer.heard = true;
             boolean finished = dispatch(peer, frame, offset, length, length);
             peer.stalled = !finished;
+            stalled |= !finished;
+            if (finished) {
+                framesReceived++;
+                bytesReceived += length;
+            }
             if (peer.listed && !engine.hasFailed()) {
                 // Replies leave now, not after the transport has looked for more input.
                 advanced |= peer.pump() && !finished;
             }
             return finished;
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
             fail(rank, e);
-            return true;
+        } catch (Error e) {
+            engine.fault = e;
         }
+        return true;
     }
 
     @Override
@@ -53,8 +66,8 @@ final class Dispatcher implements Receiver {
         if (engine.hasFailed()) {
             return false;
         }
-        Peer peer = outbox.peer(rank);
         try {
+            Peer peer = outbox.peer(rank);
             dispatch(peer, frame, offset, received, length);
             Handler handler = unfinished;
             unfinished = null;
@@ -69,14 +82,16 @@ final class Dispatcher implements Receiver {
             // A socket cannot read into the heap, but copying each part early still overlaps with the sender.
             peer.placed = arrived + (place.isNative() ? rest.read(place.asSlice(arrived)) : 0);
             return place.isNative();
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
             fail(rank, e);
-            return false;
+        } catch (Error e) {
+            engine.fault = e;
         }
+        return false;
     }
 
     /** Blames the sender only for a record that a check refused. Anything else is this rank's own fault. */
-    private void fail(int rank, Throwable e) {
+    private void fail(int rank, RuntimeException e) {
         engine.recordFailure(
                 e instanceof Message.MalformedException
                         ? Failure.malformed(rank, engine.rank(), e.getMessage(), e)

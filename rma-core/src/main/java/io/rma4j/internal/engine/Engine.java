@@ -1,19 +1,23 @@
 package io.rma4j.internal.engine;
 
 import io.rma4j.RankFailedException;
+import io.rma4j.RankFailedException.Kind;
 import io.rma4j.Settings;
+import io.rma4j.Statistics;
 import io.rma4j.internal.config.Setting;
 import io.rma4j.internal.memory.Kernels;
-import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One rank's progress. Whoever holds the progress lock polls the transports and runs handlers: a caller that waits, or
@@ -43,16 +47,24 @@ public final class Engine extends SpinLock {
 
     private static final long CLOSER_CHECK_NANOS = 1_000_000;
 
+    /** A spinning waiter reads the clock once in this many polls, so that {@link #statistics} delays no reply. */
+    private static final int POLLS_PER_CLOCK = 8;
+
+    private static final int MOST_POLLS_PER_PROGRESS = 64;
+
     /** An error that has left some state half changed. Storing one fails the job, from any thread. */
     public volatile @Nullable Error fault;
 
     /** The unfinished requests that have futures, which must end even if nobody waits. */
     final Set<Completion> observed = new LinkedHashSet<>(0);
 
+    final Outbox outbox;
+
     private final int rank;
     private final Links links;
     private final int eagerLimit;
-    final Outbox outbox;
+    private final String name;
+    private final int[] children;
     private final Contexts contexts = new Contexts();
     private final Kernels kernels = new Kernels();
     private final Context job;
@@ -66,6 +78,7 @@ public final class Engine extends SpinLock {
     private volatile boolean tickDue;
     private volatile boolean hasBlamed;
     private boolean failureAnnounced;
+    private boolean announcesBriefly;
     private boolean stopped;
     private int callerPolls;
 
@@ -75,11 +88,11 @@ public final class Engine extends SpinLock {
         this.links = links;
         this.eagerLimit =
                 Math.toIntExact(settings.number(Setting.EAGER_LIMIT.key()).orElseThrow());
-        this.outbox = new Outbox(links, eagerLimit);
-        long warning =
-                settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
-        this.waits = new Waits(rank, platform, this, links.blocking(), warning);
+        this.name = settings.text(Setting.NAME.key()).orElse("");
+        this.outbox = new Outbox(this);
+        this.waits = new Waits(this, settings);
         this.job = new Context(this, "job");
+        this.children = job.group().children();
         Duration timeout = settings.duration(Setting.PEER_TIMEOUT.key()).orElseThrow();
         this.detector = new FailureDetector(job, outbox, timeout);
         this.dispatcher = new Dispatcher(this, contexts, outbox, detector);
@@ -99,6 +112,21 @@ public final class Engine extends SpinLock {
     /** Returns whether a request is unfinished that has a future, and so may yet run the program's code. */
     public boolean hasPendingFutures() {
         return !observed.isEmpty();
+    }
+
+    /** Returns the setting {@code rma.name}, or an empty text. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the library's logger. With no binding on the class path, the first call prints a warning. */
+    public Logger logger() {
+        return LoggerFactory.getLogger("io.rma4j");
+    }
+
+    /** Returns a line for the log, with the job's name in front if it has one. */
+    public String named(String line) {
+        return name.isEmpty() ? line : "job " + name + ": " + line;
     }
 
     public Kernels kernels() {
@@ -122,8 +150,11 @@ public final class Engine extends SpinLock {
         lock();
         try {
             action.run();
+        } catch (Error e) {
+            fault = e;
+            throw e;
         } finally {
-            unlock();
+            held = 0;
         }
     }
 
@@ -132,13 +163,26 @@ public final class Engine extends SpinLock {
         lock();
         try {
             return contexts.reserve(rank);
+        } catch (Error e) {
+            fault = e;
+            throw e;
         } finally {
-            unlock();
+            held = 0;
         }
     }
 
     public void bind(Context context) {
         contexts.bind(context);
+    }
+
+    /** Takes the lock, and binds a context. */
+    public void register(Context context) {
+        lock();
+        try {
+            bind(context);
+        } finally {
+            held = 0;
+        }
     }
 
     public void releaseHandle(int handle) {
@@ -173,15 +217,24 @@ public final class Engine extends SpinLock {
 
     /** Polls until a condition holds. It throws if the job fails first. */
     public void await(Condition condition, long argument) {
-        await(condition, argument, null);
+        var _ = await(condition, argument, null, Platform.FOREVER);
+    }
+
+    /** Polls until a condition holds, or returns false once {@code limitNanos} have passed. It polls at least once. */
+    public boolean await(Condition condition, long argument, long limitNanos) {
+        return await(condition, argument, null, limitNanos);
     }
 
     /** Passes time, without the lock and without polling, until another thread of this rank has finished closing. */
     public void idleUntil(BooleanSupplier finished) {
-        long start = platform().nanoTime();
-        while (!finished.getAsBoolean()) {
-            platform().idle(platform().nanoTime() - start, CLOSER_CHECK_NANOS, links.blocking());
+        for (long start = platform().nanoTime(); !finished.getAsBoolean(); ) {
+            idleSince(start);
         }
+    }
+
+    /** Passes a moment of such a wait, which began at {@code start}. */
+    public void idleSince(long start) {
+        platform().idle(platform().nanoTime() - start, CLOSER_CHECK_NANOS, links.blocking());
     }
 
     /** Serves other ranks and threads, for a caller whose long work under the lock may never have to wait. */
@@ -189,24 +242,27 @@ public final class Engine extends SpinLock {
         callerPolls++;
         var _ = poll();
         if (isWanted()) {
-            unlock();
-            try {
-                platform().pause();
-            } finally {
-                lock();
-            }
+            waits.letOthersIn();
         }
     }
 
     /** Sends what can be sent now, without looking for input. */
     public void push() {
         try {
-            if (running && outbox.pump()) {
+            if (outbox.hasUnsent() && isRunning() && outbox.pump()) {
                 platform().wake();
             }
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
             failLocked(faultOf(e));
         }
+    }
+
+    /**
+     * Says that a call is about to return with long work under way, for which its caller may not poll. It costs a system
+     * call, and needs no lock.
+     */
+    public void handOver() {
+        platform().handOver(true);
     }
 
     /** Polls once, without the lock, on behalf of a caller that may be spinning on the result. */
@@ -217,15 +273,26 @@ public final class Engine extends SpinLock {
         }
     }
 
-    /** Polls once in the background, if the lock is free, and returns whether anything moved. */
+    /** Serves a bounded amount of what has arrived, without the lock, on behalf of a caller that wants its core back. */
+    public void progress() {
+        callerPolls++;
+        for (int polls = 0; polls < MOST_POLLS_PER_PROGRESS && serve(); polls++) {
+            callerPolls++;
+        }
+    }
+
+    /** Polls once, if the lock is free, and returns whether anything moved. */
     public boolean serve() {
         if (!tryLock()) {
             return false;
         }
         try {
             return poll();
+        } catch (Error e) {
+            fault = e;
+            throw e;
         } finally {
-            unlock();
+            held = 0;
         }
     }
 
@@ -234,42 +301,93 @@ public final class Engine extends SpinLock {
         return outbox.hasUnsent();
     }
 
+    /** Returns whether polls may find work that no arriving frame announces. Without the lock it is a hint. */
+    public boolean needsPolling() {
+        return outbox.hasUnsent() || !pollers.isEmpty() || dispatcher.stalled;
+    }
+
+    /** Returns whether a caller holds the lock or is polling in a wait. Without the lock it is a hint. */
+    public boolean isAttended() {
+        return held != 0 || waits.polling() > 0;
+    }
+
+    /** Returns whether a caller has polled for long, and will call {@link Platform#handOver} when it stops. No lock. */
+    public boolean hasLongWait() {
+        return waits.longWaits > 0;
+    }
+
+    /** Returns a number that changes whenever a caller polls. Without the lock it may be stale. */
+    public int callerPolls() {
+        return callerPolls;
+    }
+
+    /** Returns a number that changes whenever a frame is sent. Without the lock it may be stale. */
+    public long framesSent() {
+        return outbox.framesSent;
+    }
+
+    /** Asks the next poll, whoever makes it, to do the housekeeping. It needs no lock. */
+    public void requestTick() {
+        tickDue = true;
+    }
+
     /** Takes the lock, and says what each resting thread waits for. */
     public List<String> waits() {
         lock();
         try {
             return waits.describe();
         } finally {
-            unlock();
+            held = 0;
+        }
+    }
+
+    /** Takes the lock, and returns the counts so far. */
+    public Statistics statistics() {
+        lock();
+        try {
+            Duration waited = Duration.ofNanos(waits.waitedNanos);
+            return new Statistics(
+                    outbox.framesSent, outbox.bytesSent, dispatcher.framesReceived, dispatcher.bytesReceived, waited);
+        } finally {
+            held = 0;
         }
     }
 
     /** Takes the lock, and fails the job unless it has failed already. */
     public void fail(Failure why) {
-        locked(() -> failLocked(why));
+        lock();
+        try {
+            recordFailure(why);
+            var _ = announceFailure();
+        } catch (Error e) {
+            fault = e;
+            throw e;
+        } finally {
+            held = 0;
+        }
     }
 
     /** Fails the job over an exception in the middle of a caller's own write, and returns what the caller throws. */
-    public RuntimeException failedWrite(Throwable fault) {
-        return failLocked(faultOf(fault));
+    public RuntimeException failedWrite(Throwable thrown) {
+        return failLocked(faultOf(thrown));
     }
 
-    /** Fails the job unless it has failed already, and returns what a caller throws. */
-    RuntimeException failLocked(Failure why) {
-        recordFailure(why);
-        announceFailure();
-        return endedError();
-    }
-
-    /** Returns an exception that blames a rank of this job. It needs no lock. */
+    /** Returns an exception that blames a rank of this job for a call that it will never make. It needs no lock. */
     public RankFailedException blame(int culprit, String message) {
         hasBlamed = true;
-        return new RankFailedException(culprit, message, null);
+        return new RankFailedException(culprit, Kind.PROTOCOL, message, null);
     }
 
     /** Returns whom to blame for what this rank's program threw: itself, unless it passes on our blame. No lock. */
     public Failure failureOf(Throwable thrown) {
-        return Failure.of(rank, hosts().ranks(), thrown, hasBlamed || failure != null);
+        return Failure.of(rank, hosts().ranks(), thrown, hasBlamed || hasFailed());
+    }
+
+    /** Returns why the job has failed, or null if it has not as far as this rank knows. It needs no lock. */
+    public @Nullable Failure failure() {
+        Error error = fault;
+        Failure why = failure;
+        return why == null && error != null ? faultOf(error) : why;
     }
 
     /** Notes that this rank has closed the world, so that others may leave at any time. */
@@ -278,42 +396,61 @@ public final class Engine extends SpinLock {
     }
 
     /**
-     * Takes the lock, delivers what other ranks still need from this one, and releases everything.
+     * Takes the lock, delivers what other ranks still need from this one, and releases everything. If it throws an error,
+     * calling it again goes on from there.
      *
      * @param orderly whether all ranks have closed the world
      */
     public void stop(boolean orderly) {
-        locked(() -> {
-            if (stopped) {
-                return;
+        lock();
+        try {
+            if (!stopped) {
+                linger(orderly);
+                markEnded();
+                stopped = true;
             }
-            linger(orderly);
-            markEnded();
-            stopped = true;
             outbox.discard();
-            finishObserved();
             try {
-                contexts.releaseAll();
-                lastTries.removeIf(BooleanSupplier::getAsBoolean);
+                // First, since other ranks may be able to write to windows for as long as a transport is open.
+                links.close(orderly && fault == null);
             } finally {
-                links.close(orderly);
+                finishObserved();
+                contexts.releaseAll();
+                while (!lastTries.isEmpty()) {
+                    var _ = lastTries.getLast().getAsBoolean();
+                    lastTries.removeLast();
+                }
             }
-        });
+        } catch (Error e) {
+            fault = e;
+            throw e;
+        } finally {
+            held = 0;
+        }
     }
 
-    void await(Condition condition, long argument, @Nullable Context unlessClosed) {
+    boolean await(Condition condition, long argument, @Nullable Context unlessClosed, long limit) {
         Waits.Wait wait = null;
-        int spins = platform().spins();
+        int spins = limit > 0 ? platform().spins() : 1;
         boolean moved = false;
+        long clock = 0;
         try {
             for (int turn = 0; !condition.isMet(argument); turn++) {
                 if (unlessClosed != null) {
                     unlessClosed.checkOpen();
                 }
                 checkRunning();
+                waits.checkInterrupt();
+                if (wait == null && turn % POLLS_PER_CLOCK == 1) {
+                    long now = platform().nanoTime();
+                    waits.waitedNanos += turn == 1 ? 0 : now - clock;
+                    clock = now;
+                }
                 if (turn >= spins || (turn > 0 && isWanted())) {
-                    wait = wait != null ? wait : waits.begin(condition, argument);
-                    waits.rest(wait, condition, moved);
+                    wait = wait != null ? wait : waits.begin(condition, argument, clock);
+                    if (!waits.rest(wait, condition, moved, limit)) {
+                        return false;
+                    }
                     // After a fruitless bout, one poll between rests is enough.
                     turn = moved ? 0 : spins - 1;
                     moved = false;
@@ -321,6 +458,7 @@ public final class Engine extends SpinLock {
                 callerPolls++;
                 moved |= poll();
             }
+            return true;
         } catch (IllegalStateException e) {
             // A condition may read memory that another thread has released on leaving a failed job.
             throw stopped ? endedError() : e;
@@ -331,53 +469,52 @@ public final class Engine extends SpinLock {
         }
     }
 
-    /** Returns a number that changes whenever a caller polls. Without the lock it may be stale. */
-    public int callerPolls() {
-        return callerPolls;
-    }
-
-    /** Asks the next poll, whoever makes it, to do the housekeeping. It needs no lock. */
-    public void requestTick() {
-        tickDue = true;
-    }
-
     boolean hasFailed() {
-        return failure != null;
+        return failure != null || fault != null;
     }
 
     RuntimeException endedError() {
-        Failure why = failure == null && fault != null ? faultOf(fault) : failure;
+        Failure why = failure();
         return why != null ? why.toException() : new IllegalStateException("rank " + rank + ": the world is closed");
+    }
+
+    /** Fails the job unless it has failed already, and returns what a caller throws. */
+    RuntimeException failLocked(Failure why) {
+        recordFailure(why);
+        var _ = announceFailure();
+        return endedError();
     }
 
     /** Notes a failure. The current poll acts on it when it ends, as queues may be in use until then. */
     void recordFailure(Failure why) {
-        if (running) {
-            failure = why;
+        if (running && failure == null) {
+            // What follows an error is most likely its consequence.
+            failure = fault == null ? why : failure();
             markEnded();
         }
+    }
+
+    /** Describes an error, or an exception from a handler or a queued transfer, which has no caller to go to. */
+    Failure faultOf(Throwable thrown) {
+        String doing = thrown instanceof OutOfMemoryError || thrown instanceof StackOverflowError
+                ? ""
+                : " to serve a transfer";
+        String hint = thrown instanceof IllegalStateException
+                ? " (was the arena of exposed or borrowed memory closed before free or await?)"
+                : "";
+        return new Failure(rank, Kind.THREW, "rank " + rank + " failed" + doing + hint + ": " + thrown, thrown);
     }
 
     private void markEnded() {
         // In this order, or a thread that has been told of the failure could still take a path that skips the check.
         contexts.markEnded();
         running = false;
-    }
-
-    /** Describes an exception from a handler or a queued transfer, which has no caller to go to. */
-    Failure faultOf(Throwable fault) {
-        String hint = fault instanceof IllegalStateException
-                ? " (was the arena of exposed or borrowed memory closed before free or await?)"
-                : "";
-        return new Failure(rank, "rank " + rank + " failed to serve a transfer" + hint + ": " + fault, fault);
+        waits.unparkAll();
     }
 
     private boolean poll() {
-        if (stopped) {
-            return false;
-        }
-        if (fault != null && running) {
-            recordFailure(faultOf(fault));
+        if (!isRunning()) {
+            return !stopped && announceFailure();
         }
         boolean moved = false;
         try {
@@ -385,19 +522,23 @@ public final class Engine extends SpinLock {
             moved |= links.poll(dispatcher);
             moved |= dispatcher.advanced;
             dispatcher.advanced = false;
-            for (int i = pollers.size() - 1; i >= 0; i--) {
+            for (int i = pollers.size() - 1; i >= 0 && isRunning(); i--) {
                 moved |= pollers.get(i).getAsBoolean();
             }
             if (tickDue) {
                 tickDue = false;
+                dispatcher.stalled = false;
                 links.tick();
                 detector.tick();
             }
-            if (moved && outbox.hasUnsent() && running) {
+            if (moved && outbox.hasUnsent() && isRunning()) {
                 outbox.pump();
             }
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
             recordFailure(faultOf(e));
+        } catch (Error e) {
+            fault = e;
+            throw e;
         }
         moved |= !running && announceFailure();
         if (moved) {
@@ -406,46 +547,77 @@ public final class Engine extends SpinLock {
         return moved;
     }
 
+    /**
+     * Does what is left of failing: drops all that is unsent, tells the peers, and ends the futures. Each step may be
+     * repeated, so after an error the next poll tries again, and then in a way that needs no memory.
+     *
+     * @return whether anything moved
+     */
     private boolean announceFailure() {
-        Failure why = failure;
-        if (why == null || failureAnnounced || stopped) {
+        if (stopped || !hasFailed()) {
             return false;
         }
-        failureAnnounced = true;
-        outbox.discard();
-        pollers.clear();
-        detector.announce(why);
+        boolean moved = !failureAnnounced;
+        try {
+            if (!failureAnnounced) {
+                markEnded();
+                outbox.discard();
+                pollers.clear();
+                Error obstacle = fault;
+                if (announcesBriefly && obstacle != null) {
+                    detector.announceBriefly(failure, obstacle);
+                } else {
+                    failure = failure();
+                    detector.announce(Objects.requireNonNull(failure));
+                }
+                failureAnnounced = true;
+            }
+            moved |= outbox.pump();
+            // The dispatcher drops what arrives, which makes room for peers that have not heard yet.
+            moved |= links.poll(dispatcher);
+            if (tickDue) {
+                tickDue = false;
+                links.tick();
+            }
+        } catch (RuntimeException ignored) {
+            // A transport that is too broken to carry the news will have this rank reported as lost.
+        } catch (Error e) {
+            fault = fault == null ? e : fault;
+            failureAnnounced = false;
+            moved = !announcesBriefly;
+            announcesBriefly = true;
+            return moved;
+        }
         finishObserved();
-        poll();
-        platform().wake();
-        return true;
+        if (moved) {
+            platform().wake();
+        }
+        return moved;
     }
 
     private void finishObserved() {
-        List.copyOf(observed).forEach(request -> request.finish(endedError()));
+        while (!observed.isEmpty()) {
+            observed.iterator().next().finish(endedError());
+        }
     }
 
     /** Pushes out the last records. After an orderly end only the ranks below this one in the tree need any. */
     private void linger(boolean orderly) {
-        int[] children = Group.all(rank, hosts().ranks()).children();
         long start = platform().nanoTime();
         while (true) {
             boolean moved = poll();
             long waited = platform().nanoTime() - start;
-            boolean needed = !(orderly && running) && outbox.hasUnsent() && waited < LINGER_NANOS;
+            boolean inOrder = orderly && isRunning();
+            boolean needed =
+                    !inOrder && waited < LINGER_NANOS && (outbox.hasUnsent() || hasFailed() != failureAnnounced);
             for (int child : children) {
-                needed |= orderly && running && !outbox.peer(child).isDrained();
+                needed |= inOrder && !outbox.peer(child).isDrained();
             }
             if (!needed) {
                 return;
             }
-            unlock();
-            try {
-                if (!moved) {
-                    platform().idle(waited, LINGER_NANOS, links.blocking());
-                }
-            } finally {
-                lock();
+            if (!moved) {
+                waits.idle(waited, LINGER_NANOS);
             }
         }
     }

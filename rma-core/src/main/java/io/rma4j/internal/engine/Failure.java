@@ -1,6 +1,7 @@
 package io.rma4j.internal.engine;
 
 import io.rma4j.RankFailedException;
+import io.rma4j.RankFailedException.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param reason what became of it, in words that stand alone
  * @param isEcho whether the cause only passes on a failure that the library had reported
  */
-public record Failure(int rank, String reason, @Nullable Throwable cause, boolean isEcho) {
+public record Failure(
+        int rank, Kind kind, String reason, @Nullable Throwable cause, boolean isEcho) {
     private static final int MAX_CAUSES = 64;
 
     /**
@@ -22,23 +24,26 @@ public record Failure(int rank, String reason, @Nullable Throwable cause, boolea
         Throwable link = mayEcho ? thrown : null;
         for (int depth = 0; link != null && depth < MAX_CAUSES; link = link.getCause(), depth++) {
             if (link instanceof RankFailedException blamed && blamed.rank() >= 0 && blamed.rank() < size) {
-                return new Failure(blamed.rank(), String.valueOf(blamed.getMessage()), thrown, true);
+                return new Failure(blamed.rank(), blamed.kind(), String.valueOf(blamed.getMessage()), thrown, true);
             }
         }
-        return new Failure(rank, "rank " + rank + " failed: " + thrown, thrown);
+        return new Failure(rank, Kind.THREW, "rank " + rank + " failed: " + thrown, thrown);
     }
 
     static Failure malformed(int sender, int receiver, @Nullable String problem, @Nullable Throwable cause) {
         return new Failure(
-                sender, "rank " + sender + " sent rank " + receiver + " a malformed message: " + problem, cause);
+                sender,
+                Kind.PROTOCOL,
+                "rank " + sender + " sent rank " + receiver + " a malformed message: " + problem,
+                cause);
     }
 
-    public Failure(int rank, String reason, @Nullable Throwable cause) {
-        this(rank, reason, cause, false);
+    public Failure(int rank, Kind kind, String reason, @Nullable Throwable cause) {
+        this(rank, kind, reason, cause, false);
     }
 
     /** Returns a new exception each time, since try-with-resources cannot suppress an exception under itself. */
     public RankFailedException toException() {
-        return new RankFailedException(rank, reason, cause);
+        return new RankFailedException(rank, kind, reason, cause);
     }
 }

@@ -1,5 +1,6 @@
 package io.rma4j.internal.engine;
 
+import io.rma4j.RankFailedException.Kind;
 import io.rma4j.internal.topology.Hosts;
 import java.time.Duration;
 import java.util.Arrays;
@@ -20,6 +21,15 @@ final class FailureDetector implements Handler {
     private static final long LONGEST_BEAT_NANOS = 1_000_000_000;
 
     private static final int STALLED_TICKS = 10;
+
+    // Resolved now, since a full heap may not allow that when they are needed.
+    private static final Kind[] KINDS = Kind.values();
+    private static final Class<?> FULL_HEAP = OutOfMemoryError.class;
+
+    // The third word of FAILED: whether its data gives the reason, or else what kept the sender from writing one.
+    private static final int WITH_TEXT = 0;
+    private static final int NO_HEAP = 1;
+    private static final int NO_STACK = 2;
 
     private final Engine engine;
     private final Context context;
@@ -52,10 +62,10 @@ final class FailureDetector implements Handler {
     }
 
     void onLost(int peer, String reason) {
-        if (suspicion != null || !matters(peer)) {
+        if (suspicion != null || !engine.isRunning() || !matters(peer)) {
             return;
         }
-        suspicion = new Failure(peer, "rank " + peer + " is lost: " + reason, null);
+        suspicion = new Failure(peer, Kind.LOST, "rank " + peer + " is lost: " + reason, null);
         suspectedAt = engine.platform().nanoTime();
         if (!engine.platform().keepsWatch()) {
             engine.recordFailure(suspicion);
@@ -97,6 +107,7 @@ final class FailureDetector implements Handler {
             if (peer.silentNanos > timeout.toNanos() + beatNanos && matters(peer.rank())) {
                 engine.recordFailure(new Failure(
                         peer.rank(),
+                        Kind.SILENT,
                         "rank " + peer.rank() + " has been silent towards rank " + engine.rank() + " for "
                                 + timeout.toMillis() / 1000.0 + " s (rma.peer.timeout)",
                         null));
@@ -104,11 +115,34 @@ final class FailureDetector implements Handler {
         }
     }
 
-    /** Tells every peer in use, so that none of them blames this rank when it leaves. Words: the rank to blame. */
+    /**
+     * Tells every peer in use, so that none of them blames this rank when it leaves. The first two words of FAILED are
+     * the rank to blame and the kind of failure.
+     */
+    @SuppressWarnings("EnumOrdinal") // All ranks of a job run the same version.
     void announce(Failure failure) {
         for (Peer peer : outbox.known) {
             if (peer.rank() != engine.rank()) {
-                peer.replyText(MessageType.FAILED, context.handle(), failure.rank(), failure.reason());
+                peer.replyText(
+                        MessageType.FAILED,
+                        context.handle(),
+                        failure.rank(),
+                        failure.kind().ordinal(),
+                        failure.reason());
+            }
+        }
+    }
+
+    /** Announces a failure without its reason, and without allocating, after {@code obstacle} has stopped that. */
+    @SuppressWarnings("EnumOrdinal")
+    void announceBriefly(@Nullable Failure failure, Error obstacle) {
+        int culprit = failure == null ? engine.rank() : failure.rank();
+        Kind kind = failure == null ? Kind.THREW : failure.kind();
+        int lack = FULL_HEAP.isInstance(obstacle) ? NO_HEAP : NO_STACK;
+        for (int i = 0; i < outbox.known.size(); i++) {
+            Peer peer = outbox.known.get(i);
+            if (peer.rank() != engine.rank()) {
+                var _ = peer.write(MessageType.FAILED, context.handle(), culprit, kind.ordinal(), lack, 0);
             }
         }
     }
@@ -136,7 +170,14 @@ final class FailureDetector implements Handler {
         }
         long rank = message.word(0);
         Message.require(rank >= 0 && rank < context.size(), "it blames a rank that does not exist");
-        engine.recordFailure(new Failure((int) rank, message.text(), null));
+        Message.require(message.word(1) >= 0 && message.word(1) < KINDS.length, "it names no kind of failure");
+        String reason = message.text();
+        if (message.word(2) != WITH_TEXT) {
+            Class<?> error = message.word(2) == NO_HEAP ? FULL_HEAP : StackOverflowError.class;
+            reason = "rank " + rank + " failed; a " + error.getName() + " kept rank " + message.source()
+                    + " from saying more";
+        }
+        engine.recordFailure(new Failure((int) rank, KINDS[(int) message.word(1)], reason, null));
         return true;
     }
 

@@ -19,7 +19,7 @@ public enum MessageType {
     // Messenger
     EAGER(4),
     EAGER_CREDIT(1),
-    OFFER(3),
+    OFFER(4),
     ACCEPT(1),
     WITHDRAW(1),
     PAYLOAD(4),

@@ -1,7 +1,6 @@
 package io.rma4j.internal.engine;
 
-import io.rma4j.internal.topology.Links;
-import java.util.ArrayDeque;
+import io.rma4j.RankFailedException.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,15 +10,20 @@ final class Outbox {
     /** The peers that this rank has sent to or heard from. */
     final List<Peer> known = new ArrayList<>();
 
-    private final Links links;
-    private final int eagerLimit;
-    private final @Nullable Peer[] byRank;
-    private final ArrayDeque<Peer> unsent = new ArrayDeque<>(4);
+    long framesSent;
+    long bytesSent;
 
-    Outbox(Links links, int eagerLimit) {
-        this.links = links;
-        this.eagerLimit = eagerLimit;
-        this.byRank = new Peer[links.hosts().ranks()];
+    private final Engine engine;
+    private final @Nullable Peer[] byRank;
+
+    /** The head of a list of the peers that have something to send. */
+    private @Nullable Peer unsent;
+
+    private boolean discarded;
+
+    Outbox(Engine engine) {
+        this.engine = engine;
+        this.byRank = new Peer[engine.hosts().ranks()];
     }
 
     Peer peer(int rank) {
@@ -29,41 +33,57 @@ final class Outbox {
 
     void list(Peer peer) {
         if (!peer.listed) {
-            unsent.add(peer);
             peer.listed = true;
+            peer.nextListed = unsent;
+            unsent = peer;
         }
     }
 
     boolean hasUnsent() {
-        return !unsent.isEmpty();
+        return unsent != null;
+    }
+
+    /** Returns whether frames must be dropped, because an error may have left the records in them inconsistent. */
+    boolean isMuted() {
+        return engine.fault != null && !discarded;
     }
 
     /** Pumps every peer that has something to send, and returns whether anything moved. */
     boolean pump() {
         boolean moved = false;
-        for (int left = unsent.size(); left > 0; left--) {
-            Peer peer = unsent.removeFirst();
+        Peer next = unsent;
+        unsent = null;
+        for (Peer peer = next; peer != null; peer = next) {
+            next = peer.nextListed;
             moved |= peer.pump();
-            peer.listed = !peer.isDrained();
-            if (peer.listed) {
-                unsent.add(peer);
+            peer.listed = false;
+            if (!peer.isDrained()) {
+                list(peer);
             }
         }
         return moved;
     }
 
+    /** Forgets all that is unsent. It allocates nothing, and repairs whatever an interrupted {@link #pump} has left. */
     void discard() {
-        for (Peer peer : known) {
-            peer.discard();
-            peer.listed = false;
+        for (int i = 0; i < known.size(); i++) {
+            known.get(i).discard();
+            known.get(i).listed = false;
         }
-        unsent.clear();
+        unsent = null;
+        discarded = true;
+    }
+
+    void overflow(int peer, int limit) {
+        String reason = "rank " + engine.rank() + " has " + limit + " records queued for rank " + peer
+                + ", which is the limit; await some operations before starting more";
+        engine.recordFailure(new Failure(engine.rank(), Kind.THREW, reason, null));
     }
 
     private Peer create(int rank) {
-        Peer peer = new Peer(this, links.to(rank), rank, eagerLimit);
-        byRank[rank] = peer;
+        Peer peer = new Peer(this, engine.links().to(rank), rank, engine.eagerLimit());
         known.add(peer);
+        byRank[rank] = peer;
         return peer;
     }
 }

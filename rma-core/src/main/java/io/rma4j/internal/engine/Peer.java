@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that this rank has yet to send to one other: a batch of records, and two queues that feed it. Requests keep their
@@ -25,7 +26,10 @@ public final class Peer {
 
     private static final int PAIR = 2 * Long.BYTES;
     private static final int NO_RUN = -1;
+
+    /** No more than the smallest frame. It is there from the start, so that news of a full heap needs no memory. */
     private static final int FIRST_BATCH = 256;
+
     private static final int RECORDS_PER_TURN = 32;
 
     private final Outbox outbox;
@@ -39,9 +43,9 @@ public final class Peer {
     private final ArrayDeque<Outgoing> replies = new ArrayDeque<>(0);
 
     // Two views of the batch. Stores to an array take the compiler a fraction of the time that stores to a segment do.
-    private long[] words = {};
+    private long[] words = new long[FIRST_BATCH / Long.BYTES];
     private MemorySegment batch = MemorySegment.ofArray(words);
-    private int capacity;
+    private int capacity = FIRST_BATCH;
     private int used;
     private boolean repliesFirst;
 
@@ -52,6 +56,9 @@ public final class Peer {
 
     /** Whether the outbox lists this peer as having something to send. */
     boolean listed;
+
+    @Nullable
+    Peer nextListed;
 
     /** Where to resume in a frame that a handler refused. */
     int resumeAt;
@@ -159,10 +166,9 @@ public final class Peer {
             return false;
         }
         fill(header, a, b, c, d);
-        if (!transport.offer(rank, batch, used + PIECE_OVERHEAD, data.memory(), data.offset(), bytes)) {
+        if (!offer(used + PIECE_OVERHEAD, data.memory(), data.offset(), bytes)) {
             return false;
         }
-        empty();
         data.advance(bytes);
         return true;
     }
@@ -183,10 +189,14 @@ public final class Peer {
 
     /** Replies with a word and as much of a text as fits one piece. */
     public void replyText(MessageType type, int handle, long word, String text) {
+        replyText(type, handle, word, 0, text);
+    }
+
+    void replyText(MessageType type, int handle, long a, long b, String text) {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
         Span data = Span.of(MemorySegment.ofArray(bytes), 0, null);
         int length = Math.min(bytes.length, batchLimit - PIECE_OVERHEAD);
-        reply(peer -> peer.writePiece(type, handle, word, 0, 0, 0, data, length) ? Step.DONE : Step.NO_ROOM);
+        reply(peer -> peer.writePiece(type, handle, a, b, 0, 0, data, length) ? Step.DONE : Step.NO_ROOM);
     }
 
     public void request(Outgoing item) {
@@ -225,7 +235,10 @@ public final class Peer {
     }
 
     private void enqueue(ArrayDeque<Outgoing> queue, Outgoing item) {
-        Message.require(queue.size() < MAX_QUEUED, "too many records are queued for one peer");
+        if (queue.size() == MAX_QUEUED) {
+            outbox.overflow(rank, MAX_QUEUED);
+            return;
+        }
         queue.add(item);
         outbox.list(this);
     }
@@ -271,9 +284,11 @@ public final class Peer {
         }
         if (used + bytes > capacity) {
             // Grown on demand: most peers of a large job only ever get a few small records.
-            capacity = Math.min(batchLimit, Math.max(FIRST_BATCH, 2 * Message.padded(used + bytes)));
-            words = Arrays.copyOf(words, capacity / Long.BYTES);
-            batch = MemorySegment.ofArray(words);
+            int larger = Math.min(batchLimit, 2 * Message.padded(used + bytes));
+            long[] copy = Arrays.copyOf(words, larger / Long.BYTES);
+            batch = MemorySegment.ofArray(copy);
+            words = copy;
+            capacity = larger;
         }
         return true;
     }
@@ -298,9 +313,17 @@ public final class Peer {
     }
 
     private boolean push() {
-        if (used > 0 && transport.offer(rank, batch, used, batch, 0, 0)) {
-            empty();
+        return used == 0 || offer(used, batch, 0, 0);
+    }
+
+    /** Gives the transport the first bytes of the batch and then a body, and empties the batch if it takes them. */
+    private boolean offer(int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
+        if (!outbox.isMuted() && !transport.offer(rank, batch, headLength, body, bodyOffset, bodyLength)) {
+            return false;
         }
-        return used == 0;
+        empty();
+        outbox.framesSent++;
+        outbox.bytesSent += headLength + bodyLength;
+        return true;
     }
 }

@@ -5,8 +5,8 @@ import io.rma4j.transport.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's time, threads and waiting. The engine reaches them in no other way, so that a simulator can run it. Only
- * {@link #nanoTime}, {@link #execute} and {@link #wake} are called under the progress lock.
+ * One rank's time, threads and waiting. The engine reaches them in no other way, so that a simulator can run it. Methods
+ * that pass time are never called under the progress lock.
  */
 public interface Platform {
     /** A limit on {@link #idle} that never expires. */
@@ -24,6 +24,21 @@ public interface Platform {
      * @param transport the one whose {@link Transport#await} may be used
      */
     void idle(long idleNanos, long limitNanos, Transport transport);
+
+    /** Passes time until {@link #unpark} or the limit, whatever arrives. It may return early. */
+    default void park(long limitNanos) {
+        pause();
+    }
+
+    /** Ends a thread's current or next {@link #park}. */
+    default void unpark(Thread thread) {}
+
+    /**
+     * Says that callers may stop polling now, so that the background has to look.
+     *
+     * @param urgent whether work is under way that should go on at once
+     */
+    default void handOver(boolean urgent) {}
 
     /** Lets others run, in a call that a program may be spinning on, such as {@code isDone} or {@code sync}. */
     void pause();

@@ -1,106 +1,241 @@
 package io.rma4j.internal.engine;
 
-import io.rma4j.transport.Transport;
-import java.util.ArrayDeque;
+import io.rma4j.RankFailedException.Kind;
+import io.rma4j.Settings;
+import io.rma4j.internal.config.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
-/** The slow part of waiting: passing time without the lock, asking after late ranks, and telling who waits for what. */
+/**
+ * The slow part of waiting: passing time without the lock, asking after late ranks, and telling who waits for what. One
+ * polling thread is enough for a rank. So where several threads wait for requests, the others park until theirs is
+ * finished.
+ */
 final class Waits {
     private static final long LATE_NANOS = 10_000_000;
     private static final long ASK_AGAIN_NANOS = 1_000_000_000;
 
+    /** A wait this long can afford a system call at its end, to unpark its own thread or the background thread. */
+    private static final long LONG_NANOS = 2_000_000;
+
+    /** With more threads polling than this, a thread parks at once. */
+    private static final int MOST_POLLING = 4;
+
+    /** Enough calls to take more stack than taking the lock does. */
+    private static final int RESERVED_FRAMES = 64;
+
+    private static final long NOT_IDLE = -1;
+
     /** One thread's wait. They are reused, since a wait over a network is slow often. */
     static final class Wait {
         private @Nullable Condition condition;
+        private @Nullable Thread parked;
+        private int index;
         private long argument;
         private long started;
+        private long counted;
         private long lastMoved;
         private long lateAfter;
         private long warnAfter;
+        private boolean isLong;
     }
 
-    private final int rank;
+    /** The time that callers have waited, in all. */
+    long waitedNanos;
+
+    /** The number of threads that have waited a long time, and are polling. Others may read it without the lock. */
+    volatile int longWaits;
+
+    private final Engine engine;
     private final Platform platform;
-    private final SpinLock lock;
-    private final Transport blocking;
     private final long warningNanos;
-    private final List<Wait> current = new ArrayList<>();
-    private final ArrayDeque<Wait> spare = new ArrayDeque<>(1);
+    private final boolean failsOnInterrupt;
 
-    Waits(int rank, Platform platform, SpinLock lock, Transport blocking, long warningNanos) {
-        this.rank = rank;
-        this.platform = platform;
-        this.lock = lock;
-        this.blocking = blocking;
-        this.warningNanos = warningNanos > 0 && platform.keepsWatch() ? warningNanos : Platform.FOREVER;
+    /** The first {@link #count} are in use. */
+    private final List<Wait> waits = new ArrayList<>();
+
+    private int count;
+    private int parkedCount;
+
+    Waits(Engine engine, Settings settings) {
+        this.engine = engine;
+        this.platform = engine.platform();
+        long warning =
+                settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
+        this.warningNanos = warning > 0 && platform.keepsWatch() ? warning : Platform.FOREVER;
+        this.failsOnInterrupt = Setting.INTERRUPT.is("fail", settings);
     }
 
-    Wait begin(Condition condition, long argument) {
-        Wait wait = spare.isEmpty() ? new Wait() : spare.removeLast();
+    /** Fails the job if the calling thread, which is about to wait, is interrupted and the settings ask for that. */
+    void checkInterrupt() {
+        if (failsOnInterrupt && Thread.currentThread().isInterrupted()) {
+            String reason = "rank " + engine.rank() + " was interrupted while it waited (rma.interrupt=fail)";
+            throw engine.failLocked(new Failure(engine.rank(), Kind.INTERRUPTED, reason, new InterruptedException()));
+        }
+    }
+
+    /** Begins the slow part of a wait whose time has been counted up to {@code now}. */
+    Wait begin(Condition condition, long argument, long now) {
+        // A waiter that has let go of the lock must get it back, so a full stack has to show before that.
+        var _ = descend(RESERVED_FRAMES);
+        if (count == waits.size()) {
+            waits.add(new Wait());
+        }
+        Wait wait = waits.get(count);
+        wait.index = count++;
         wait.condition = condition;
         wait.argument = argument;
-        wait.started = platform.nanoTime();
-        wait.lastMoved = wait.started;
+        wait.started = now;
+        wait.counted = now;
+        wait.lastMoved = now;
         wait.lateAfter = LATE_NANOS;
         wait.warnAfter = warningNanos;
-        current.add(wait);
         return wait;
     }
 
     void end(Wait wait) {
+        waitedNanos += platform.nanoTime() - wait.counted;
+        Wait last = waits.get(count - 1);
+        waits.set(wait.index, last);
+        waits.set(count - 1, wait);
+        last.index = wait.index;
+        count--;
         wait.condition = null;
-        current.remove(wait);
-        spare.add(wait);
+        boolean wasLong = wait.isLong;
+        setLong(wait, false);
+        if ((wasLong || parkedCount > 0) && polling() == 0) {
+            platform.handOver(false);
+        }
     }
 
-    /** Rests between two bouts of polling. It is called with the lock, lets go of it, and takes it again. */
-    void rest(Wait wait, Condition condition, boolean moved) {
+    /**
+     * Rests between two bouts of polling. It is called with the lock, lets go of it, and takes it again.
+     *
+     * @return false at once if the wait has lasted for {@code limit}
+     */
+    boolean rest(Wait wait, Condition condition, boolean moved, long limit) {
         long now = platform.nanoTime();
         long waited = now - wait.started;
+        waitedNanos += now - wait.counted;
+        wait.counted = now;
+        if (waited >= limit) {
+            return false;
+        }
         if (moved) {
             wait.lastMoved = now;
         }
         if (waited >= wait.lateAfter) {
             wait.lateAfter = platform.keepsWatch() ? waited + ASK_AGAIN_NANOS : Platform.FOREVER;
             condition.whenLate(wait.argument);
-            return;
+            return true;
         }
+        boolean parks = polling() > (waited < LONG_NANOS ? MOST_POLLING : 1) && mayPark(wait, condition);
+        setLong(wait, waited >= LONG_NANOS && !parks);
         String warning = null;
         if (waited >= wait.warnAfter) {
             wait.warnAfter = 2 * waited;
-            warning = condition.describe(wait.argument);
+            warning = "rank " + engine.rank() + " has waited " + Math.round(waited / 1e8) / 10.0 + " s for "
+                    + condition.describe(wait.argument);
         }
-        boolean wanted = lock.isWanted();
-        if (moved && !wanted && warning == null) {
-            return;
+        if (parks || !moved || engine.isWanted() || warning != null) {
+            // A request needs to ask only once, so a parked thread need not wake to ask again.
+            long next = Math.min(limit, parks && waited >= LATE_NANOS ? wait.warnAfter : wait.lateAfter);
+            long idle = moved ? NOT_IDLE : now - wait.lastMoved;
+            passTime(warning, parks, idle, next == Platform.FOREVER ? next : next - waited);
+            parkedCount -= parks ? 1 : 0;
+            wait.parked = null;
         }
-        lock.unlock();
-        try {
-            if (warning != null) {
-                LoggerFactory.getLogger("io.rma4j")
-                        .warn("rank {} has waited {} s for {}", rank, Math.round(waited / 1e8) / 10.0, warning);
-            } else if (wanted) {
-                platform.pause();
+        return true;
+    }
+
+    int polling() {
+        return count - parkedCount;
+    }
+
+    /** Ends the parking of every thread, without allocating. */
+    void unparkAll() {
+        for (int i = 0; i < count; i++) {
+            Thread thread = waits.get(i).parked;
+            if (thread != null) {
+                platform.unpark(thread);
             }
-            if (!moved) {
-                long limit = wait.lateAfter == Platform.FOREVER ? Platform.FOREVER : wait.lateAfter - waited;
-                platform.idle(now - wait.lastMoved, limit, blocking);
-            }
-        } finally {
-            lock.lock();
         }
     }
 
     List<String> describe() {
         List<String> descriptions = new ArrayList<>();
-        for (Wait wait : current) {
+        for (Wait wait : waits) {
             if (wait.condition != null) {
                 descriptions.add(wait.condition.describe(wait.argument));
             }
         }
         return descriptions;
+    }
+
+    private boolean mayPark(Wait wait, Condition condition) {
+        Thread thread = Thread.currentThread();
+        if (platform.keepsWatch() && condition instanceof Completion request && request.willUnpark(thread)) {
+            wait.parked = thread;
+            parkedCount++;
+        }
+        return wait.parked != null;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the lock writes it.
+    private void setLong(Wait wait, boolean isLong) {
+        if (wait.isLong != isLong) {
+            wait.isLong = isLong;
+            longWaits = longWaits + (isLong ? 1 : -1);
+        }
+    }
+
+    /** Lets another thread have the lock for a moment. */
+    void letOthersIn() {
+        var _ = descend(RESERVED_FRAMES);
+        passTime(null, false, NOT_IDLE, 0);
+    }
+
+    /** Passes time without the lock, in a wait that is no caller's own. */
+    void idle(long idleNanos, long limitNanos) {
+        var _ = descend(RESERVED_FRAMES);
+        passTime(null, false, idleNanos, limitNanos);
+    }
+
+    private void passTime(@Nullable String warning, boolean parks, long idleNanos, long limit) {
+        boolean wanted = engine.isWanted();
+        engine.held = 0;
+        try {
+            if (warning != null) {
+                engine.logger().warn(engine.named(warning));
+            }
+            if (parks) {
+                platform.park(limit);
+                return;
+            }
+            if (wanted) {
+                platform.pause();
+            }
+            if (idleNanos != NOT_IDLE) {
+                platform.idle(idleNanos, limit, engine.links().blocking());
+            }
+        } finally {
+            // The callers go on to release the lock, so no error may keep this thread from getting it.
+            for (boolean taken = false; !taken; ) {
+                try {
+                    taken = engine.tryLock();
+                    if (!taken) {
+                        engine.lock();
+                        taken = true;
+                    }
+                } catch (VirtualMachineError e) {
+                    engine.fault = e;
+                }
+            }
+        }
+    }
+
+    private static int descend(int frames) {
+        return frames == 0 ? 0 : 1 + descend(frames - 1);
     }
 }

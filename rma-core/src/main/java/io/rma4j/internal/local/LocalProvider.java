@@ -11,6 +11,7 @@ public final class LocalProvider implements TransportProvider {
     public static final String NAME = "local";
 
     private static final long JOB_BUDGET = 8 << 20;
+    private static final int LEAST_FIRST_RING = 256;
     private static final int LEAST_DEFAULT_RING = 16 << 10;
     private static final int MOST_DEFAULT_RING = 256 << 10;
 
@@ -29,11 +30,10 @@ public final class LocalProvider implements TransportProvider {
     @Override
     public Transport open(TransportContext context) {
         long share = Long.highestOneBit(JOB_BUDGET / context.size() / context.size());
-        int ringBytes = context.settings()
-                .number("rma.shm.ring")
-                .map(Math::toIntExact)
-                .orElse(Math.clamp(share, LEAST_DEFAULT_RING, MOST_DEFAULT_RING));
-        LocalTransport transport = new LocalTransport(this, context.rank(), context.size(), ringBytes);
+        long fallback = Math.clamp(share, LEAST_DEFAULT_RING, MOST_DEFAULT_RING);
+        int limit = Math.toIntExact(context.settings().number("rma.shm.ring").orElse(fallback));
+        int first = Math.clamp(share, LEAST_FIRST_RING, limit);
+        LocalTransport transport = new LocalTransport(this, context.rank(), context.size(), first, limit);
         transports.set(context.rank(), transport);
         return transport;
     }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's end of the rings between the threads of a job. A ring is made when its first frame is sent. */
@@ -15,15 +16,19 @@ final class LocalTransport implements Transport {
 
     private final LocalProvider job;
     private final int rank;
+    private final int firstRingBytes;
     private final int ringBytes;
     private final @Nullable Ring[] outgoing;
     private final BitSet monitored = new BitSet();
     private final BitSet lost = new BitSet();
     private volatile Ring[] incoming = {};
+    private volatile @Nullable Thread sleeper;
+    private volatile boolean woken;
     private volatile boolean closed;
     private volatile boolean failed;
 
-    LocalTransport(LocalProvider job, int rank, int size, int ringBytes) {
+    LocalTransport(LocalProvider job, int rank, int size, int firstRingBytes, int ringBytes) {
+        this.firstRingBytes = firstRingBytes;
         this.job = job;
         this.rank = rank;
         this.ringBytes = ringBytes;
@@ -46,12 +51,19 @@ final class LocalTransport implements Transport {
     @Override
     public boolean offer(
             int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
+        LocalTransport target = job.transportOf(peer);
         Ring ring = outgoing[peer];
         if (ring == null) {
-            ring = job.transportOf(peer).accept(rank);
+            ring = target.accept(rank);
             outgoing[peer] = ring;
         }
-        return ring.offer(head, headLength, body, bodyOffset, bodyLength) || job.transportOf(peer).closed;
+        if (!ring.offer(head, headLength, body, bodyOffset, bodyLength)) {
+            return target.closed;
+        }
+        if (target.sleeper != null) {
+            target.wakeUp();
+        }
+        return true;
     }
 
     @Override
@@ -79,6 +91,27 @@ final class LocalTransport implements Transport {
     }
 
     @Override
+    public boolean await(long nanos) {
+        sleeper = Thread.currentThread();
+        boolean idle = !woken;
+        for (Ring ring : incoming) {
+            idle &= !ring.hasUnseen();
+        }
+        if (idle) {
+            LockSupport.parkNanos(nanos);
+        }
+        sleeper = null;
+        woken = false;
+        return true;
+    }
+
+    @Override
+    public void wakeUp() {
+        woken = true;
+        LockSupport.unpark(sleeper);
+    }
+
+    @Override
     public Optional<SharedMemory> sharedMemory() {
         return Optional.of(job.blocks.newView());
     }
@@ -91,7 +124,7 @@ final class LocalTransport implements Transport {
 
     private synchronized Ring accept(int sender) {
         Ring[] rings = Arrays.copyOf(incoming, incoming.length + 1);
-        Ring ring = new Ring(sender, ringBytes);
+        Ring ring = new Ring(sender, firstRingBytes, ringBytes);
         rings[rings.length - 1] = ring;
         incoming = rings;
         return ring;
@@ -99,8 +132,10 @@ final class LocalTransport implements Transport {
 
     private boolean reportLost(Receiver receiver) {
         int peer = lost.nextSetBit(0);
-        if (Arrays.stream(incoming).anyMatch(ring -> ring.sender == peer && !ring.isEmpty())) {
-            return false;
+        for (Ring ring : incoming) {
+            if (ring.sender == peer && !ring.isEmpty()) {
+                return false;
+            }
         }
         lost.clear(peer);
         receiver.onLost(peer, "it left the job after a failure");

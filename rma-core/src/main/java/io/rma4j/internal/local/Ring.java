@@ -6,20 +6,32 @@ import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The frames from one rank to another, each after its length. One thread at a time writes, and one reads. */
+/**
+ * The frames from one rank to another, each after its length. One thread at a time writes, and one reads. It starts
+ * small and grows when it has been too full, since most pairs in a large job exchange little.
+ */
 final class Ring {
+    private static final int GROWTH = 8;
     private static final long WRAP = -1;
     private static final int FRAMES_PER_POLL = 16;
 
     final int sender;
 
-    private final MemorySegment memory;
-    private final int capacity;
+    private final int limit;
     private final AtomicLong written = new AtomicLong();
     private final AtomicLong read = new AtomicLong();
 
-    Ring(int sender, int capacity) {
+    // The writer replaces these only while the ring is empty, and the reader uses them only while it is not.
+    private MemorySegment memory;
+    private int capacity;
+
+    private boolean wasFull;
+    private volatile long refusedAt = -1;
+
+    /** Makes a ring of {@code capacity} bytes that may grow to {@code limit}. Both are powers of two. */
+    Ring(int sender, int capacity, int limit) {
         this.sender = sender;
+        this.limit = limit;
         this.capacity = capacity;
         this.memory = MemorySegment.ofArray(new long[capacity / Long.BYTES]);
     }
@@ -31,9 +43,16 @@ final class Ring {
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
         long size = entrySize((long) headLength + bodyLength);
         long position = written.getPlain();
+        if (capacity < limit && (wasFull || size > capacity / 2) && position == read.getAcquire()) {
+            int larger = (int) Math.min(limit, Math.max((long) GROWTH * capacity, 4 * Long.highestOneBit(size)));
+            memory = MemorySegment.ofArray(new long[larger / Long.BYTES]);
+            capacity = larger;
+            wasFull = false;
+        }
         long at = position & (capacity - 1);
         long skipped = at + size > capacity ? capacity - at : 0;
         if (position + skipped + size - read.getAcquire() > capacity) {
+            wasFull = true;
             return false;
         }
         if (skipped > 0) {
@@ -45,13 +64,18 @@ final class Ring {
         if (bodyLength > 0) {
             MemorySegment.copy(body, bodyOffset, memory, at + Long.BYTES + headLength, bodyLength);
         }
-        // Release: a reader that sees this position must also see the frame before it.
-        written.setRelease(position + skipped + size);
+        // Volatile: a reader that sees this position must see the frame, and one that does not must be seen to sleep.
+        written.set(position + skipped + size);
         return true;
     }
 
     boolean isEmpty() {
-        return read.getPlain() == written.getAcquire();
+        return read.get() == written.get();
+    }
+
+    /** Returns whether a frame waits that the receiver has not refused. Any thread may call it. */
+    boolean hasUnseen() {
+        return !isEmpty() && refusedAt != read.get();
     }
 
     boolean poll(Receiver receiver) {
@@ -61,6 +85,7 @@ final class Ring {
             long at = position & (capacity - 1);
             long length = memory.get(JAVA_LONG, at);
             if (length != WRAP && !receiver.onFrame(sender, memory, at + Long.BYTES, (int) length)) {
+                refusedAt = position;
                 break;
             }
             // Release: the writer must not reuse the bytes until they have been read.

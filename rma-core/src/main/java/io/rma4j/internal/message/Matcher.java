@@ -2,17 +2,13 @@ package io.rma4j.internal.message;
 
 import io.rma4j.Communicator;
 import io.rma4j.Status;
+import io.rma4j.internal.engine.Closing;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Copies;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,67 +16,44 @@ import org.jspecify.annotations.Nullable;
  * order. {@link Sender} says what the records' words mean. It needs the progress lock.
  */
 final class Matcher {
-    /** What this rank holds on behalf of one sender. */
-    private static final class Source {
-        final Map<Long, Receive> accepted = new LinkedHashMap<>(0);
-        MemorySegment assembly = Buffer.NONE.memory();
-        long assembled;
-        long held;
-        long unreturned;
-        int offers;
-    }
+    final Context context;
+    final UnexpectedMessages unexpected = new UnexpectedMessages();
 
-    private final Context context;
-    private final ArrayDeque<Receive> posted = new ArrayDeque<>(0);
-    private final ArrayDeque<Envelope> unexpected = new ArrayDeque<>(0);
-    private final Map<Integer, Source> sources = new HashMap<>();
-    private long ownInFlight;
+    /** The messages from this rank to itself that are on their way. A wildcard may match one after all others close. */
+    long ownInFlight;
+
+    private final KeyedQueues<Receive> posted = new KeyedQueues<>();
+    private final int[] postedByPattern = new int[Envelope.PATTERNS];
+    private long lastOrder;
 
     Matcher(Context context) {
         this.context = context;
-        context.on(MessageType.EAGER, this::onEager);
-        context.on(MessageType.OFFER, this::onOffer);
-        context.on(MessageType.WITHDRAW, this::onWithdraw);
-        context.on(MessageType.PAYLOAD, this::onPayload);
     }
 
-    /** Notes a message from this rank to itself, which may still match a wildcard after all others have closed. */
-    void expectOwn() {
-        ownInFlight++;
-    }
-
-    Receive start(int source, int tag, Buffer buffer) {
+    /** Starts a receive, or a probe if there is no buffer. */
+    void start(Receive receive, int source, int tag, @Nullable Buffer buffer) {
         Limits.checkUnfinished(context.rank(), posted.size(), "receives");
-        Receive receive = new Receive(this, context, source, tag, buffer);
-        for (Iterator<Envelope> waiting = unexpected.iterator(); waiting.hasNext(); ) {
-            Envelope envelope = waiting.next();
-            if (envelope.matches(source, tag)) {
-                if (receive.match(envelope.status())) {
-                    waiting.remove();
-                    deliver(envelope, receive);
-                }
-                return receive;
-            }
+        receive.reset(source, tag, buffer);
+        Envelope envelope = unexpected.first(source, tag);
+        if (envelope != null) {
+            take(envelope, receive);
+            return;
         }
-        posted.add(receive);
-        return receive;
+        int pattern = Envelope.patternOf(source, tag);
+        posted.add(Envelope.key(pattern, source, tag), receive.entry);
+        postedByPattern[pattern]++;
+        receive.order = ++lastOrder;
     }
 
-    /** Makes sure that a receive touches its buffer no more. */
-    void cancel(Receive receive, RuntimeException why) {
-        posted.remove(receive);
-        sources.values().forEach(source -> source.accepted.values().remove(receive));
-        receive.finish(why);
-    }
-
-    @Nullable
-    Status peek(int source, int tag) {
-        for (Envelope envelope : unexpected) {
-            if (envelope.matches(source, tag)) {
-                return envelope.status();
-            }
+    /** Stops a receive from matching, and returns false if it was not waiting for a message. */
+    boolean unpost(Receive receive) {
+        if (receive.order == 0) {
+            return false;
         }
-        return null;
+        receive.order = 0;
+        posted.remove(receive.entry);
+        postedByPattern[Envelope.patternOf(receive.source, receive.tag)]--;
+        return true;
     }
 
     String describe(int source, int tag) {
@@ -88,175 +61,221 @@ final class Matcher {
                 + (tag == Communicator.ANY_TAG ? " with any tag" : " with tag " + tag);
     }
 
-    void watch(int source) {
-        if (source == Communicator.ANY_SOURCE) {
+    /** Finds out whether the ranks that a waiting receive names have closed. */
+    void askAfter(Receive receive) {
+        if (receive.source == Communicator.ANY_SOURCE) {
             context.closing().watchOthers();
         } else {
-            context.closing().watch(source);
+            context.closing().watch(receive.source);
         }
+        failIfHopeless(receive);
     }
 
-    /** Returns whether no more messages can come from a source. */
-    boolean isHopeless(int source) {
-        return source == Communicator.ANY_SOURCE
-                ? context.closing().areOthersGone() && ownInFlight <= 0
-                : context.closing().isGone(source);
-    }
-
-    RuntimeException unsent(int source, int tag) {
-        String doing = "sending what " + context.name(context.rank()) + " waits for: " + describe(source, tag);
-        return source == Communicator.ANY_SOURCE
-                ? context.closing().unmatchedByAll(doing)
-                : context.closing().unmatched(source, doing);
-    }
-
+    /** Fails the receives for which no more messages can come. */
     void failHopeless() {
-        posted.removeIf(receive -> {
-            if (isHopeless(receive.source)) {
-                receive.finish(unsent(receive.source, receive.tag));
-            }
-            return receive.isFinished();
-        });
+        for (KeyedQueues.Entry<Receive> entry : posted.entries()) {
+            failIfHopeless(entry.item);
+        }
     }
 
     void close() {
-        posted.forEach(receive -> receive.finish(context.closedError()));
-        posted.clear();
-        for (Source source : sources.values()) {
-            source.accepted.values().forEach(receive -> receive.finish(context.closedError()));
-            source.accepted.clear();
+        for (KeyedQueues.Entry<Receive> entry : posted.entries()) {
+            var _ = unpost(entry.item);
+            entry.item.finish(context.closedError());
         }
     }
 
-    private boolean onEager(Message message) {
-        Status status = envelopeOf(message);
-        Source source = source(message.source());
+    /** Handles EAGER, and OFFER. */
+    boolean onMessage(Partner sender, Message message, boolean eager) {
+        long size = message.word(1);
         int length = message.dataLength();
-        Message.require(
-                message.word(2) == source.assembled
-                        && status.size() <= Limits.CREDIT
-                        && source.held + Limits.cost(status.size()) <= Limits.CREDIT
-                        && source.assembled + length <= status.size()
-                        && (source.assembled == 0 || source.assembly.byteSize() == status.size()),
-                "an eager message is out of order or beyond its credit");
-        boolean last = source.assembled + length == status.size();
-        Receive receive = last ? firstFitting(status) : null;
-        if (receive != null && !receive.into.isAccessible()) {
-            return false;
-        }
-        MemorySegment data;
-        if (receive != null && source.assembled == 0) {
-            data = message.frame().asSlice(message.dataAt(), length);
+        int tag = (int) message.word(0);
+        Message.require(tag >= 0 && tag == message.word(0) && size >= 0, "a bad tag or size");
+        if (eager) {
+            Message.require(
+                    message.word(2) == sender.assembled
+                            && size <= Limits.CREDIT
+                            && sender.held + Limits.cost(size) <= Limits.CREDIT
+                            && sender.assembled + length <= size
+                            && (sender.assembled == 0 || sender.assembly.byteSize() == size),
+                    "an eager message is out of order or beyond its credit");
+            if (sender.assembled + length < size) {
+                sender.assembly = copyOf(sender, message, size);
+                sender.assembled += length;
+                return true;
+            }
         } else {
-            data = source.assembled == 0 ? MemorySegment.ofArray(new byte[(int) status.size()]) : source.assembly;
-            Copies.bulk(message.frame(), message.dataAt(), data, source.assembled, length);
+            Message.require(
+                    message.word(3) >= 0
+                            && (length == 0 || length == size)
+                            && sender.assembled == 0
+                            && sender.offersHeld < 2 * Limits.UNFINISHED
+                            && sender.offeredBytesHeld + length <= Limits.OFFERED_BYTES,
+                    "an offer is out of order or beyond its limits");
         }
-        source.assembly = last ? Buffer.NONE.memory() : data;
-        source.assembled = last ? 0 : source.assembled + length;
-        if (last) {
-            source.held += Limits.cost(status.size());
-            arrive(new Envelope(status, data, 0), receive);
-        }
-        return true;
-    }
-
-    private boolean onOffer(Message message) {
-        Status status = envelopeOf(message);
-        Message.require(++source(message.source()).offers <= 2 * Limits.UNFINISHED, "it offers too many messages");
-        arrive(new Envelope(status, null, message.word(2)), firstFitting(status));
-        return true;
-    }
-
-    private boolean onWithdraw(Message message) {
-        int rank = message.source();
-        long id = message.word(0);
-        if (unexpected.removeIf(offer -> offer.data() == null && offer.status().source() == rank && offer.id() == id)) {
-            source(rank).offers--;
-        }
-        Receive receive = source(rank).accepted.remove(id);
-        if (receive != null) {
-            receive.finish(context.closing().unmatched(rank, "finishing a send"));
-        }
-        return true;
-    }
-
-    private boolean onPayload(Message message) {
-        Map<Long, Receive> accepted = source(message.source()).accepted;
-        Receive receive = accepted.get(message.word(3));
+        long id = eager ? Envelope.EAGER : message.word(3);
+        boolean hasData = eager || length > 0;
+        Receive receive = firstTaker(sender.rank, tag, size);
         if (receive == null) {
-            // The receive was cancelled.
+            keep(new Envelope(sender, tag, size, id, hasData ? copyOf(sender, message, size) : null));
+        } else if (hasData && !receive.isWritable()) {
+            return false;
+        } else {
+            var _ = unpost(receive);
+            receive.match(new Status(sender.rank, tag, size));
+            if (sender.assembled > 0) {
+                deliver(sender, id, receive, copyOf(sender, message, size), 0);
+            } else {
+                deliver(sender, id, receive, hasData ? message.frame() : null, message.dataAt());
+            }
+        }
+        sender.held += eager ? Limits.cost(size) : 0;
+        if (sender.assembled > 0) {
+            sender.assembly = Buffer.NONE.memory();
+            sender.assembled = 0;
+        }
+        if (sender.rank == context.rank()
+                && --ownInFlight == 0
+                && context.closing().areOthersGone()) {
+            failHopeless();
+        }
+        return true;
+    }
+
+    void onWithdraw(Partner sender, long id) {
+        Message.require(id >= 0, "it withdraws no offer");
+        Receive receive = sender.accepted.remove(id);
+        Envelope offer = receive == null ? unexpected.offer(sender, id) : null;
+        if (receive != null) {
+            receive.finish(context.closing().unmatched(sender.rank, "finishing a send"));
+        } else if (offer != null) {
+            forget(offer);
+        }
+    }
+
+    /** Returns where a piece of a payload belongs, if it may land there before {@link #onPayload} sees it. */
+    @Nullable
+    MemorySegment placeOf(Partner sender, Message message) {
+        Receive receive = receiveOf(sender, message);
+        return receive == null || !receive.into.isContiguous() || !receive.into.isAccessible()
+                ? null
+                : receive.into.memory().asSlice(receive.into.offset(), message.dataLength());
+    }
+
+    boolean onPayload(Partner sender, Message message) {
+        Receive receive = receiveOf(sender, message);
+        if (receive == null) {
             return true;
         }
-        long missing = receive.matched().size() - receive.into.position();
-        Message.require(
-                message.word(2) == receive.into.position() && message.dataLength() <= missing,
-                "a piece of a message is out of place");
-        if (!receive.into.isAccessible()) {
+        if (!receive.isWritable()) {
             return false;
         }
-        receive.into.write(message.frame(), message.dataAt(), message.dataLength());
-        if (message.dataLength() == missing) {
-            accepted.remove(message.word(3));
+        receive.into.advance(message.placed());
+        receive.into.write(
+                message.frame(), message.dataAt() + message.placed(), message.dataLength() - message.placed());
+        if (receive.into.position() == receive.matched().size()) {
+            sender.accepted.remove(message.word(3));
             receive.finish(null);
         }
         return true;
     }
 
-    private static Status envelopeOf(Message message) {
-        long tag = message.word(0);
-        Message.require(tag >= 0 && tag <= Integer.MAX_VALUE && message.word(1) >= 0, "a bad tag or size");
-        return new Status(message.source(), (int) tag, message.word(1));
+    /** Returns null if the receive has been given up. */
+    private static @Nullable Receive receiveOf(Partner sender, Message payload) {
+        Receive receive = sender.accepted.get(payload.word(3));
+        if (receive != null) {
+            long position = receive.into.position();
+            Message.require(
+                    payload.word(2) == position
+                            && payload.dataLength() <= receive.matched().size() - position,
+                    "a piece of a message is out of place");
+        }
+        return receive;
     }
 
-    /** Returns the first posted receive that takes the message, failing those before it that are too small. */
-    private @Nullable Receive firstFitting(Status status) {
-        for (Iterator<Receive> waiting = posted.iterator(); waiting.hasNext(); ) {
-            Receive receive = waiting.next();
-            if (Envelope.matches(receive.source, receive.tag, status.source(), status.tag())) {
-                if (receive.match(status)) {
-                    return receive;
-                }
-                waiting.remove();
+    /** Returns the earliest waiting receive that takes a message, having ended the probes and small ones before it. */
+    private @Nullable Receive firstTaker(int source, int tag, long size) {
+        while (true) {
+            Receive first = null;
+            for (int pattern = 0; pattern < Envelope.PATTERNS; pattern++) {
+                Receive next = postedByPattern[pattern] == 0 ? null : posted.first(Envelope.key(pattern, source, tag));
+                first = next != null && (first == null || next.order < first.order) ? next : first;
+            }
+            if (first == null || first.takes(size)) {
+                return first;
+            }
+            var _ = unpost(first);
+            first.match(new Status(source, tag, size));
+        }
+    }
+
+    /** Adds a record's data to the earlier pieces of its message, if there are any, and returns them all. */
+    private static MemorySegment copyOf(Partner sender, Message message, long size) {
+        MemorySegment data = sender.assembled == 0 ? MemorySegment.ofArray(new byte[(int) size]) : sender.assembly;
+        Copies.bulk(message.frame(), message.dataAt(), data, sender.assembled, message.dataLength());
+        return data;
+    }
+
+    private void keep(Envelope envelope) {
+        if (!context.closing().isClosed()) {
+            unexpected.add(envelope);
+            count(envelope, 1);
+        }
+    }
+
+    private void forget(Envelope envelope) {
+        unexpected.remove(envelope);
+        count(envelope, -1);
+    }
+
+    private static void count(Envelope envelope, int change) {
+        if (envelope.id != Envelope.EAGER) {
+            envelope.sender.offersHeld += change;
+            envelope.sender.offeredBytesHeld += envelope.data == null ? 0 : change * envelope.size;
+        }
+    }
+
+    private void take(Envelope envelope, Receive receive) {
+        receive.match(envelope.status());
+        if (receive.takes(envelope.size)) {
+            forget(envelope);
+            try {
+                deliver(envelope.sender, envelope.id, receive, envelope.data, 0);
+            } catch (RuntimeException e) {
+                throw context.engine().failedWrite(e);
             }
         }
-        return null;
     }
 
-    private void arrive(Envelope envelope, @Nullable Receive receive) {
-        if (receive != null) {
-            posted.remove(receive);
-            deliver(envelope, receive);
-        } else if (!context.closing().isClosed()) {
-            unexpected.add(envelope);
-        }
-        if (envelope.status().source() == context.rank()
-                && --ownInFlight == 0
-                && context.closing().areOthersGone()) {
-            failHopeless();
-        }
-    }
-
-    private void deliver(Envelope envelope, Receive receive) {
-        int rank = envelope.status().source();
-        Source source = source(rank);
-        MemorySegment data = envelope.data();
+    /** Gives a receive its message, whose bytes are at an offset in {@code data}, or still with the sender. */
+    private static void deliver(Partner sender, long id, Receive receive, @Nullable MemorySegment data, long at) {
+        long size = receive.matched().size();
         if (data == null) {
-            source.offers--;
-            source.accepted.put(envelope.id(), receive);
-            context.reply(rank, MessageType.ACCEPT, envelope.id(), 0, 0);
+            sender.accepted.put(id, receive);
+        } else {
+            receive.into.write(data, at, size);
+            receive.finish(null);
+        }
+        if (id != Envelope.EAGER) {
+            sender.peer.reply(MessageType.ACCEPT, sender.handle, id, 0, 0);
             return;
         }
-        receive.into.write(data, 0, data.byteSize());
-        receive.finish(null);
-        source.unreturned += Limits.cost(data.byteSize());
-        if (source.unreturned >= Limits.CREDIT / 8) {
-            context.reply(rank, MessageType.EAGER_CREDIT, source.unreturned, 0, 0);
-            source.held -= source.unreturned;
-            source.unreturned = 0;
+        sender.unreturned += Limits.cost(size);
+        if (sender.unreturned >= Limits.CREDIT / 8) {
+            sender.peer.reply(MessageType.EAGER_CREDIT, sender.handle, sender.unreturned, 0, 0);
+            sender.held -= sender.unreturned;
+            sender.unreturned = 0;
         }
     }
 
-    private Source source(int rank) {
-        return sources.computeIfAbsent(rank, _ -> new Source());
+    private void failIfHopeless(Receive receive) {
+        Closing closing = context.closing();
+        boolean any = receive.source == Communicator.ANY_SOURCE;
+        if (any ? closing.areOthersGone() && ownInFlight <= 0 : closing.isGone(receive.source)) {
+            String doing = "sending what " + context.name(context.rank()) + " waits for: "
+                    + describe(receive.source, receive.tag);
+            var _ = unpost(receive);
+            receive.finish(any ? closing.unmatchedByAll(doing) : closing.unmatched(receive.source, doing));
+        }
     }
 }

@@ -2,50 +2,72 @@ package io.rma4j.internal.message;
 
 import io.rma4j.Status;
 import io.rma4j.internal.engine.Completion;
-import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Span;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A receive, from its start until its last byte has landed. */
+/** A receive, from its start until its last byte has landed; or a probe, which sees a message and leaves it. */
 final class Receive extends Completion {
-    final int source;
-    final int tag;
-    final Span into;
+    final Span into = new Span();
+    final KeyedQueues.Entry<Receive> entry = new KeyedQueues.Entry<>(this);
 
-    private final Matcher matcher;
-    private final Context context;
-    private final long capacity;
-    private @Nullable Status status;
+    int source;
+    int tag;
     boolean tooSmall;
 
-    Receive(Matcher matcher, Context context, int source, int tag, Buffer buffer) {
-        super(context.engine());
+    /** Above zero while it waits for a message, and then higher than that of any earlier receive. */
+    long order;
+
+    private final Matcher matcher;
+    private @Nullable Status status;
+
+    /** Negative for a probe. */
+    private long capacity;
+
+    Receive(Matcher matcher) {
+        super(matcher.context.engine());
         this.matcher = matcher;
-        this.context = context;
+    }
+
+    /** Makes this a receive into a buffer, or a probe if there is none. */
+    void reset(int source, int tag, @Nullable Buffer buffer) {
+        restart();
         this.source = source;
         this.tag = tag;
-        this.into = Span.of(buffer);
-        this.capacity = buffer.size();
-    }
-
-    /** Takes a message's envelope and returns true, or fails if it does not fit, leaving it to be received again. */
-    boolean match(Status envelope) {
-        if (envelope.size() > capacity) {
-            tooSmall = true;
-            finish(new IllegalArgumentException("rank " + context.rank() + ": the message from rank "
-                    + envelope.source() + " with tag " + envelope.tag() + " has " + envelope.size()
-                    + " bytes, but the buffer is too small, with " + capacity + "; receive it into a larger one"));
-            return false;
+        tooSmall = false;
+        status = null;
+        capacity = buffer == null ? -1 : buffer.size();
+        if (buffer != null) {
+            into.reset(buffer.memory(), 0, buffer.type());
         }
-        status = envelope;
-        return true;
     }
 
-    Status awaitStatus() {
-        awaitLocked();
-        return matched();
+    /** Returns whether it would consume a matching message of this size. */
+    boolean takes(long size) {
+        return size <= capacity;
+    }
+
+    /** Learns its message. A probe is then done, and a receive that is too small fails, so that another can take it. */
+    void match(Status message) {
+        status = message;
+        if (capacity < 0) {
+            finish(null);
+        } else if (!takes(message.size())) {
+            tooSmall = true;
+            finish(new IllegalArgumentException("rank " + matcher.context.rank() + ": the message from rank "
+                    + message.source() + " with tag " + message.tag() + " has " + message.size()
+                    + " bytes, but the buffer is too small, with " + capacity + "; receive it into a larger one"));
+        }
+    }
+
+    /** Returns whether this thread may write the buffer, and otherwise has the thread that may do so poll. */
+    boolean isWritable() {
+        if (into.isAccessible()) {
+            return true;
+        }
+        needWaiter();
+        return false;
     }
 
     Status matched() {
@@ -62,16 +84,28 @@ final class Receive extends Completion {
     protected String description() {
         return status == null
                 ? matcher.describe(source, tag)
-                : "the rest of a message from " + context.name(status.source());
+                : "the rest of a message from " + matcher.context.name(status.source());
     }
 
     @Override
     protected void whenLate() {
-        if (status == null && !isFinished()) {
-            matcher.watch(source);
-            if (matcher.isHopeless(source)) {
-                matcher.failHopeless();
-            }
+        if (order > 0) {
+            matcher.askAfter(this);
         }
+    }
+
+    @Override
+    protected boolean isCancellable() {
+        return true;
+    }
+
+    @Override
+    protected boolean withdraw() {
+        return matcher.unpost(this);
+    }
+
+    @Override
+    protected boolean allowsParking() {
+        return true;
     }
 }

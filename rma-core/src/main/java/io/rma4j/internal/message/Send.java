@@ -2,7 +2,6 @@ package io.rma4j.internal.message;
 
 import io.rma4j.RmaException;
 import io.rma4j.internal.engine.Completion;
-import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Peer;
@@ -20,21 +19,22 @@ final class Send extends Completion implements Outgoing {
         ACCEPTED
     }
 
-    final int target;
+    final Partner target;
     final long id;
+    final long size;
+    final Span data;
     final boolean blocking;
     Phase phase;
 
-    private final Sender sender;
-    private final Context context;
-    private final int tag;
-    private final Span data;
-    private final long size;
+    /** Whether all its bytes went with its offer. */
+    boolean pushed;
 
-    Send(Sender sender, int target, int tag, Buffer buffer, Phase phase, boolean blocking) {
+    private final Sender sender;
+    private final int tag;
+
+    Send(Sender sender, Partner target, int tag, Buffer buffer, Phase phase, boolean blocking) {
         super(sender.context.engine());
         this.sender = sender;
-        this.context = sender.context;
         this.target = target;
         this.tag = tag;
         this.data = Span.of(buffer);
@@ -49,6 +49,9 @@ final class Send extends Completion implements Outgoing {
         if (isFinished() || phase == Phase.EAGER || phase == Phase.ACCEPTED) {
             return false;
         }
+        if (pushed) {
+            return true;
+        }
         MemorySegment copy;
         try {
             copy = Arena.ofAuto().allocate(size);
@@ -56,7 +59,7 @@ final class Send extends Completion implements Outgoing {
             sender.withdraw(
                     this,
                     new RmaException(
-                            "rank " + context.rank() + ": sendReceive's buffer is too small, "
+                            "rank " + sender.context.rank() + ": sendReceive's buffer is too small, "
                                     + "and there is no memory to keep its send until the next receive",
                             e));
             return false;
@@ -71,19 +74,21 @@ final class Send extends Completion implements Outgoing {
         if (isFinished()) {
             return Step.DONE;
         }
-        int handle = context.handleAt(target);
+        int handle = target.handle;
         if (phase == Phase.OFFERING) {
-            if (!peer.write(MessageType.OFFER, handle, tag, size, id, 0)) {
+            if (!peer.write(MessageType.OFFER, handle, tag, size, 0, id)) {
                 return Step.NO_ROOM;
             }
             phase = Phase.OFFERED;
             return Step.DONE;
         }
         if (!data.isAccessible()) {
+            needWaiter();
             return Step.HELD;
         }
         MessageType type = phase == Phase.EAGER ? MessageType.EAGER : MessageType.PAYLOAD;
-        int bytes = (int) Math.min(size - data.position(), peer.maxPiece(data));
+        int bytes = (int) Math.min(
+                size - data.position(), phase == Phase.EAGER ? peer.maxPiece(data) : peer.maxPlacedPiece(data));
         if (!peer.writePiece(type, handle, tag, size, data.position(), id, data, bytes)) {
             return Step.NO_ROOM;
         }
@@ -96,13 +101,18 @@ final class Send extends Completion implements Outgoing {
 
     @Override
     protected String description() {
-        return context.name(target) + " to receive " + size + " bytes with tag " + tag;
+        return sender.context.name(target.rank) + " to receive " + size + " bytes with tag " + tag;
     }
 
     @Override
     protected void whenLate() {
         if (phase != Phase.EAGER) {
-            context.closing().watch(target);
+            sender.context.closing().watch(target.rank);
         }
+    }
+
+    @Override
+    protected boolean allowsParking() {
+        return true;
     }
 }

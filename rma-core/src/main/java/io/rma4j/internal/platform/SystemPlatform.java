@@ -1,10 +1,14 @@
 package io.rma4j.internal.platform;
 
+import io.rma4j.Settings;
+import io.rma4j.internal.config.Setting;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Platform;
 import io.rma4j.transport.Transport;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Real time and threads. A wait spins, then yields, then sleeps for a small share of the time that it has been idle.
@@ -14,14 +18,14 @@ import java.util.concurrent.locks.LockSupport;
 public final class SystemPlatform implements Platform {
     private static final long SPIN_NANOS = 20_000;
     private static final long YIELD_NANOS = 2_000_000;
-    private static final long LONGEST_SLEEP_NANOS = 4_000_000;
-    private static final int SLEEP_SHARE = 32;
-    private static final long STAND_BY_NANOS = 1_000_000;
-    private static final long LONGEST_STAND_BY_NANOS = 8_000_000;
-    private static final long TICK_NANOS = 50_000_000;
+    static final long LONGEST_SLEEP_NANOS = 4_000_000;
+    static final int SLEEP_SHARE = 32;
 
-    /** How long the background thread stays awake after work, since requests come in bursts. */
-    private static final long ALERT_NANOS = 200_000;
+    /** Transports cannot block for less. */
+    static final long SHORTEST_BLOCK_NANOS = 1_000_000;
+
+    /** With {@code rma.idle=sleep}, the first sleep of a wait. Each later one is as long as all before it. */
+    static final long FIRST_SLEEP_NANOS = 100_000;
 
     /** A yield that takes this long has let another thread run. */
     private static final long SWITCH_NANOS = 2_500;
@@ -30,7 +34,7 @@ public final class SystemPlatform implements Platform {
     private static final int LONELY_YIELDS = 16;
 
     /** A yield that takes this long has met a thread that does not yield in turn. */
-    private static final long SLICE_NANOS = 700_000;
+    static final long SLICE_NANOS = 700_000;
 
     /** How long waiters nap instead of yielding, after two such yields. */
     private static final long NAPPING_NANOS = 20_000_000;
@@ -38,8 +42,17 @@ public final class SystemPlatform implements Platform {
     private static final long NAP_NANOS = 10_000;
     private static final int YIELDS_PER_MOVE = 128;
 
-    private final boolean crowded;
+    final boolean crowded;
+    final boolean sleepsAtOnce;
+
     private final AtomicBoolean blockedInTransport = new AtomicBoolean();
+    private final AtomicInteger sleepers = new AtomicInteger();
+    private @Nullable ProgressThread background;
+
+    /** Whether all that other ranks do to this one arrives as frames, which end a wait in the transport. */
+    private boolean onlyFrames;
+
+    private String callbackName = "";
 
     /** Above zero while this rank seems to share its core, perhaps with the rank it waits for. Races are harmless. */
     private int sharing;
@@ -48,9 +61,14 @@ public final class SystemPlatform implements Platform {
     private long napUntil = System.nanoTime();
     private long lostSliceAt = napUntil - 2 * NAPPING_NANOS;
 
-    /** Makes the platform of a rank that shares its machine with {@code ranksHere} ranks, itself included. */
-    public SystemPlatform(int ranksHere) {
-        this.crowded = ranksHere > Runtime.getRuntime().availableProcessors();
+    /**
+     * Makes one rank's platform.
+     *
+     * @param crowded whether the ranks of this machine outnumber the cores that they may use
+     */
+    public SystemPlatform(boolean crowded, Settings settings) {
+        this.crowded = crowded;
+        this.sleepsAtOnce = Setting.IDLE.is("sleep", settings);
     }
 
     @Override
@@ -60,17 +78,19 @@ public final class SystemPlatform implements Platform {
 
     @Override
     public int spins() {
-        return crowded || sharing > 0 ? 2 : 32;
+        return crowded || sleepsAtOnce || sharing > 0 ? 2 : 32;
     }
 
     @Override
     public void idle(long idleNanos, long limitNanos, Transport transport) {
-        if (idleNanos < SPIN_NANOS && !crowded && sharing <= 0) {
+        if (sleepsAtOnce) {
+            sleepFor(Math.max(FIRST_SLEEP_NANOS, idleNanos), limitNanos, transport);
+        } else if (idleNanos < SPIN_NANOS && !crowded && sharing <= 0) {
             Thread.onSpinWait();
         } else if (idleNanos >= YIELD_NANOS) {
-            sleep(Math.min(limitNanos, idleNanos / SLEEP_SHARE), transport);
+            sleepFor(idleNanos / SLEEP_SHARE, limitNanos, transport);
         } else if (nanoTime() - napUntil < 0) {
-            sleep(NAP_NANOS, transport);
+            sleepFor(NAP_NANOS, limitNanos, transport);
         } else if (sharing == LONELY_YIELDS && !crowded && ++sharedYields % YIELDS_PER_MOVE == 0) {
             // Linux leaves two threads that yield to each other on one core for seconds, but wakes one on an idle core.
             LockSupport.parkNanos(NAP_NANOS);
@@ -105,65 +125,76 @@ public final class SystemPlatform implements Platform {
     }
 
     @Override
+    public void park(long limitNanos) {
+        // With the flag set, it would not park.
+        boolean interrupted = Thread.interrupted();
+        try {
+            LockSupport.parkNanos(limitNanos);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public void handOver(boolean urgent) {
+        if (background != null) {
+            background.handOver(urgent);
+        }
+    }
+
+    @Override
     public Runnable startProgress(Engine engine) {
-        AtomicBoolean running = new AtomicBoolean(true);
-        Thread thread = Thread.ofPlatform()
-                .name("rma4j-progress-" + engine.rank())
-                .daemon()
-                .start(() -> serve(engine, running));
-        return () -> {
-            running.set(false);
-            LockSupport.unpark(thread);
-            Threads.join(thread);
+        onlyFrames = !engine.links().isMixed() && !engine.links().sharesMemory();
+        callbackName = Threads.name(engine.name(), "callback", engine.rank());
+        ProgressThread thread = new ProgressThread(this, engine);
+        background = thread;
+        thread.start();
+        return new Runnable() {
+            @Override
+            public void run() {
+                thread.stop();
+            }
         };
     }
 
     @Override
     public void execute(Runnable task) {
-        Thread.ofVirtual().name("rma4j-callback").start(task);
+        Thread.ofVirtual().name(callbackName).start(task);
     }
 
-    private void serve(Engine engine, AtomicBoolean running) {
-        int callerPolls = engine.callerPolls() - 1;
-        long standBy = STAND_BY_NANOS;
-        long lastTick = nanoTime();
-        long lastMoved = lastTick;
-        while (running.get()) {
-            long now = nanoTime();
-            if (now - lastTick >= TICK_NANOS) {
-                lastTick = now;
-                engine.requestTick();
+    private void sleepFor(long wanted, long limitNanos, Transport transport) {
+        boolean first = sleepers.get() == 0;
+        long nanos = onlyFrames && first ? Math.max(wanted, SHORTEST_BLOCK_NANOS) : wanted;
+        // However many threads sleep, they wake about as often together as one does alone.
+        long longest = LONGEST_SLEEP_NANOS * sleepers.incrementAndGet();
+        try {
+            nanos = Math.min(nanos, Math.min(limitNanos, longest));
+            if (!block(Math.min(nanos, LONGEST_SLEEP_NANOS), transport)) {
+                park(nanos);
             }
-            if (callerPolls != engine.callerPolls()) {
-                // Callers are polling. Waking less often disturbs them less.
-                callerPolls = engine.callerPolls();
-                var _ = Thread.interrupted();
-                LockSupport.parkNanos(standBy);
-                standBy = Math.min(2 * standBy, LONGEST_STAND_BY_NANOS);
-            } else if (engine.serve()) {
-                lastMoved = now;
-                standBy = STAND_BY_NANOS;
-            } else if (now - lastMoved < ALERT_NANOS) {
-                Thread.yield();
-            } else {
-                sleep((now - lastMoved) / SLEEP_SHARE, engine.links().blocking());
-            }
+        } finally {
+            sleepers.decrementAndGet();
         }
     }
 
-    private void sleep(long wanted, Transport transport) {
-        long nanos = Math.min(wanted, LONGEST_SLEEP_NANOS);
-        // With the flag set, neither way of sleeping would sleep.
+    /** Waits for input, or returns false at once if the transport cannot do that, or another thread is doing it. */
+    boolean block(long nanos, Transport transport) {
+        if (!blockedInTransport.compareAndSet(false, true)) {
+            return false;
+        }
+        // With the flag set, it would not block.
         boolean interrupted = Thread.interrupted();
-        boolean blocking = blockedInTransport.compareAndSet(false, true);
         try {
-            if (!blocking || !transport.await(nanos)) {
-                LockSupport.parkNanos(nanos);
-            }
+            return transport.await(nanos);
         } finally {
-            if (blocking) {
-                blockedInTransport.set(false);
-            }
+            blockedInTransport.set(false);
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }

@@ -3,11 +3,16 @@ package io.rma4j.internal.runtime;
 import io.rma4j.Communicator;
 import io.rma4j.DynamicWindow;
 import io.rma4j.Request;
+import io.rma4j.Statistics;
 import io.rma4j.Status;
 import io.rma4j.Window;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.internal.collective.CollectiveCommunicator;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.Handler;
+import io.rma4j.internal.engine.Message;
+import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.engine.Platform;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.Buffer;
@@ -19,16 +24,19 @@ import io.rma4j.internal.window.WindowMaker;
 import io.rma4j.internal.window.direct.BlockStore;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator: one context, with its collectives and its messages. */
-final class EngineCommunicator extends CollectiveCommunicator implements ResourceOwner {
+final class EngineCommunicator extends CollectiveCommunicator implements ResourceOwner, Handler {
     private final RankRuntime runtime;
     private final Context context;
     private final boolean isWorld;
-    private final Messenger messenger;
     private @Nullable BlockStore blocks;
+
+    /** Made by the first call or record that needs it, as many programs send no messages. */
+    private volatile @Nullable Messenger messenger;
 
     /** Makes a communicator, which takes records from now on. */
     EngineCommunicator(RankRuntime runtime, Context context, boolean isWorld) {
@@ -36,8 +44,8 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         this.runtime = runtime;
         this.context = context;
         this.isWorld = isWorld;
-        this.messenger = new Messenger(context);
-        context.engine().locked(() -> context.engine().bind(context));
+        context.on(this, MessageType.EAGER, MessageType.OFFER, MessageType.WITHDRAW);
+        context.engine().register(context);
     }
 
     @Override
@@ -133,26 +141,59 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
             call.uses(received, true);
             call.sends(target, sendTag);
             call.receives(source, receiveTag);
-            return call.found(messenger.sendReceive(target, sendTag, sent, source, receiveTag, received));
+            return call.found(messenger().sendReceive(target, sendTag, sent, source, receiveTag, received));
         }
     }
 
     @Override
     public Status probe(int source, int tag) {
         try (ObservedCall call = context.observe(CallType.OTHER, "probe", source)) {
-            return call.found(messenger.probe(source, tag));
+            return call.found(messenger().receive(source, tag, null));
         }
     }
 
     @Override
     public Optional<Status> tryProbe(int source, int tag) {
         try (ObservedCall call = context.observe(CallType.POLL, "tryProbe", source)) {
-            Optional<Status> status = messenger.tryProbe(source, tag);
+            Optional<Status> status = messenger().tryProbe(source, tag);
             if (status.isPresent()) {
                 call.found(status.get());
             }
             return status;
         }
+    }
+
+    @Override
+    public void progress() {
+        try (ObservedCall _ = context.observe(CallType.POLL, "progress", Observer.EVERYONE)) {
+            context.checkOpen();
+            if (context.observer() == null) {
+                context.engine().progress();
+            } else {
+                // A simulated rank that loops on this must let the others run.
+                context.engine().pollOnce();
+            }
+        }
+    }
+
+    @Override
+    public Statistics statistics() {
+        try (ObservedCall _ = context.observe(CallType.POLL, "statistics", Observer.EVERYONE)) {
+            return context.engine().statistics();
+        }
+    }
+
+    @Override
+    public void fail(Throwable cause) {
+        Objects.requireNonNull(cause, "cause");
+        try (ObservedCall _ = context.observe(CallType.OTHER, "fail", Observer.EVERYONE)) {
+            context.engine().fail(context.engine().failureOf(cause));
+        }
+    }
+
+    @Override
+    public boolean handle(Message first) {
+        return messengerLocked().handle(first);
     }
 
     @Override
@@ -186,7 +227,9 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     void closeLocked() {
         if (!context.closing().isClosed()) {
-            messenger.close();
+            if (messenger != null) {
+                messenger.close();
+            }
             context.closing().close(collectives.close());
         }
     }
@@ -203,7 +246,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         try (ObservedCall call = context.observe(CallType.OTHER, "send", target)) {
             call.uses(data, false);
             call.sends(target, tag);
-            messenger.send(target, tag, data);
+            messenger().send(target, tag, data);
             call.succeeded();
         }
     }
@@ -212,26 +255,50 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         try (ObservedCall call = context.observe(CallType.OTHER, "receive", source)) {
             call.uses(into, true);
             call.receives(source, tag);
-            return call.found(messenger.receive(source, tag, into));
+            return call.found(messenger().receive(source, tag, into));
         }
     }
 
     private Request sendAsync(int target, int tag, Buffer data) {
         try (ObservedCall call = context.observe(CallType.OTHER, "sendAsync", target)) {
             call.sends(target, tag);
-            return call.started(messenger.sendAsync(target, tag, call.borrows(data, false)));
+            return call.started(messenger().sendAsync(target, tag, call.borrows(data, false)));
         }
     }
 
     private Request receiveAsync(int source, int tag, Buffer into) {
         try (ObservedCall call = context.observe(CallType.OTHER, "receiveAsync", source)) {
             call.receives(source, tag);
-            return call.started(messenger.receiveAsync(source, tag, call.borrows(into, true)));
+            return call.started(messenger().receiveAsync(source, tag, call.borrows(into, true)));
         }
     }
 
     private synchronized BlockStore blocks() {
         blocks = blocks != null ? blocks : new BlockStore(context);
         return blocks;
+    }
+
+    private Messenger messenger() {
+        Messenger known = messenger;
+        if (known != null) {
+            return known;
+        }
+        Engine engine = context.engine();
+        engine.lock();
+        try {
+            context.checkOpen();
+            return messengerLocked();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            engine.held = 0;
+        }
+    }
+
+    private Messenger messengerLocked() {
+        Messenger made = messenger != null ? messenger : new Messenger(context);
+        messenger = made;
+        return made;
     }
 }

@@ -1,7 +1,9 @@
 package io.rma4j.internal.runtime;
 
 import io.rma4j.Communicator;
+import io.rma4j.RankBody;
 import io.rma4j.RankFailedException;
+import io.rma4j.RankFailedException.Kind;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.bootstrap.Bootstrap;
@@ -15,12 +17,13 @@ import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
 import io.rma4j.transport.Transport;
 import java.io.IOException;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** One rank's life, from working transports until all that it holds is released. Any thread may end it. */
 public final class RankRuntime {
+    /** How often leaving is tried. An error may have been a passing lack of memory, and nobody may close again. */
+    private static final int ATTEMPTS = 3;
+
     private final Engine engine;
     private final Resources resources = new Resources();
     private final WaitCycles waitCycles;
@@ -28,7 +31,8 @@ public final class RankRuntime {
     private final Runnable stopProgress;
     private final @Nullable Bootstrap bootstrap;
     private final boolean ownsJvm;
-    private final AtomicReference<@Nullable Thread> leaver = new AtomicReference<>();
+    private volatile @Nullable Thread leaver;
+    private boolean bootstrapReleased;
     private volatile boolean left;
     private volatile boolean leftInOrder;
 
@@ -65,25 +69,58 @@ public final class RankRuntime {
         try {
             result = body.apply(world);
         } catch (Throwable thrown) {
-            fail(engine.failureOf(thrown));
+            var _ = failOver(thrown);
             throw thrown;
         }
-        leave();
-        if (!leftInOrder) {
-            // Another thread closed the world, or the body caught what closing it threw.
-            engine.checkRunning();
-        }
+        finish();
         return result;
+    }
+
+    /** Does what {@link #run} does, but throws the job's failure in place of what the body threw. */
+    public <T extends @Nullable Object> T call(RankFunction<T> body) {
+        T result;
+        try {
+            result = body.apply(world);
+        } catch (Throwable thrown) {
+            Failure why = failOver(thrown);
+            if (thrown instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            why = why != null ? why : Failure.of(engine.rank(), engine.hosts().ranks(), thrown, false);
+            throw why.isEcho() && thrown instanceof RankFailedException ours ? ours : why.toException();
+        }
+        finish();
+        return result;
+    }
+
+    /** Does what {@link #run} does, for a body without a result. */
+    public void runBody(RankBody body) throws Exception {
+        try {
+            body.accept(world);
+        } catch (Throwable thrown) {
+            var _ = failOver(thrown);
+            throw thrown;
+        }
+        finish();
     }
 
     /** Fails the job, and leaves it without waiting. */
     public void fail(Failure why) {
         engine.fail(why);
-        try {
-            leave();
-        } catch (RuntimeException ignored) {
-            // It can only repeat the failure.
+        leaveFailed();
+    }
+
+    /** Leaves, and throws unless the job has ended well. */
+    void finish() {
+        leave();
+        if (!leftInOrder) {
+            // Another thread closed the world, or the body caught what closing it threw.
+            engine.checkRunning();
         }
+    }
+
+    boolean hasLeft() {
+        return left;
     }
 
     Resources resources() {
@@ -92,31 +129,29 @@ public final class RankRuntime {
 
     /** Closes all that is open, waits for the other ranks, and releases everything. */
     void leave() {
-        if (!leaver.compareAndSet(null, Thread.currentThread())) {
-            if (!Thread.currentThread().equals(leaver.get())) {
-                engine.idleUntil(() -> left);
-            }
+        Thread self = Thread.currentThread();
+        if (self.equals(leaver) || !becomeLeaver(self)) {
             return;
         }
-        boolean orderly = false;
         RuntimeException first = null;
-        try {
-            first = resources.closeAll();
-            engine.locked(() -> {
-                world.closeLocked();
-                engine.leave();
-                world.awaitAllClosed();
-            });
-            orderly = true;
-        } catch (RuntimeException e) {
-            first = first == null ? e : first;
-        } finally {
+        Error error = null;
+        for (int attempt = 0; attempt < ATTEMPTS && !left; attempt++) {
             try {
-                release(orderly);
-            } finally {
-                leftInOrder = orderly;
+                RuntimeException problem = closeAndWait();
+                first = first == null ? problem : first;
+                release();
                 left = true;
+            } catch (RuntimeException e) {
+                first = first == null ? e : first;
+            } catch (Error e) {
+                error = error == null ? e : error;
+                engine.fault = engine.fault == null ? e : engine.fault;
             }
+        }
+        // If this thread's stack was too full to finish, a later call can.
+        leaver = null;
+        if (error != null) {
+            throw error;
         }
         if (first != null) {
             throw first;
@@ -126,11 +161,11 @@ public final class RankRuntime {
     void abort(int status, String reason) {
         String news = "rank " + engine.rank() + " aborted the job with status " + status + ": " + reason;
         if (!ownsJvm) {
-            engine.fail(new Failure(engine.rank(), news, null));
-            throw new RankFailedException(engine.rank(), news, null);
+            engine.fail(new Failure(engine.rank(), Kind.ABORTED, news, null));
+            throw new RankFailedException(engine.rank(), Kind.ABORTED, news, null);
         }
         try {
-            LoggerFactory.getLogger("io.rma4j").error(news);
+            engine.logger().error(engine.named(news));
             System.out.flush();
             // The launcher hears first, so that it takes this status, not that of a rank which hears of the failure.
             if (bootstrap != null) {
@@ -140,20 +175,77 @@ public final class RankRuntime {
             // The other ranks are told directly.
         }
         try {
-            engine.fail(new Failure(engine.rank(), news, null));
+            engine.fail(new Failure(engine.rank(), Kind.ABORTED, news, null));
         } finally {
             Runtime.getRuntime().halt(status);
         }
     }
 
-    private void release(boolean orderly) {
+    /** Fails the job over what its body threw, leaves, and returns the failure if there was memory to describe it. */
+    private @Nullable Failure failOver(Throwable thrown) {
+        Failure why = null;
+        try {
+            why = engine.failureOf(thrown);
+            engine.fail(why);
+        } catch (Error e) {
+            engine.fault = thrown instanceof Error original ? original : e;
+        }
+        leaveFailed();
+        return why;
+    }
+
+    private void leaveFailed() {
+        try {
+            leave();
+        } catch (RuntimeException | VirtualMachineError ignored) {
+            // It can only repeat the failure, or hide it.
+        }
+    }
+
+    /** Waits until no other thread is leaving, and returns false if one has left. */
+    private boolean becomeLeaver(Thread self) {
+        long start = engine.platform().nanoTime();
+        while (!left) {
+            synchronized (this) {
+                if (leaver == null && !left) {
+                    leaver = self;
+                    return true;
+                }
+            }
+            engine.idleSince(start);
+        }
+        return false;
+    }
+
+    /** Returns the first exception, as the rank must be released in any case. */
+    private @Nullable RuntimeException closeAndWait() {
+        RuntimeException first = resources.closeAll();
+        engine.lock();
+        try {
+            world.closeLocked();
+            engine.leave();
+            world.awaitAllClosed();
+            leftInOrder = engine.fault == null;
+            return first;
+        } catch (RuntimeException e) {
+            return first == null ? e : first;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            engine.held = 0;
+        }
+    }
+
+    private void release() {
         try {
             waitCycles.leave();
-            engine.stop(orderly);
+            engine.stop(leftInOrder);
         } finally {
             stopProgress.run();
-            if (bootstrap != null) {
-                releaseBootstrap(bootstrap, orderly);
+            if (bootstrap != null && !bootstrapReleased) {
+                bootstrapReleased = true;
+                releaseBootstrap(bootstrap, leftInOrder);
             }
         }
     }

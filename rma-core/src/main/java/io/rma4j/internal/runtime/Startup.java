@@ -117,7 +117,7 @@ public final class Startup {
         boolean crowded =
                 locations.get(rank).isCrowded(locations, Runtime.getRuntime().availableProcessors());
         Links links = new Links(rank, hosts, opened.getFirst(), opened.getLast());
-        return new RankRuntime(links, config, new SystemPlatform(crowded ? Integer.MAX_VALUE : 1), bootstrap, ownsJvm);
+        return new RankRuntime(links, config, new SystemPlatform(crowded, config), bootstrap, ownsJvm);
     }
 
     private List<byte[]> introduce() {

@@ -1,5 +1,8 @@
 package io.rma4j.internal.runtime;
 
+import io.rma4j.Communicator;
+import io.rma4j.RankFailedException;
+import io.rma4j.RankFailedException.Kind;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.internal.config.Config;
@@ -13,10 +16,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,21 +34,49 @@ public final class ThreadJob<T extends @Nullable Object> {
     /** How long it then has before it is left behind. */
     private static final long LAST_NANOS = 1_000_000_000L;
 
+    /** How often a thread that waits for the ranks looks by itself, since a full heap can stop a rank from saying so. */
+    private static final long LOOK_NANOS = 100_000_000;
+
+    /** Enough for a region of its own in a small heap, which is what the G1 collector needs to allocate again. */
+    private static final int RESERVE_BYTES = 600 << 10;
+
     private final int size;
+    private final String name;
+    private final boolean failsOnInterrupt;
+    private final @Nullable Duration limit;
+    private final long started = System.nanoTime();
     private final RankFunction<T> body;
     private final Providers providers = new Providers();
     private final Config config;
     private final LocalBootstraps bootstraps;
-    private final List<Thread> threads = new ArrayList<>();
+
+    /** Null for a rank that has not been started, or that the caller plays. */
+    private final @Nullable Thread[] threads;
+
     private final AtomicReferenceArray<@Nullable RankRuntime> ranks;
 
     /** Each rank sets its own entry, and they are read after its thread has been joined. */
     private final List<@Nullable T> results;
 
-    private final AtomicInteger running;
+    /** The ranks that have not returned. */
+    private int running;
 
-    /** Opens when all ranks have returned, or one has thrown. */
-    private final CountDownLatch decided = new CountDownLatch(1);
+    private volatile boolean decided;
+    private volatile @Nullable Thread awaiting;
+
+    /** Dropped when a rank throws, so that a failure can be reported though the rank has filled the heap. */
+    @SuppressWarnings("UnusedVariable")
+    private volatile byte @Nullable [] reserve = new byte[RESERVE_BYTES];
+
+    /** What a rank threw when there was no memory to describe it. */
+    private volatile @Nullable Throwable undescribed;
+
+    private volatile int undescribedRank;
+
+    /** Why the job was ended from outside, by its timeout or an interrupt. */
+    private volatile @Nullable RmaException stopped;
+
+    private volatile @Nullable Thread timer;
 
     /** Set before ranks are interrupted: what they throw then is no cause. */
     private volatile boolean ending;
@@ -55,7 +86,8 @@ public final class ThreadJob<T extends @Nullable Object> {
 
     private int firstWeight;
 
-    public ThreadJob(int size, Map<String, String> settings, RankFunction<T> body) {
+    public ThreadJob(int size, Map<String, String> settings, @Nullable Duration limit, RankFunction<T> body) {
+        this.limit = limit;
         this.size = size;
         this.body = body;
         providers.add(new LocalProvider(size));
@@ -64,89 +96,202 @@ public final class ThreadJob<T extends @Nullable Object> {
         this.bootstraps = new LocalBootstraps(size);
         this.ranks = new AtomicReferenceArray<>(size);
         this.results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(size, null));
-        this.running = new AtomicInteger(size);
+        this.running = size;
+        this.threads = new Thread[size];
+        this.name = config.text(Setting.NAME.key()).orElse("");
+        this.failsOnInterrupt = Setting.INTERRUPT.is("fail", config);
     }
 
+    /** Runs every rank on a thread of its own, and returns their results. */
     @SuppressWarnings("NullAway") // Without a failure, every rank has replaced its null with a result.
-    public List<T> run(@Nullable Duration limit) {
-        startThreads();
-        if (!awaitDecision(limit)) {
-            RmaException timedOut = new RmaException("the job did not end within " + limit + whereabouts());
-            failAll(timedOut);
-            end(0);
-            throw timedOut;
-        }
-        if (first == null) {
-            threads.forEach(Threads::join);
-            return Collections.unmodifiableList(new ArrayList<>(results));
-        }
-        end(GRACE_NANOS);
-        throw first.toException();
+    public List<T> run() {
+        startThreads(0);
+        awaitEnd();
+        return Collections.unmodifiableList(new ArrayList<>(results));
     }
 
-    private void startThreads() {
-        for (int rank = 0; rank < size; rank++) {
+    /** Starts ranks 1 and up, and joins as rank 0, which the caller plays until it calls {@link #finish}. */
+    public Communicator start() {
+        startThreads(1);
+        try {
+            if (limit != null) {
+                timer = Thread.ofPlatform()
+                        .name(Threads.name(name, "timer", 0))
+                        .daemon()
+                        .start(this::keepTime);
+            }
+            return join(0).world();
+        } catch (RuntimeException | Error e) {
+            bootstraps.quit(0);
+            threw(0, e);
+            awaitEnd();
+            throw e;
+        }
+    }
+
+    /** Leaves as rank 0, waits for the other ranks, and throws the job's failure if it has one. */
+    public void finish() {
+        try {
+            Objects.requireNonNull(ranks.get(0)).finish();
+            returned();
+        } catch (RuntimeException | Error e) {
+            threw(0, e);
+        }
+        awaitEnd();
+    }
+
+    private void startThreads(int from) {
+        for (int rank = from; rank < size; rank++) {
             int number = rank;
             try {
-                threads.add(
-                        Thread.ofPlatform().name("rma4j-rank-" + rank).daemon().start(() -> live(number)));
-            } catch (OutOfMemoryError noThread) {
-                bootstraps.quit(rank);
+                threads[rank] = Thread.ofPlatform()
+                        .name(Threads.name(name, "rank", rank))
+                        .daemon()
+                        .start(() -> live(number));
+            } catch (VirtualMachineError noThread) {
                 threw(rank, noThread);
+                bootstraps.quit(rank);
                 return;
             }
         }
     }
 
+    private RankRuntime join(int number) {
+        RankRuntime rank = Startup.join(bootstraps.of(number), config, providers, false);
+        ranks.set(number, rank);
+        RmaException why = stopped;
+        if (why != null) {
+            fail(number, why);
+        }
+        return rank;
+    }
+
     private void live(int number) {
         try {
-            RankRuntime rank = Startup.join(bootstraps.of(number), config, providers, false);
-            ranks.set(number, rank);
-            results.set(number, rank.run(world -> {
+            // Linked before the rank exists, which nothing would release if that failed.
+            RankFunction<T> noted = world -> {
                 try {
                     return body.apply(world);
                 } catch (Throwable thrown) {
                     // Noted before the others hear of it, so that nothing they throw in turn comes first.
+                    reserve = null;
                     threw(number, thrown);
                     throw thrown;
                 }
-            }));
-            if (running.decrementAndGet() == 0) {
-                decided.countDown();
-            }
+            };
+            results.set(number, join(number).run(noted));
+            returned();
         } catch (Throwable thrown) {
             threw(number, thrown);
         }
     }
 
-    private synchronized void threw(int rank, Throwable thrown) {
-        RankRuntime joined = ranks.get(rank);
-        Failure failure = joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true);
-        // A rank's own exception says most, and one that passes on the blame of another rank says least.
-        int weight = !failure.isEcho() ? 3 : failure.rank() == rank ? 2 : 1;
-        if (!ending && weight > firstWeight) {
-            first = failure;
-            firstWeight = weight;
+    private synchronized void returned() {
+        if (--running == 0) {
+            decide();
         }
-        decided.countDown();
     }
 
-    private boolean awaitDecision(@Nullable Duration limit) {
-        long nanos = limit == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(limit);
-        return Threads.uninterrupted(nanos, left -> decided.await(left, TimeUnit.NANOSECONDS));
+    private synchronized void threw(int rank, Throwable thrown) {
+        reserve = null;
+        try {
+            RankRuntime joined = ranks.get(rank);
+            Failure failure = joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true);
+            // A rank's own exception says most, and one that passes on the blame of another rank says least.
+            int weight = !failure.isEcho() ? 3 : failure.rank() == rank ? 2 : 1;
+            if (!ending && weight > firstWeight && undescribed == null) {
+                first = failure;
+                firstWeight = weight;
+            }
+        } catch (Error e) {
+            if (firstWeight < 3 && undescribed == null) {
+                undescribedRank = rank;
+                undescribed = thrown;
+            }
+        }
+        decide();
+    }
+
+    private void decide() {
+        decided = true;
+        LockSupport.unpark(awaiting);
+        LockSupport.unpark(timer);
+    }
+
+    private void keepTime() {
+        while (!decided && !isOverdue()) {
+            LockSupport.parkNanos(Math.min(LOOK_NANOS, nanosLeft()));
+        }
+    }
+
+    /** Waits until all ranks have returned or the job has failed, ends the threads, and throws the failure. */
+    private void awaitEnd() {
+        awaiting = Thread.currentThread();
+        boolean interrupted = false;
+        try {
+            while (!decided && !isOverdue()) {
+                interrupted |= Thread.interrupted();
+                if (interrupted && failsOnInterrupt) {
+                    String reason = "the thread that runs the job was interrupted (rma.interrupt=fail)";
+                    stop(new RankFailedException(0, Kind.INTERRUPTED, reason, new InterruptedException()));
+                } else {
+                    LockSupport.parkNanos(Math.min(LOOK_NANOS, nanosLeft()));
+                }
+            }
+            if (timer != null) {
+                Threads.join(timer);
+            }
+            if (stopped == null && first == null && undescribed == null) {
+                joinAll(Long.MAX_VALUE);
+                return;
+            }
+            end(stopped == null ? GRACE_NANOS : 0);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        RmaException why = stopped;
+        throw why != null ? why : failure().toException();
+    }
+
+    private long nanosLeft() {
+        return limit == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(limit) - (System.nanoTime() - started);
+    }
+
+    /** Returns whether the time is up, having failed the job if so. */
+    private boolean isOverdue() {
+        if (nanosLeft() > 0) {
+            return false;
+        }
+        stop(new RmaException("the job did not end within " + limit + whereabouts()));
+        return true;
+    }
+
+    private Failure failure() {
+        Throwable thrown = undescribed;
+        if (thrown != null) {
+            return Failure.of(undescribedRank, size, thrown, true);
+        }
+        Failure failure = Objects.requireNonNull(first);
+        RankRuntime blamed = ranks.get(failure.rank());
+        Failure own = failure.isEcho() && blamed != null ? blamed.engine().failure() : null;
+        // A rank that failed without throwing, as by a fault in a handler, is the only one that has the cause.
+        return own != null && own.rank() == failure.rank() && own.cause() != null && !own.isEcho() ? own : failure;
     }
 
     private String whereabouts() {
         StringBuilder text = new StringBuilder();
-        for (int number = 0; number < threads.size(); number++) {
+        for (int number = 0; number < size; number++) {
             RankRuntime rank = ranks.get(number);
+            Thread thread = threads[number];
             List<String> waits =
                     rank == null ? List.of("start-up") : rank.engine().waits();
             text.append("\n  rank ").append(number);
             if (!waits.isEmpty()) {
                 text.append(" waits for ").append(String.join(", and for ", waits));
-            } else if (threads.get(number).isAlive()) {
-                text.append(" is running").append(place(threads.get(number)));
+            } else if (thread == null || thread.isAlive()) {
+                text.append(" is running").append(thread == null ? "" : place(thread));
             } else {
                 text.append(" has ended");
             }
@@ -156,21 +301,33 @@ public final class ThreadJob<T extends @Nullable Object> {
 
     private static String place(Thread thread) {
         for (StackTraceElement frame : thread.getStackTrace()) {
-            String name = frame.getClassName();
-            if (!name.startsWith("java.") && !name.startsWith("jdk.") && !name.startsWith("io.rma4j.internal.")) {
+            String type = frame.getClassName();
+            if (!type.startsWith("java.") && !type.startsWith("jdk.") && !type.startsWith("io.rma4j.internal.")) {
                 return " at " + frame;
             }
         }
         return "";
     }
 
-    private void failAll(RmaException why) {
+    private void stop(RmaException why) {
+        synchronized (this) {
+            if (decided) {
+                return;
+            }
+            stopped = why;
+            decide();
+        }
         bootstraps.quit(0);
         for (int number = 0; number < size; number++) {
-            RankRuntime rank = ranks.get(number);
-            if (rank != null) {
-                rank.engine().fail(new Failure(number, String.valueOf(why.getMessage()), why));
-            }
+            fail(number, why);
+        }
+    }
+
+    private void fail(int number, RmaException why) {
+        RankRuntime rank = ranks.get(number);
+        if (rank != null) {
+            Kind kind = why instanceof RankFailedException failed ? failed.kind() : Kind.ABORTED;
+            rank.engine().fail(new Failure(number, kind, String.valueOf(why.getMessage()), why));
         }
     }
 
@@ -178,12 +335,17 @@ public final class ThreadJob<T extends @Nullable Object> {
     private void end(long graceNanos) {
         joinAll(graceNanos);
         ending = true;
-        threads.forEach(Thread::interrupt);
+        for (Thread thread : threads) {
+            if (thread != null) {
+                thread.interrupt();
+            }
+        }
         joinAll(LAST_NANOS);
-        for (int number = 0; number < threads.size(); number++) {
+        for (int number = 0; number < size; number++) {
             RankRuntime rank = ranks.get(number);
-            if (rank != null && threads.get(number).isAlive()) {
-                rank.fail(new Failure(number, "rank " + number + " was left behind by its failed job", null));
+            if (rank != null && !rank.hasLeft()) {
+                String reason = "rank " + number + " was left behind by its failed job";
+                rank.fail(new Failure(number, Kind.ABORTED, reason, null));
             }
         }
     }
@@ -191,7 +353,9 @@ public final class ThreadJob<T extends @Nullable Object> {
     private void joinAll(long limitNanos) {
         long start = System.nanoTime();
         for (Thread thread : threads) {
-            var _ = Threads.join(thread, limitNanos - (System.nanoTime() - start));
+            if (thread != null) {
+                var _ = Threads.join(thread, limitNanos - (System.nanoTime() - start));
+            }
         }
     }
 }

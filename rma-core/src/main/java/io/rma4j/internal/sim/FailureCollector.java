@@ -4,6 +4,7 @@ import io.rma4j.RankFailedException;
 import io.rma4j.RmaException;
 import io.rma4j.internal.sim.schedule.Scheduler;
 import io.rma4j.sim.RaceException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what went wrong in a run, and picks the original cause. */
@@ -16,6 +17,7 @@ final class FailureCollector {
 
     private @Nullable RankFailedException kill;
     private @Nullable RankFailedException echo;
+    private boolean echoesOnly;
 
     FailureCollector(long seed, Scheduler scheduler) {
         this.seed = seed;
@@ -41,15 +43,27 @@ final class FailureCollector {
 
     void killed(int rank, String reason) {
         if (kill == null) {
-            kill = new RankFailedException(rank, "rank " + rank + " failed " + seedText() + ": " + reason, null);
+            kill = new RankFailedException(
+                    rank,
+                    RankFailedException.Kind.LOST,
+                    "rank " + rank + " failed " + seedText() + ": " + reason,
+                    null);
         }
     }
 
     void threw(int rank, Throwable thrown) {
         if (thrown instanceof RankFailedException failure) {
-            echo = echo == null ? failed(failure.rank(), thrown) : echo;
+            // A rank that failed without throwing, as by Communicator.fail, is the only one that has the cause.
+            if (echo == null || (failure.rank() == rank && failure.getCause() != null && echoesOnly)) {
+                echoesOnly = failure.rank() != rank || failure.getCause() == null;
+                echo = failed(
+                        failure.rank(),
+                        failure.kind(),
+                        echoesOnly ? thrown : Objects.requireNonNull(failure.getCause()));
+            }
         } else if (original == null) {
-            original = thrown instanceof RaceException race ? race : failed(rank, thrown);
+            original =
+                    thrown instanceof RaceException race ? race : failed(rank, RankFailedException.Kind.THREW, thrown);
         }
     }
 
@@ -65,7 +79,7 @@ final class FailureCollector {
         return echo;
     }
 
-    private RankFailedException failed(int rank, Throwable cause) {
-        return new RankFailedException(rank, "rank " + rank + " failed " + seedText() + ": " + cause, cause);
+    private RankFailedException failed(int rank, RankFailedException.Kind kind, Throwable cause) {
+        return new RankFailedException(rank, kind, "rank " + rank + " failed " + seedText() + ": " + cause, cause);
     }
 }

@@ -67,8 +67,17 @@ public final class Links {
         }
     }
 
+    /** Returns whether other ranks can map memory of this one's. */
+    public boolean sharesMemory() {
+        Optional<SharedMemory> mappings = sharedMemory();
+        if (mappings.isPresent()) {
+            mappings.get().close();
+        }
+        return mappings.isPresent();
+    }
+
     @SuppressWarnings("ReferenceEquality")
-    private boolean isMixed() {
+    public boolean isMixed() {
         return near != far;
     }
 }

@@ -50,7 +50,7 @@ public final class RecordFuzzer {
                 throw e;
             }
         } finally {
-            rank.fail(new Failure(0, "the input has ended", null));
+            rank.fail(new Failure(0, RankFailedException.Kind.ABORTED, "the input has ended", null));
         }
         for (int i = 0; i < memory.length; i++) {
             if (i / PART % 2 == 1 && memory[i] != 0) {
