@@ -21,7 +21,7 @@ public class RingStress {
 
     private final MemorySegment memory =
             Arena.ofAuto().allocate(CAPACITY + RingBufferDescriptor.TRAILER_LENGTH, Long.BYTES);
-    private final RingWriter writer = new RingWriter(memory);
+    private final RingWriter writer = new RingWriter(memory, RingWriter.maxFrame(CAPACITY));
     private final RingReader reader = new RingReader(0, memory, RingWriter.maxFrame(CAPACITY));
 
     @Actor

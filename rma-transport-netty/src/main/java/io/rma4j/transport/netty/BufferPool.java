@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 
 /**
@@ -23,8 +24,8 @@ final class BufferPool {
     private final ArrayDeque<Buffer> medium = new ArrayDeque<>();
     private final ArrayDeque<Buffer> large = new ArrayDeque<>();
 
-    /** Two views of the same bytes: one to copy through, one for sockets. */
-    record Buffer(MemorySegment memory, ByteBuffer bytes) {
+    /** Three views of the same bytes: one to copy through, one for headers, and one whose range is set for sockets. */
+    record Buffer(MemorySegment memory, ByteBuffer headers, ByteBuffer bytes) {
         int capacity() {
             return bytes.capacity();
         }
@@ -49,7 +50,7 @@ final class BufferPool {
             return spare;
         }
         MemorySegment memory = arena.allocate(bytes <= SMALL ? SMALL : bytes <= MEDIUM ? MEDIUM : LARGE, CACHE_LINE);
-        return new Buffer(memory, memory.asByteBuffer());
+        return new Buffer(memory, memory.asByteBuffer().order(ByteOrder.nativeOrder()), memory.asByteBuffer());
     }
 
     void give(Buffer buffer) {

@@ -5,7 +5,6 @@ import io.rma4j.transport.netty.BufferPool.Buffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.net.ProtocolException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,8 @@ final class FrameReader {
     }
 
     /**
-     * Reads at most once, delivers the whole frames, and returns whether anything moved.
+     * Reads at most once, delivers the whole frames, and returns whether anything moved. This is one long method on purpose:
+     * HotSpot inlines none of over 325 bytes, so it compiles the JDK's socket code once, and not again into every caller.
      *
      * @throws IOException if the stream is broken or has ended, after every whole frame has been taken
      */
@@ -62,7 +62,38 @@ final class FrameReader {
         }
         Buffer held = withRoom();
         polling = true;
-        boolean moved = refused ? deliver(held, receiver) : read(channel, held, receiver);
+        int count = 0;
+        if (!refused) {
+            if (start > 0) {
+                held.copyIn(held.memory(), start, 0, end - start);
+                end -= start;
+                start = 0;
+            }
+            count = awaited - end >= PLACE_FROM && rest().offer(channel, held, receiver)
+                    ? rest().count
+                    : channel.read(held.range(end, Math.max(READ_BYTES, awaited + LOOK_AHEAD)));
+            if (count < 0) {
+                throw new EOFException("it closed the connection without closing the job");
+            }
+            end += count;
+        }
+        int first = start;
+        refused = false;
+        awaited = 0;
+        while (end - start >= Frames.HEADER && awaited == 0 && !refused) {
+            int length = Frames.checkedLength(held.headers(), start);
+            if (length == Frames.GOODBYE) {
+                saidGoodbye = true;
+                start = end;
+            } else if (end - start < Frames.HEADER + length) {
+                awaited = Frames.HEADER + length;
+            } else if (receiver.onFrame(peer, held.memory(), (long) start + Frames.HEADER, length)) {
+                start += Frames.HEADER + length;
+            } else {
+                refused = true;
+            }
+        }
+        boolean moved = start != first || (count > 0 && !refused);
         if (start == end) {
             discard();
         }
@@ -84,47 +115,6 @@ final class FrameReader {
             pool.give(spare);
         }
         return buffer;
-    }
-
-    private boolean read(ReadableByteChannel channel, Buffer held, Receiver receiver) throws IOException {
-        if (start > 0) {
-            held.copyIn(held.memory(), start, 0, end - start);
-            end -= start;
-            start = 0;
-        }
-        int count = awaited - end >= PLACE_FROM && rest().offer(channel, held, receiver)
-                ? rest().count
-                : channel.read(held.range(end, Math.max(READ_BYTES, awaited + LOOK_AHEAD)));
-        if (count < 0) {
-            throw new EOFException("it closed the connection without closing the job");
-        }
-        if (count == 0) {
-            return false;
-        }
-        end += count;
-        return deliver(held, receiver) || !refused;
-    }
-
-    private boolean deliver(Buffer held, Receiver receiver) throws ProtocolException {
-        int first = start;
-        refused = false;
-        awaited = 0;
-        while (end - start >= Frames.HEADER) {
-            int length = Frames.checkedLength(held.memory(), start);
-            if (length == Frames.GOODBYE) {
-                saidGoodbye = true;
-                start = end;
-            } else if (end - start < Frames.HEADER + length) {
-                awaited = Frames.HEADER + length;
-                break;
-            } else if (receiver.onFrame(peer, held.memory(), (long) start + Frames.HEADER, length)) {
-                start += Frames.HEADER + length;
-            } else {
-                refused = true;
-                break;
-            }
-        }
-        return start != first;
     }
 
     void discard() {

@@ -39,30 +39,43 @@ final class FrameWriter {
         return torn;
     }
 
-    /** Takes a whole frame or none of it. If the body cannot be read, nothing is sent, or the stream is torn. */
+    /**
+     * Takes a whole frame or none of it. If the body cannot be read, nothing is sent, or the stream is torn. This is one
+     * long method on purpose, for the reason that {@link FrameReader#poll} gives.
+     */
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength)
             throws IOException {
+        if ((headLength | bodyLength) < 0 || bodyLength > Frames.MAX_LENGTH - headLength) {
+            throw new IllegalArgumentException("a frame of " + headLength + " + " + bodyLength
+                    + " bytes is outside the limit of " + Frames.MAX_LENGTH);
+        }
         int size = Frames.HEADER + headLength + bodyLength;
-        flush();
+        if (backlog != null || torn) {
+            flush();
+        }
         // Behind a backlog, a long body waits where it is rather than being copied.
         if (backlog != null && (bodyLength >= GATHER_FROM || size > backlog.capacity() - end)) {
             return false;
         }
         boolean first = backlog == null;
-        Buffer buffer = reserve(size);
+        Buffer buffer = backlog == null ? pool.take(size) : backlog;
+        backlog = buffer;
         try {
             int bodyAt = end + Frames.HEADER + headLength;
-            Frames.putHeader(buffer.memory(), end, headLength + bodyLength);
+            Frames.putHeader(buffer.headers(), end, headLength + bodyLength);
             buffer.copyIn(head, 0, end + Frames.HEADER, headLength);
-            if (bodyLength >= GATHER_FROM && gather(buffer, bodyAt, body.asSlice(bodyOffset, bodyLength))) {
+            if (bodyLength >= GATHER_FROM
+                    && channel != null
+                    && body.isNative()
+                    && gather(channel, buffer, bodyAt, body.asSlice(bodyOffset, bodyLength))) {
                 return true;
             }
             if (bodyLength > 0) {
                 buffer.copyIn(body, bodyOffset, bodyAt, bodyLength);
             }
             end += size;
-            if (first) {
-                flush();
+            if (first && channel != null) {
+                write(channel, buffer);
             }
             return true;
         } finally {
@@ -70,25 +83,15 @@ final class FrameWriter {
         }
     }
 
-    private Buffer reserve(int size) {
-        if (backlog == null) {
-            backlog = pool.take(size);
-        }
-        return backlog;
-    }
-
     /** Sends the body from where it is, and copies only what the socket leaves. Returns false if it sent nothing. */
-    private boolean gather(Buffer buffer, int bodyAt, MemorySegment body) {
-        if (channel == null || !body.isNative()) {
-            return false;
-        }
+    private boolean gather(GatheringByteChannel socket, Buffer buffer, int bodyAt, MemorySegment body) {
         // A file that was cut short under its mapping has lost its end. Reading that fails while the stream is whole.
         buffer.copyIn(body, body.byteSize() - 1, bodyAt, 1);
         ByteBuffer[] parts = {buffer.range(0, bodyAt), body.asByteBuffer()};
         int sent;
         torn = true;
         try {
-            sent = (int) channel.write(parts);
+            sent = (int) socket.write(parts);
         } catch (IOException _) {
             // The fault is the socket's or the body's. Copying the body and writing again will show which.
             torn = false;
@@ -107,11 +110,12 @@ final class FrameWriter {
 
     /** Adds the last frame, or returns false if there is no room for it yet. */
     boolean offerGoodbye() {
-        Buffer buffer = reserve(Frames.HEADER);
+        Buffer buffer = backlog == null ? pool.take(Frames.HEADER) : backlog;
+        backlog = buffer;
         if (Frames.HEADER > buffer.capacity() - end) {
             return false;
         }
-        Frames.putHeader(buffer.memory(), end, Frames.GOODBYE);
+        Frames.putHeader(buffer.headers(), end, Frames.GOODBYE);
         end += Frames.HEADER;
         return true;
     }
@@ -124,13 +128,18 @@ final class FrameWriter {
         if (backlog == null || channel == null) {
             return false;
         }
-        ByteBuffer unsent = backlog.range(start, end);
-        torn = true;
-        int sent = channel.write(unsent);
-        start += sent;
-        torn = false;
+        int sent = write(channel, backlog);
         releaseIfSent();
         return sent > 0;
+    }
+
+    private int write(GatheringByteChannel socket, Buffer buffer) throws IOException {
+        ByteBuffer unsent = buffer.range(start, end);
+        torn = true;
+        int sent = socket.write(unsent);
+        start += sent;
+        torn = false;
+        return sent;
     }
 
     private void releaseIfSent() {

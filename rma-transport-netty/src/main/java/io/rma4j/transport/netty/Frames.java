@@ -1,9 +1,7 @@
 package io.rma4j.transport.netty;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
-import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 
 /** A frame on the wire: a long in native byte order, with a length above a versioned marker, and that many bytes. */
 final class Frames {
@@ -20,12 +18,12 @@ final class Frames {
 
     private Frames() {}
 
-    static void putHeader(MemorySegment memory, int at, int length) {
-        memory.set(JAVA_LONG_UNALIGNED, at, (long) length << Integer.SIZE | MARKER);
+    static void putHeader(ByteBuffer bytes, int at, int length) {
+        bytes.putLong(at, (long) length << Integer.SIZE | MARKER);
     }
 
-    static int checkedLength(MemorySegment memory, int at) throws ProtocolException {
-        long header = memory.get(JAVA_LONG_UNALIGNED, at);
+    static int checkedLength(ByteBuffer bytes, int at) throws ProtocolException {
+        long header = bytes.getLong(at);
         int length = (int) (header >> Integer.SIZE);
         if ((int) header != MARKER || length < GOODBYE || length > MAX_LENGTH) {
             throw new ProtocolException("it sent bytes that are not a frame of protocol " + VERSION);

@@ -103,10 +103,7 @@ final class TcpTransport implements Transport, PendingConnection.Owner {
     @Override
     public boolean offer(
             int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame() - headLength) {
-            throw new IllegalArgumentException(
-                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
-        }
+
         TcpPeer remote = wanted(peer);
         policy.used(remote);
         return remote.offer(head, headLength, body, bodyOffset, bodyLength);

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.GatheringByteChannel;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -42,7 +43,8 @@ class FrameWriterTest {
         writer.flush();
         byte[] sent = channel.sent.toByteArray();
         assertThat(Arrays.copyOfRange(sent, Frames.HEADER, sent.length)).isEqualTo(frame);
-        assertThat(Frames.checkedLength(MemorySegment.ofArray(sent), 0)).isEqualTo(frame.length);
+        assertThat(Frames.checkedLength(ByteBuffer.wrap(sent).order(ByteOrder.nativeOrder()), 0))
+                .isEqualTo(frame.length);
         assertThat(writer.isEmpty()).isTrue();
     }
 

@@ -1,16 +1,25 @@
 package io.rma4j.transport.shm;
 
+import static org.agrona.concurrent.ringbuffer.RecordDescriptor.HEADER_LENGTH;
+
 import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.ControlledMessageHandler;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RecordDescriptor;
+import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving end of a ring. Another process writes the ring, so every length in it is checked. */
+/**
+ * The receiving end of a ring. Another process writes the ring, so every length in it is checked.
+ *
+ * <p>Frames are delivered from where they lie, and Agrona's reader follows now and then to give their room back. So a
+ * small frame costs two loads from shared memory, and its handler is not compiled anew into each layer of that reader.
+ */
 final class RingReader implements ControlledMessageHandler {
     private static final int FRAMES_PER_POLL = 16;
+    private static final int RELEASE_BYTES = 16 << 10;
 
     private final int peer;
     private final int maxFrame;
@@ -18,15 +27,13 @@ final class RingReader implements ControlledMessageHandler {
     private final SegmentBuffer buffer;
     private final OneToOneRingBuffer ring;
     private final int capacity;
+    private final int releaseBytes;
 
-    /** Where the next record starts; with it, an empty poll is a single load from shared memory. */
-    private int next;
+    /** How many bytes of records have been delivered, and how many of those the writer may use again. */
+    private long delivered;
 
-    private @Nullable Receiver receiver;
-    /** It stays set if an error gets out of a read. Nobody then knows whether the frame was handled, so reading stops. */
-    private boolean reading;
-
-    private boolean badFrame;
+    private long released;
+    private @Nullable String damage;
     private boolean refused;
     private boolean streaming;
 
@@ -37,10 +44,16 @@ final class RingReader implements ControlledMessageHandler {
         this.buffer = new SegmentBuffer(memory);
         this.ring = new OneToOneRingBuffer(buffer);
         this.capacity = ring.capacity();
+        // A writer needs a quarter of the ring for its longest record and the padding before it.
+        this.releaseBytes = Math.min(RELEASE_BYTES, capacity / 8);
+    }
+
+    private int indexOf(long position) {
+        return (int) position & (capacity - 1);
     }
 
     boolean isEmpty() {
-        return buffer.getIntVolatile(RecordDescriptor.lengthOffset(next)) <= 0;
+        return buffer.getIntVolatile(RecordDescriptor.lengthOffset(indexOf(delivered))) <= 0;
     }
 
     /** Returns whether the receiver refused the next frame. */
@@ -48,69 +61,86 @@ final class RingReader implements ControlledMessageHandler {
         return refused;
     }
 
-    /** Returns why nothing more can be read, or null. */
+    /** Returns what the ring held that no writer of ours would put there, or null. */
     @Nullable
     String damage() {
-        if (badFrame) {
-            return "its shared-memory ring holds a damaged frame";
-        }
-        return reading ? "an error at the receiving rank cut short the reading of its frames" : null;
+        return damage;
     }
 
     boolean isDamaged() {
-        return badFrame || reading;
+        return damage != null;
     }
 
-    /** Delivers a bounded number of frames, and returns whether the ring's head moved. */
-    boolean poll(Receiver to) {
+    /** Delivers a bounded number of frames, and returns whether it passed any record. */
+    boolean poll(Receiver receiver) {
         if (isEmpty()) {
             streaming = false;
             return false;
         }
-        // A lone frame is probably awaited, and looking behind it would keep the caller for one more cache miss.
-        int limit = streaming ? FRAMES_PER_POLL : 1;
-        streaming = true;
-        return read(to, limit);
+        return deliver(receiver);
     }
 
-    private boolean read(Receiver to, int limit) {
-        receiver = to;
-        int records = 0;
-        while (!isDamaged() && readRecord()) {
-            if (++records == limit || isEmpty()) {
+    /** This is one long method on purpose, for the reason that {@link RingWriter#offer} gives. */
+    private boolean deliver(Receiver receiver) {
+        long first = delivered;
+        // A lone frame is probably awaited, and looking behind it would keep the caller for one more cache miss.
+        int frames = streaming ? FRAMES_PER_POLL : 1;
+        streaming = true;
+        while (frames > 0 && damage == null) {
+            long position = delivered;
+            int index = indexOf(position);
+            int size = buffer.getIntVolatile(RecordDescriptor.lengthOffset(index));
+            if (size <= 0) {
                 break;
             }
+            int type = buffer.getInt(RecordDescriptor.typeOffset(index));
+            int length = type - 1;
+            boolean padding = type == RingBuffer.PADDING_MSG_TYPE_ID;
+            boolean whole =
+                    length >= 0 && length <= maxFrame && size == RingWriter.paddedLength(length) + HEADER_LENGTH;
+            if (size > capacity - index || !(padding ? size % RingWriter.RECORD_ALIGNMENT == 0 : whole)) {
+                damage = "a record of size " + size + " and type " + type + " at byte " + index;
+                break;
+            }
+            // The frame counts as delivered first, so that it cannot come twice if an error gets out of the receiver.
+            delivered = position + size;
+            refused = !padding && !receiver.onFrame(peer, memory, (long) index + HEADER_LENGTH, length);
+            if (refused) {
+                delivered = position;
+                break;
+            }
+            frames -= padding ? 0 : 1;
+            if (delivered - released >= releaseBytes) {
+                release();
+            }
         }
-        return records > 0;
+        return delivered != first;
     }
 
-    /** Reads one frame, so that the writer gets its room back before the next is copied out. */
-    private boolean readRecord() {
-        long before = ring.consumerPosition();
-        reading = true;
+    /** Moves the ring's head over what has been delivered. After an error it can be called again. */
+    private void release() {
         try {
-            ring.controlledRead(this, 1);
-        } catch (IndexOutOfBoundsException e) {
-            badFrame = true;
+            // One read stops at the end of the buffer.
+            for (int pass = 0; pass < 2; pass++) {
+                released = ring.consumerPosition();
+                ring.controlledRead(this);
+            }
+        } catch (IndexOutOfBoundsException _) {
+            // The head then lags, which is reported below.
         }
-        long moved = ring.consumerPosition() - before;
-        if (badFrame || moved < 0 || moved > capacity - next || moved % RingWriter.RECORD_ALIGNMENT != 0) {
-            badFrame = true;
-            return false;
+        released = ring.consumerPosition();
+        // The head also moves over any padding that follows.
+        long ahead = released - delivered;
+        if (ahead < 0 || ahead > capacity || ahead % RingWriter.RECORD_ALIGNMENT != 0) {
+            damage = "records that changed after they were read";
+        } else {
+            delivered = released;
         }
-        next = (next + (int) moved) & (capacity - 1);
-        reading = false;
-        return moved > 0;
     }
 
     @Override
-    public Action onMessage(int type, MutableDirectBuffer source, int index, int padded) {
-        int length = type - 1;
-        if (length < 0 || length > maxFrame || padded != RingWriter.paddedLength(length) || padded > capacity - index) {
-            badFrame = true;
-            return Action.ABORT;
-        }
-        refused = receiver == null || !receiver.onFrame(peer, memory, index, length);
-        return refused ? Action.ABORT : Action.CONTINUE;
+    public Action onMessage(int type, MutableDirectBuffer source, int index, int length) {
+        long position = released + index - HEADER_LENGTH - indexOf(released);
+        return position < delivered ? Action.CONTINUE : Action.ABORT;
     }
 }

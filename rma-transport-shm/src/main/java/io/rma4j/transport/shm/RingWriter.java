@@ -24,13 +24,15 @@ final class RingWriter {
     private final MemorySegment memory;
     private final SegmentBuffer buffer;
     private final OneToOneRingBuffer ring;
+    private final int maxFrame;
 
     private int claimedAhead = NONE;
 
     /** A record that was being filled when its offer threw. It would hide every later frame, such as the failure's news. */
     private int unfinished = NONE;
 
-    RingWriter(MemorySegment memory) {
+    RingWriter(MemorySegment memory, int maxFrame) {
+        this.maxFrame = maxFrame;
         this.memory = memory;
         this.buffer = new SegmentBuffer(memory);
         this.ring = new OneToOneRingBuffer(buffer);
@@ -46,57 +48,51 @@ final class RingWriter {
         return BitUtil.align(frameLength + HEADER_LENGTH, RECORD_ALIGNMENT) - HEADER_LENGTH;
     }
 
-    /** Publishes one frame, or returns false if the ring is full. */
+    /**
+     * Publishes one frame, or returns false if the ring is full. This is one long method on purpose: HotSpot inlines none
+     * of over 325 bytes, so it compiles Agrona's claim and the copies once, and not again into every caller.
+     */
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        int length = headLength + bodyLength;
-        int index = claim(length);
-        if (index < 0) {
-            return false;
+        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame - headLength) {
+            throw new IllegalArgumentException(
+                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame
+                            + " that a ring of " + ring.capacity() + " bytes has");
         }
-        unfinished = index;
-        copyIn(head, 0, index, headLength);
+        if (unfinished != NONE) {
+            // A record's length is negative until it is committed.
+            if (buffer.getInt(RecordDescriptor.lengthOffset(unfinished - HEADER_LENGTH)) < 0) {
+                ring.abort(unfinished);
+            }
+            unfinished = NONE;
+        }
+        int length = headLength + bodyLength;
+        int index = claimedAhead;
+        claimedAhead = NONE;
+        if (index >= 0 && length <= SMALL_FRAME) {
+            unfinished = index;
+            buffer.putInt(RecordDescriptor.typeOffset(index - HEADER_LENGTH), length + 1);
+        } else {
+            if (index >= 0) {
+                unfinished = index;
+                ring.abort(index);
+                unfinished = NONE;
+            }
+            index = ring.tryClaim(length + 1, paddedLength(length));
+            if (index < 0) {
+                return false;
+            }
+            unfinished = index;
+        }
+        // The form with layouts lacks the other's loops for short copies, and so compiles sooner.
+        MemorySegment.copy(head, JAVA_BYTE, 0, memory, JAVA_BYTE, index, headLength);
         if (bodyLength > 0) {
-            copyIn(body, bodyOffset, index + headLength, bodyLength);
+            MemorySegment.copy(body, JAVA_BYTE, bodyOffset, memory, JAVA_BYTE, (long) index + headLength, bodyLength);
         }
         ring.commit(index);
         unfinished = NONE;
         if (length <= SMALL_FRAME) {
-            claimedAhead = tryClaim(1, SMALL_FRAME);
+            claimedAhead = ring.tryClaim(1, SMALL_FRAME);
         }
         return true;
-    }
-
-    private int claim(int length) {
-        if (unfinished != NONE) {
-            abortUnfinished();
-        }
-        int index = claimedAhead;
-        claimedAhead = NONE;
-        if (index >= 0) {
-            if (length <= SMALL_FRAME) {
-                buffer.putInt(RecordDescriptor.typeOffset(index - HEADER_LENGTH), length + 1);
-                return index;
-            }
-            ring.abort(index);
-        }
-        return tryClaim(length + 1, paddedLength(length));
-    }
-
-    private void abortUnfinished() {
-        // A record's length is negative until it is committed.
-        if (buffer.getInt(RecordDescriptor.lengthOffset(unfinished - HEADER_LENGTH)) < 0) {
-            ring.abort(unfinished);
-        }
-        unfinished = NONE;
-    }
-
-    /** One call site, so that Agrona's code is compiled once. */
-    private int tryClaim(int type, int length) {
-        return ring.tryClaim(type, length);
-    }
-
-    /** The form with layouts lacks the other's loops for short copies, and so compiles sooner. */
-    private void copyIn(MemorySegment from, long offset, int index, int length) {
-        MemorySegment.copy(from, JAVA_BYTE, offset, memory, JAVA_BYTE, index, length);
     }
 }

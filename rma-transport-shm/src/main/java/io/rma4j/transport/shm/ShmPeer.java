@@ -67,7 +67,7 @@ final class ShmPeer {
         }
         boolean moved = reader.poll(receiver);
         if (reader.isDamaged()) {
-            loss = reader.damage();
+            loss = "its shared-memory ring holds a damaged frame: " + reader.damage();
         }
         return moved;
     }

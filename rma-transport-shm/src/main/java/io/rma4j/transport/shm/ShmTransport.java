@@ -188,7 +188,7 @@ final class ShmTransport implements Transport {
             Store.delete(store.socket(name));
         }
         RingReader reader = new RingReader(peer, block.ringFrom(peer), maxFrame);
-        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank)), remote, name, socket);
+        return new ShmPeer(peer, reader, new RingWriter(remote.ringFrom(rank), maxFrame), remote, name, socket);
     }
 
     @Override
@@ -199,10 +199,7 @@ final class ShmTransport implements Transport {
     @Override
     public boolean offer(
             int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame - headLength) {
-            throw new IllegalArgumentException(
-                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame);
-        }
+
         return peer(peer).offer(head, headLength, body, bodyOffset, bodyLength);
     }
 

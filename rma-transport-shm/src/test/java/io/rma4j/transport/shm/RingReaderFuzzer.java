@@ -35,7 +35,7 @@ public final class RingReaderFuzzer implements Receiver {
     private void run(ByteBuffer steps, Arena arena) {
         MemorySegment ring = arena.allocate(RING + RingBufferDescriptor.TRAILER_LENGTH, Long.BYTES);
         MemorySegment frame = arena.allocate(MAX_FRAME);
-        RingWriter writer = new RingWriter(ring);
+        RingWriter writer = new RingWriter(ring, MAX_FRAME);
         RingReader reader = new RingReader(1, ring, MAX_FRAME);
         while (steps.remaining() >= STEP_BYTES && !reader.isDamaged()) {
             int kind = Byte.toUnsignedInt(steps.get());

@@ -28,7 +28,7 @@ class RingReaderTest {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment ring = arena.allocate(4096 + RingBufferDescriptor.TRAILER_LENGTH, 8);
             MemorySegment frame = arena.allocate(8);
-            assertThat(new RingWriter(ring).offer(frame, 8, frame, 0, 0)).isTrue();
+            assertThat(new RingWriter(ring, 504).offer(frame, 8, frame, 0, 0)).isTrue();
             ring.set(JAVA_INT, 128, length);
             ring.set(JAVA_INT, 132, type);
 
