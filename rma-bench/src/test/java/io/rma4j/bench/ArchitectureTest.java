@@ -195,6 +195,9 @@ class ArchitectureTest {
                 .areStatic()
                 .and()
                 .doNotHaveModifier(JavaModifier.SYNTHETIC)
+                .and()
+                // Rewritten code can reach a run only through a static field. No job loads this without -javaagent.
+                .doNotHaveFullName("io.rma4j.internal.sim.agent.AccessHooks.listeners")
                 .should()
                 .beFinal()
                 .andShould()

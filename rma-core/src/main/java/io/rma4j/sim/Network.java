@@ -17,12 +17,12 @@ public final class Network {
      * 100 ns, 50 ns and 10 GB/s.
      */
     public static final Network DEFAULT =
-            new Network(new NetworkModel(new LinkCost(1_000, 500, 12.5e9), new LinkCost(100, 50, 10e9), 1));
+            new Network(new NetworkModel(new LinkCost(1_000, 500, 12.5e9), new LinkCost(100, 50, 10e9), 1, false));
 
-    private final NetworkModel topology;
+    private final NetworkModel model;
 
-    private Network(NetworkModel topology) {
-        this.topology = topology;
+    private Network(NetworkModel model) {
+        this.model = model;
     }
 
     /**
@@ -31,7 +31,7 @@ public final class Network {
      * @throws IllegalArgumentException if a time is negative or over a year, or the bandwidth is below 1
      */
     public static Network of(Duration latency, Duration overhead, double bytesPerSecond) {
-        return new Network(new NetworkModel(medium(latency, overhead, bytesPerSecond), DEFAULT.topology.within(), 1));
+        return new Network(new NetworkModel(cost(latency, overhead, bytesPerSecond), DEFAULT.model.within(), 1, false));
     }
 
     /**
@@ -41,11 +41,12 @@ public final class Network {
      */
     public Network withinHost(Duration latency, Duration overhead, double bytesPerSecond) {
         return new Network(new NetworkModel(
-                topology.between(), medium(latency, overhead, bytesPerSecond), topology.ranksPerHost()));
+                model.between(), cost(latency, overhead, bytesPerSecond), model.ranksPerHost(), model.placed()));
     }
 
     /**
-     * Returns a copy that puts this many consecutive ranks on each host.
+     * Returns a copy that puts this many consecutive ranks on each host. Without it, a prediction has one rank on each
+     * host, and in any other run the seed chooses which ranks share one.
      *
      * @throws IllegalArgumentException if the number is below 1
      */
@@ -53,34 +54,34 @@ public final class Network {
         if (ranks < 1) {
             throw new IllegalArgumentException("a host needs at least 1 rank, but was given " + ranks);
         }
-        return new Network(new NetworkModel(topology.between(), topology.within(), ranks));
+        return new Network(new NetworkModel(model.between(), model.within(), ranks, true));
     }
 
     /** Returns the number of ranks on each host. */
     public int ranksPerHost() {
-        return topology.ranksPerHost();
+        return model.ranksPerHost();
     }
 
     /** Returns the time that a message travels between hosts. */
     public Duration latency() {
-        return Duration.ofNanos(topology.between().latency());
+        return Duration.ofNanos(model.between().latency());
     }
 
     /** Returns the time that a message between hosts costs each end. */
     public Duration overhead() {
-        return Duration.ofNanos(topology.between().overhead());
+        return Duration.ofNanos(model.between().overhead());
     }
 
     /** Returns the bytes per second that a host can send to the others. */
     public double bandwidth() {
-        return topology.between().bandwidth();
+        return model.between().bandwidth();
     }
 
-    NetworkModel topology() {
-        return topology;
+    NetworkModel model() {
+        return model;
     }
 
-    private static LinkCost medium(Duration latency, Duration overhead, double bytesPerSecond) {
+    private static LinkCost cost(Duration latency, Duration overhead, double bytesPerSecond) {
         if (Double.isNaN(bytesPerSecond) || bytesPerSecond < 1) {
             throw new IllegalArgumentException(
                     "the bandwidth must be at least 1 byte per second, but is " + bytesPerSecond);
@@ -90,7 +91,7 @@ public final class Network {
 
     @Override
     public String toString() {
-        return "between hosts " + topology.between() + "; within a host " + topology.within() + "; ranks per host "
+        return "between hosts " + model.between() + "; within a host " + model.within() + "; ranks per host "
                 + ranksPerHost();
     }
 }

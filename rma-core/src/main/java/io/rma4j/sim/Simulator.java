@@ -197,7 +197,7 @@ public final class Simulator {
     private Scenario scenario(long seed, boolean varied) {
         Config config = Config.load(settings, Set.of());
         return new Scenario(
-                ranks, seed, varied, config, network.topology(), List.copyOf(faults), checksRaces, timeline, timeout);
+                ranks, seed, varied, config, network.model(), List.copyOf(faults), checksRaces, timeline, timeout);
     }
 
     private Simulator with(Consumer<Simulator> change) {

@@ -63,7 +63,7 @@ final class PlantedBugs {
                 wrong("a result read before its request is done", PlantedBugs::earlyRead),
                 wrong("messages assumed to come in rank order", PlantedBugs::assumedOrder),
                 wrong("an increment made of two atomics", PlantedBugs::splitIncrement),
-                wrong("memory set up after others may write it", PlantedBugs::lateInitialisation));
+                race("memory set up after others may write it", PlantedBugs::lateInitialisation));
     }
 
     private static Bug race(String name, Program program) {

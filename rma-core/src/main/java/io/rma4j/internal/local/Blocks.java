@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The memory that the threads of one job share. A block is freed when the last rank that mapped it lets go. */
-final class Blocks {
+public final class Blocks {
     private static final long PAGE = 4096;
 
     private static final class Block {
@@ -27,7 +27,7 @@ final class Blocks {
     private final Map<Long, Block> named = new HashMap<>();
     private long nextName;
 
-    synchronized SharedMemory newView() {
+    public synchronized SharedMemory newView() {
         return new View(nextName++);
     }
 

@@ -1,6 +1,6 @@
 package io.rma4j.internal.observer;
 
-/** What an operation does to its target's memory. */
+/** What an operation, a load or a store does to window memory. */
 public enum AccessType {
     PUT("put to", false, false, true),
     GET("get from", false, true, false),
@@ -9,7 +9,11 @@ public enum AccessType {
     ATOMIC_GET("getAndAccumulate (NO_OP) at", true, true, false),
     COMPARE_AND_EXCHANGE("compareAndExchange at", true, true, true),
     SIGNALLED_PUT("putSignal to", false, false, true),
-    SIGNAL("the signal of a putSignal to", true, false, true);
+    SIGNAL("the signal of a putSignal to", true, false, true),
+    LOAD("a load from the memory of", false, false, false),
+    STORE("a store to the memory of", false, false, true),
+    BUFFER_READ("a call's source in the memory of", false, false, false),
+    BUFFER_WRITE("a call's result in the memory of", false, false, true);
 
     /** The words that stand before the target in a report. */
     public final String phrase;

@@ -27,6 +27,8 @@ public enum CallType {
     FLUSH,
     SYNC,
     AWAIT_SIGNAL,
+    /** The simulator's stand-in for the program's own work. */
+    COMPUTE,
     FREE,
     CLOSE;
 

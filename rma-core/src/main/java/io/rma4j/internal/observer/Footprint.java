@@ -29,11 +29,12 @@ public record Footprint(long base, @Nullable Shape type, long size) {
             return;
         }
         if (type == null || type.isDense()) {
-            pieces.accept(lowest(), highest());
+            pieces.accept(lowest(), lowest() + size);
             return;
         }
         for (Cursor cursor = new Cursor(type); cursor.position() < size; cursor.advance(cursor.run())) {
-            pieces.accept(base + cursor.offset(), base + cursor.offset() + cursor.run());
+            long from = base + cursor.offset();
+            pieces.accept(from, from + Math.min(cursor.run(), size - cursor.position()));
         }
     }
 }

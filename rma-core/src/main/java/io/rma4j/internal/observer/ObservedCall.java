@@ -38,6 +38,21 @@ public class ObservedCall implements AutoCloseable {
     /** Says that an operation, which has passed its checks, is about to access the window of the call's peer. */
     public void accesses(AccessType type, Footprint footprint) {}
 
+    /**
+     * Returns whether the call is to give its write, of this many bytes, to {@link #hold} instead of issuing it. Every
+     * write that brings no result asks, after it has reported its accesses.
+     */
+    public boolean holdsWrite(long bytes) {
+        return false;
+    }
+
+    /**
+     * Takes a write to issue later, on any thread, but before this rank's next operation on the target.
+     *
+     * @param flush waits until the target has applied it; null if it must be issued within its epoch
+     */
+    public void hold(long bytes, Runnable write, @Nullable Runnable flush) {}
+
     /** Says that the call has read the signal at this offset in this rank's own part of the window. */
     public void saw(long offset) {}
 

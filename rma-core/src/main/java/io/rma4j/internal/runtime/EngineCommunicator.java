@@ -80,7 +80,10 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public Window expose(ValueLayout element, MemorySegment memory) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "expose", Observer.EVERYONE)) {
-            return call.returning(WindowMaker.expose(collectives, blocks(), this, element, memory));
+            Window window = WindowMaker.expose(collectives, blocks(), this, element, memory);
+            // The program has the memory already, which this tells an observer.
+            var _ = window.local();
+            return call.returning(window);
         }
     }
 

@@ -8,10 +8,12 @@ import io.rma4j.internal.observer.AccessType;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.Footprint;
 import io.rma4j.internal.observer.Observer;
-import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.sim.memory.AddressRange;
+import io.rma4j.internal.sim.memory.BorrowedBuffer;
 import io.rma4j.internal.sim.race.CollectiveRound;
 import io.rma4j.internal.sim.race.GroupOrder;
 import io.rma4j.internal.sim.race.MemoryAccess;
+import io.rma4j.internal.sim.schedule.HaltError;
 import io.rma4j.internal.topology.Group;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,11 +26,13 @@ final class ContextCall extends SimCall {
     private final int member;
     private final List<BorrowedBuffer> borrowed = new ArrayList<>(0);
     private final List<MemoryAccess> accesses = new ArrayList<>(1);
+    private final List<Buffer> results = new ArrayList<>(0);
     private int[] named = {};
     private @Nullable CollectiveRound round;
     private GroupOrder.@Nullable Receive receive;
     private @Nullable Status status;
     private boolean async;
+    private boolean succeeded;
 
     ContextCall(ContextObserver context, CallType type, String name, int peer) {
         super(context.rank, type, name, peer);
@@ -37,8 +41,30 @@ final class ContextCall extends SimCall {
         member = context.member;
     }
 
-    /** Ends the requests that the call covers, since from now on other ranks may rightly touch their buffers. */
+    /**
+     * Issues the held writes that the call completes, and ends the requests that it covers, since from now on other
+     * ranks may rightly access their buffers.
+     */
     void prepare() {
+        try {
+            cover();
+        } catch (HaltError e) {
+            close();
+            throw e;
+        }
+        onceAccepted(this::publish);
+        if (type == CallType.CLOSE || type == CallType.FREE) {
+            takeEffect();
+        }
+    }
+
+    private void cover() {
+        switch (type) {
+            case FLUSH, UNLOCK, FENCE, FREE, CLOSE -> cluster.heldWrites.release(context, peer);
+            case COMPLETE -> cluster.heldWrites.complete(context);
+            case AWAIT_SIGNAL -> cluster.heldWrites.release(context, member);
+            default -> {}
+        }
         check(() -> {
             switch (type) {
                 case FLUSH, UNLOCK -> context.requests.cover(peer, this, true);
@@ -47,10 +73,6 @@ final class ContextCall extends SimCall {
                 default -> {}
             }
         });
-        onceAccepted(this::publish);
-        if (type == CallType.CLOSE || type == CallType.FREE) {
-            takeEffect();
-        }
     }
 
     /** Returns the order that this collective shares with a context that it makes. */
@@ -67,7 +89,12 @@ final class ContextCall extends SimCall {
             case COMPLETE -> context.window().complete();
             case UNLOCK -> context.window().unlock(peer);
             case FLUSH -> context.window().flush(peer);
-            case FREE, CLOSE -> round = context.isWindow() ? context.window().close() : null;
+            case FREE, CLOSE -> {
+                if (context.isWindow()) {
+                    rank.windowAccesses.remove(context.window(), _ -> true);
+                    round = context.window().close();
+                }
+            }
             default -> {}
         }
     }
@@ -75,7 +102,16 @@ final class ContextCall extends SimCall {
     private void learn() {
         switch (type) {
             case START -> context.window().started(named);
-            case AWAIT -> context.window().awaited();
+            case AWAIT -> {
+                cluster.heldWrites.await(context);
+                context.window().awaited();
+            }
+            case SYNC -> {
+                // Without the agent it is not known which value a program that spins on its own memory has read.
+                if (!cluster.hasAgent && context.isOwnMemoryRevealed()) {
+                    context.window().observed(member, new Footprint(0, null, Long.MAX_VALUE));
+                }
+            }
             case LOCK_SHARED, LOCK_EXCLUSIVE -> context.window().locked(peer, type == CallType.LOCK_EXCLUSIVE);
             default -> {
                 if (round != null && type != CallType.CLOSE) {
@@ -103,6 +139,7 @@ final class ContextCall extends SimCall {
     @Override
     public Status found(Status found) {
         takeEffect();
+        succeeded = true;
         status = found;
         if (receive == null) {
             group.probed(member, found);
@@ -118,21 +155,70 @@ final class ContextCall extends SimCall {
 
     @Override
     public void accesses(AccessType access, Footprint footprint) {
-        if (rank.cluster.scenario.checksRaces()) {
-            CallSite site = site();
-            check(() -> accesses.add(context.window().access(access, peer, footprint, site)));
+        takeEffect();
+        if (access.fetches) {
+            cluster.heldWrites.release(context, peer);
+        }
+        if (cluster.scenario.checksRaces()) {
+            check(() -> accesses.add(context.window().access(access, peer, footprint, site(), known())));
         }
     }
 
     @Override
+    public boolean holdsWrite(long bytes) {
+        return cluster.heldWrites.admit(context, peer, bytes);
+    }
+
+    @Override
+    public void hold(long bytes, Runnable write, @Nullable Runnable flush) {
+        accesses.forEach(context.window()::hold);
+        cluster.heldWrites.hold(context, peer, bytes, write, flush);
+    }
+
+    @Override
     public void saw(long offset) {
-        context.window().observed(new Footprint(offset, null, Long.BYTES));
+        context.window().observed(member, new Footprint(offset, null, Long.BYTES));
+    }
+
+    @Override
+    public void detached(long offset) {
+        rank.windowAccesses.remove(context.window(), start -> start == offset);
+    }
+
+    /**
+     * A source is read before the call publishes anything, and a result is written after the call has learned all that
+     * it will. Those are the only moments at which the program may be sure that the call accesses them.
+     */
+    @Override
+    public void uses(Buffer buffer, boolean written) {
+        if (!cluster.scenario.checksRaces()) {
+            return;
+        }
+        onceAcceptedFirst(() -> {
+            rank.borrowed.checkUse(buffer, written, name, this::site, known());
+            if (!written) {
+                rank.windowAccesses.use(buffer, buffer.size(), false, this::site, known());
+            }
+        });
+        if (written) {
+            results.add(buffer);
+        }
     }
 
     @Override
     public Buffer borrows(Buffer buffer, boolean written) {
         buffer.check(member, written, true);
-        borrowed.add(new BorrowedBuffer(buffer, written, rank.cluster.scenario));
+        uses(buffer, written);
+        boolean checks = cluster.scenario.checksRaces();
+        // An operation on the rank's own window may itself change its source.
+        boolean changesItself = !written
+                && peer == member
+                && context.isWindow()
+                && rank.windowAccesses.watches(
+                        AddressRange.of(buffer.memory(), 0, buffer.memory().byteSize()));
+        String call = peer == Observer.EVERYONE ? name : name + " with rank " + peer;
+        borrowed.add(new BorrowedBuffer(
+                buffer, written, call, site(), checks || cluster.scenario.varied(), checks && !changesItself));
         return borrowed.getLast().lent();
     }
 
@@ -140,12 +226,14 @@ final class ContextCall extends SimCall {
     public void succeeded() {
         takeEffect();
         learn();
+        succeeded = true;
     }
 
     @Override
     public Request started(Request request) {
         takeEffect();
         async = true;
+        borrowed.forEach(rank.borrowed::add);
         RequestObserver observer = new RequestObserver(this, (Completion) request, borrowed);
         if (context.isWindow()) {
             context.requests.add(observer, peer, this);
@@ -154,8 +242,10 @@ final class ContextCall extends SimCall {
     }
 
     /** Notes that the rank has seen the end of the request that this call started. */
-    void requestEnded(RequestObserver observer, Request request, boolean succeeded) {
+    void requestEnded(RequestObserver observer, Request request, boolean done) {
         context.requests.remove(observer, peer);
+        borrowed.forEach(rank.borrowed::remove);
+        succeeded = done;
         if (succeeded) {
             status = receive == null ? null : request.status();
             learn();
@@ -176,5 +266,10 @@ final class ContextCall extends SimCall {
         if (receive != null) {
             receive.finish(status);
         }
+        for (int i = 0; succeeded && i < results.size(); i++) {
+            Buffer result = results.get(i);
+            rank.windowAccesses.use(result, status == null ? result.size() : status.size(), true, this::site, null);
+        }
+        results.clear();
     }
 }

@@ -5,7 +5,10 @@ import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.sim.race.GroupOrder;
 import io.rma4j.internal.sim.race.WindowMember;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Watches one rank's calls on one communicator, window or mailbox. */
@@ -17,6 +20,9 @@ final class ContextObserver implements Observer {
     final int member;
 
     final PendingRequests requests = new PendingRequests();
+
+    /** The ranks whose memory is watched. Threads read it without the turn. */
+    private final Set<Integer> revealed = ConcurrentHashMap.newKeySet(0);
 
     private @Nullable WindowMember window;
 
@@ -40,6 +46,27 @@ final class ContextObserver implements Observer {
     @Override
     public void isWindowOf(int elementBytes) {
         window = new WindowMember(group.window(elementBytes), member);
+    }
+
+    @Override
+    public void reveals(int target, long offset, MemorySegment memory) {
+        boolean attached = offset > 0;
+        if (memory.byteSize() == 0
+                || (!attached && revealed.contains(target))
+                || !SimCall.takeTurn(rank, CallType.POLL)) {
+            return;
+        }
+        try (SimCall call = new SimCall(rank, CallType.POLL, "local", EVERYONE)) {
+            call.begin();
+            if (revealed.add(target) || attached) {
+                rank.windowAccesses.add(window(), target, offset, memory);
+            }
+        }
+    }
+
+    /** Returns whether the program can load from this rank's own part of the window. */
+    boolean isOwnMemoryRevealed() {
+        return revealed.contains(member);
     }
 
     boolean isWindow() {

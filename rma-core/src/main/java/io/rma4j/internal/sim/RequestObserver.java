@@ -4,14 +4,13 @@ import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
-import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.sim.memory.BorrowedBuffer;
 import java.util.List;
 
 /** Watches a request, whose effects reach its rank only when the rank asks for them, or makes a call that covers it. */
 final class RequestObserver implements Observer {
     private final ContextCall origin;
     private final SimRank rank;
-    private final CallSite site;
     private final Completion request;
     private final List<BorrowedBuffer> buffers;
     private int denials;
@@ -22,7 +21,6 @@ final class RequestObserver implements Observer {
         this.request = request;
         this.buffers = buffers;
         rank = origin.rank;
-        site = origin.site();
         denials = rank.cluster.jitter.denials();
         request.reportTo(this);
     }
@@ -72,19 +70,13 @@ final class RequestObserver implements Observer {
 
     private void deliver(boolean decisive) {
         for (BorrowedBuffer buffer : buffers) {
-            if (buffer.isBroken()) {
-                throw rank.cluster.failures.race(describe(buffer), decisive);
+            String change = buffer.findChange(rank.number);
+            if (change != null) {
+                throw rank.cluster.failures.race(change, decisive);
             }
         }
         buffers.forEach(BorrowedBuffer::deliver);
         buffers.clear();
-    }
-
-    private String describe(BorrowedBuffer buffer) {
-        return "rank " + rank.number + (buffer.isAlive() ? " changed" : " closed the arena of")
-                + " a borrowed buffer of " + buffer.size() + " bytes between these two calls:\n  " + origin.name
-                + " with " + (origin.peer == EVERYONE ? "any rank" : "rank " + origin.peer) + " borrowed it, at " + site
-                + "\n  its request was done, at " + CallSite.ofCaller();
     }
 
     private final class RequestCall extends SimCall {

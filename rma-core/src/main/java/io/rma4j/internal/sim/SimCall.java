@@ -3,11 +3,13 @@ package io.rma4j.internal.sim;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.sim.race.CallSite;
+import io.rma4j.internal.sim.race.CallStart;
 import io.rma4j.internal.sim.schedule.HaltError;
 import io.rma4j.internal.sim.schedule.SimThread;
 import io.rma4j.sim.RaceException;
 import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Deque;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,16 +31,19 @@ class SimCall extends ObservedCall {
     /** Whether it changes nothing, so that a program which only repeats such calls gets nowhere. */
     final boolean polls;
 
-    private final Cluster cluster;
+    final Cluster cluster;
+
     private final SimThread thread;
     private final @Nullable SimCall outer;
     private final long start;
-    private final Queue<Runnable> effects = new ArrayDeque<>(2);
+    private final Deque<Runnable> effects = new ArrayDeque<>(2);
     private @Nullable RaceException race;
+    private @Nullable CallSite site;
+    private @Nullable CallStart known;
     private boolean delayed;
     private boolean unobserved;
 
-    /** Begins a call of the thread that has the turn. */
+    /** Makes a call of the thread that has the turn. {@link #begin} or {@link #admit} follows. */
     SimCall(SimRank rank, CallType type, String name, int peer) {
         this.rank = rank;
         this.type = type;
@@ -52,11 +57,6 @@ class SimCall extends ObservedCall {
             case POLL, LOCK_SHARED, LOCK_EXCLUSIVE, UNLOCK, FLUSH, SYNC -> true;
             default -> false;
         };
-        if (outer != null) {
-            outer.takeEffect();
-        }
-        thread.call = this;
-        rank.noteCall(polls);
     }
 
     /** Returns the innermost call that a thread is in. */
@@ -78,24 +78,48 @@ class SimCall extends ObservedCall {
         return outer == null ? thread != null : !outer.unobserved && !type.isCollective();
     }
 
-    /** Injects the faults that are due, and delays the call as the seed says. */
+    /** Ends the stretch of the user's code that led to the call, and notes what the call comes after. */
+    final void begin() {
+        thread.call = this;
+        if (outer != null) {
+            outer.takeEffect();
+        } else {
+            check(() -> rank.windowAccesses.endStretch(type, this::site));
+        }
+        known = cluster.checker.start(rank.number);
+        rank.noteCall(polls);
+    }
+
+    /** Begins a call that counts: it injects the faults that are due, and delays the call as the seed says. */
     final void admit() {
+        begin();
         if (outer != null && type == CallType.CLOSE) {
             // The library closes it, in free or because the world is closing.
             return;
         }
         try {
             delayed = true;
+            thread.yields = 0;
             rank.faults.beforeCall();
-            rank.sleepUntil(rank.nanoTime() + CALL_NANOS + cluster.jitter.stall(rank.number));
+            cluster.heldWrites.noteCall(polls);
+            long nanos = polls && cluster.scenario.varied() ? rank.spinNanos() : CALL_NANOS;
+            rank.sleepUntil(rank.nanoTime() + nanos + cluster.jitter.stall(rank.number));
         } catch (HaltError e) {
             close();
             throw e;
         }
     }
 
+    final CallStart known() {
+        return Objects.requireNonNull(known);
+    }
+
     final void onceAccepted(Runnable effect) {
         effects.add(effect);
+    }
+
+    final void onceAcceptedFirst(Runnable effect) {
+        effects.addFirst(effect);
     }
 
     /** Runs the effects that have not run. */
@@ -125,8 +149,16 @@ class SimCall extends ObservedCall {
         }
     }
 
+    /** Returns the line that made the call. It is first asked for on the call's own thread, before the call ends. */
     final CallSite site() {
-        return cluster.scenario.checksRaces() ? CallSite.ofCaller() : CallSite.UNKNOWN;
+        if (site == null) {
+            site = cluster.scenario.checksRaces() ? CallSite.ofCaller() : CallSite.UNKNOWN;
+        }
+        return site;
+    }
+
+    final void siteIs(CallSite line) {
+        site = line;
     }
 
     @Override
@@ -136,7 +168,7 @@ class SimCall extends ObservedCall {
 
     @Override
     public final void madeProgress() {
-        cluster.scheduler.noteProgress();
+        rank.noteProgress();
     }
 
     /** Tells the race checker what the call has finished, before other threads run. */
@@ -152,10 +184,18 @@ class SimCall extends ObservedCall {
         check(this::conclude);
         rank.afterCall(delayed);
         thread.call = outer;
-        if (cluster.timeline != null && !cluster.scheduler.hasEnded() && !rank.hasLeftBody()) {
+        if (cluster.scheduler.hasEnded()) {
+            return;
+        }
+        // A poll that was not admitted stands for a load, a store, or a first look at a window's memory.
+        boolean counts = delayed || type != CallType.POLL;
+        if (counts && cluster.timeline != null && !rank.hasLeftBody()) {
             cluster.timeline.slice(rank.number, name, peer, start, rank.nanoTime());
         }
         if (outer == null) {
+            if (cluster.scenario.checksRaces()) {
+                rank.windowAccesses.beginStretch(counts ? type : null, this::site);
+            }
             cluster.scheduler.leave(thread);
         }
         if (race != null) {

@@ -5,10 +5,14 @@ import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Platform;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.Observer;
+import io.rma4j.internal.sim.memory.BorrowedBuffers;
+import io.rma4j.internal.sim.memory.WindowAccesses;
+import io.rma4j.internal.sim.race.CallSite;
 import io.rma4j.internal.sim.race.GroupOrder;
 import io.rma4j.internal.sim.schedule.HaltError;
 import io.rma4j.internal.sim.schedule.Scheduler;
 import io.rma4j.internal.sim.schedule.SimThread;
+import io.rma4j.sim.RaceException;
 import io.rma4j.transport.Transport;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,11 +31,15 @@ public final class SimRank implements Platform {
 
     final Cluster cluster;
     final int number;
+    final SimHost host;
     final SimTransport transport;
+    final WindowAccesses windowAccesses;
+    final BorrowedBuffers borrowed;
     final FaultInjector faults = new FaultInjector(this);
 
     private final Scheduler scheduler;
     private final Set<SimThread> idle = new LinkedHashSet<>();
+    private final Set<SimThread> pausing = new LinkedHashSet<>();
     private final Set<SimThread> asleep = new LinkedHashSet<>();
     private @Nullable Engine engine;
     private @Nullable String haltReason;
@@ -43,25 +51,32 @@ public final class SimRank implements Platform {
     private long waiting;
     private @Nullable Usage inBody;
 
-    SimRank(Cluster cluster, int number) {
+    SimRank(Cluster cluster, int number, SimHost host) {
         this.cluster = cluster;
         this.number = number;
+        this.host = host;
         scheduler = cluster.scheduler;
+        windowAccesses = new WindowAccesses(cluster.stores);
+        borrowed = new BorrowedBuffers(cluster.checker, number);
         transport = new SimTransport(cluster, this);
     }
 
     /** Lets virtual time pass for the calling thread. */
     public void compute(long nanos) {
         SimCall.takeTurn(this, CallType.OTHER);
-        try (SimCall _ = new SimCall(this, CallType.OTHER, "compute", Observer.EVERYONE)) {
+        try (SimCall call = new SimCall(this, CallType.COMPUTE, "compute", Observer.EVERYONE)) {
+            call.begin();
             computing += nanos;
-            sleepUntil(Math.addExact(nanoTime(), nanos));
+            long end = Math.addExact(nanoTime(), nanos);
+            cluster.computingUntil = Math.max(cluster.computingUntil, end);
+            sleepUntil(end);
         }
     }
 
     /** Lets the running thread go on into the body, when the seed says. */
     void enterBody() {
-        try (SimCall _ = new SimCall(this, CallType.OTHER, "start-up", Observer.EVERYONE)) {
+        try (SimCall call = new SimCall(this, CallType.OTHER, "start-up", Observer.EVERYONE)) {
+            call.begin();
             sleepUntil(cluster.jitter.stall(number));
         }
     }
@@ -69,7 +84,7 @@ public final class SimRank implements Platform {
     /** Takes the turn for good at the end of the body, in a call that never ends. What follows is the library's own. */
     void leaveBody() {
         SimCall.takeTurn(this, CallType.OTHER);
-        var _ = new SimCall(this, CallType.OTHER, "leave", Observer.EVERYONE);
+        new SimCall(this, CallType.OTHER, "leave", Observer.EVERYONE).begin();
         inBody = usage();
     }
 
@@ -82,8 +97,28 @@ public final class SimRank implements Platform {
     void noteCall(boolean polls) {
         scheduler.noteCall();
         if (!polls) {
-            spun = 0;
-            scheduler.noteProgress();
+            noteProgress();
+        }
+    }
+
+    void noteProgress() {
+        spun = 0;
+        scheduler.noteProgress();
+    }
+
+    /** Returns how long a call takes that the program may be spinning on. */
+    long spinNanos() {
+        long nanos = Math.min(LONGEST_SPIN_NANOS, SimCall.CALL_NANOS + spun / SPIN_FRACTION);
+        spun += nanos;
+        return nanos;
+    }
+
+    /** Ends the stretch of the user's code of a thread that makes no call. A race that this finds fails the run. */
+    void endStretch() {
+        try {
+            windowAccesses.endStretch(null, () -> CallSite.UNKNOWN);
+        } catch (RaceException _) {
+            // The run's failures hold it, and there is no call to throw it from.
         }
     }
 
@@ -92,7 +127,7 @@ public final class SimRank implements Platform {
         if (isHalted()) {
             return;
         }
-        // The engine wakes nobody after a direct access to this rank's own memory or lock.
+        // The engine wakes nobody after a direct access to mapped memory or a lock in it.
         wake();
         serveLeftovers();
         try {
@@ -131,17 +166,28 @@ public final class SimRank implements Platform {
 
     @Override
     public void idle(long idleNanos, long limitNanos, Transport transport) {
-        long start = nanoTime();
-        suspend(idle, limitNanos > FOREVER - start ? FOREVER : start + limitNanos);
-        sleepUntil(scheduler.now());
-        waiting += nanoTime() - start;
+        if (idleNanos == 0) {
+            // A wait has just begun, perhaps for the answer to a store.
+            host.mayHaveWritten(number);
+        }
+        rest(idle, limitNanos);
     }
 
     @Override
     public void pause() {
-        long nanos = Math.min(LONGEST_SPIN_NANOS, SimCall.CALL_NANOS + spun / SPIN_FRACTION);
-        spun += nanos;
-        idle(0, nanos, transport);
+        rest(pausing, spinNanos());
+    }
+
+    private void rest(Set<SimThread> waiters, long limitNanos) {
+        long start = nanoTime();
+        long frames = transport.activity();
+        SimCall call = SimCall.of(scheduler.running());
+        suspend(waiters, limitNanos > FOREVER - start ? FOREVER : start + limitNanos);
+        if (transport.activity() != frames && (call == null || !call.polls)) {
+            scheduler.noteProgress();
+        }
+        sleepUntil(scheduler.now());
+        waiting += nanoTime() - start;
     }
 
     void sleepUntil(long time) {
@@ -164,13 +210,10 @@ public final class SimRank implements Platform {
             throw new HaltError("the simulation has ended");
         }
         waiters.remove(thread);
-        if (call == null || !call.polls) {
-            scheduler.noteProgress();
-        }
         checkHalt();
     }
 
-    private void checkHalt() {
+    void checkHalt() {
         if (haltReason != null) {
             throw new HaltError(haltReason);
         }
@@ -178,16 +221,31 @@ public final class SimRank implements Platform {
 
     @Override
     public void wake() {
+        resumeWaiters();
+        host.mayHaveWritten(number);
+    }
+
+    private void resumeWaiters() {
         idle.forEach(scheduler::resume);
+        pausing.forEach(scheduler::resume);
     }
 
     /** Says that the transport has something new: a frame, or room for one. */
     void signal() {
         spun = 0;
-        if (idle.isEmpty()) {
+        if (idle.isEmpty() && pausing.isEmpty()) {
             serveAt(scheduler.now() + cluster.jitter.wakeUpDelay());
         } else {
-            wake();
+            resumeWaiters();
+        }
+    }
+
+    /** Says that shared memory may have changed. A thread that only pauses will look again by itself. */
+    void lookAgain() {
+        if (!idle.isEmpty()) {
+            idle.forEach(scheduler::resume);
+        } else if (engine != null) {
+            serveAt(scheduler.now() + cluster.jitter.wakeUpDelay());
         }
     }
 
@@ -233,12 +291,14 @@ public final class SimRank implements Platform {
 
     @Override
     public void execute(Runnable task) {
-        scheduler.spawn("rma4j-sim-callback-" + number, () -> {
+        scheduler.spawn("rma4j-sim-callback-" + number, number, () -> {
             scheduler.leave(scheduler.running());
             try {
                 task.run();
             } finally {
-                scheduler.enter();
+                if (scheduler.enter() != null) {
+                    endStretch();
+                }
             }
         });
     }
@@ -253,7 +313,7 @@ public final class SimRank implements Platform {
         if (haltReason == null) {
             haltReason = reason;
             transport.cut(reason, 0);
-            wake();
+            resumeWaiters();
             asleep.forEach(scheduler::resume);
         }
     }

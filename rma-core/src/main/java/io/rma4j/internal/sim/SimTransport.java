@@ -2,12 +2,14 @@ package io.rma4j.internal.sim;
 
 import io.rma4j.internal.sim.net.LinkCost;
 import io.rma4j.transport.Receiver;
+import io.rma4j.transport.SharedMemory;
 import io.rma4j.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 
 /** One rank's end of the simulated network. A frame is a copy, which an event delivers. */
@@ -46,6 +48,7 @@ final class SimTransport implements Transport {
     private String lossReason = "";
     private long frames;
     private long bytes;
+    private long arrivals;
 
     SimTransport(Cluster cluster, SimRank owner) {
         this.cluster = cluster;
@@ -111,6 +114,7 @@ final class SimTransport implements Transport {
             inbound.add(link);
         }
         link.arrived.add(frame);
+        arrivals++;
         owner.signal();
     }
 
@@ -146,8 +150,14 @@ final class SimTransport implements Transport {
         link.unreadBytes -= frame.length;
         if (link.senderWaits) {
             link.senderWaits = false;
+            link.from.arrivals++;
             link.from.owner.signal();
         }
+    }
+
+    @Override
+    public Optional<SharedMemory> sharedMemory() {
+        return owner.host.sharedMemory();
     }
 
     @Override
@@ -186,6 +196,11 @@ final class SimTransport implements Transport {
 
     boolean hasInput() {
         return !inbound.isEmpty();
+    }
+
+    /** Returns a number that changes whenever a frame, or room for one, arrives. */
+    long activity() {
+        return arrivals;
     }
 
     long frames() {

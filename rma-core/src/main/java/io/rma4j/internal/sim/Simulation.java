@@ -4,16 +4,16 @@ import io.rma4j.Communicator;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.internal.runtime.RankRuntime;
+import io.rma4j.internal.sim.agent.AccessHooks;
+import io.rma4j.internal.sim.memory.AccessListener;
 import io.rma4j.internal.sim.schedule.SimThread;
 import io.rma4j.internal.sim.schedule.Supervisor;
 import io.rma4j.internal.sim.schedule.Supervisor.End;
-import io.rma4j.internal.topology.Hosts;
 import io.rma4j.sim.DeadlockException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,19 +21,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the type of a rank's result
  */
-public final class Simulation<T extends @Nullable Object> {
+public final class Simulation<T extends @Nullable Object> implements Supervisor.Run {
+    /** How often waiters look at shared memory again, when nothing else can happen, before that is a deadlock. */
+    private static final int LAST_LOOKS = 8;
+
     private final Scenario scenario;
     private final RankFunction<T> body;
     private final Cluster cluster;
     private final List<SimThread> bodies = new ArrayList<>();
     private final List<@Nullable T> results;
     private int unfinished;
+    private long callsAtLastLook;
+    private int looks;
 
     public Simulation(Scenario scenario, RankFunction<T> body) {
         this.scenario = scenario;
         this.body = body;
-        cluster =
-                new Cluster(scenario, scenario.timeline() == null ? null : new Timeline(scenario.timeline(), scenario));
+        cluster = new Cluster(scenario);
         results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(scenario.ranks(), null));
     }
 
@@ -58,8 +62,31 @@ public final class Simulation<T extends @Nullable Object> {
         return cluster.ranks().stream().map(SimRank::usage).toList();
     }
 
+    @Override
+    public boolean isFinished() {
+        return unfinished == 0;
+    }
+
+    @Override
+    public void preempted(SimThread thread) {
+        cluster.rank(Math.max(0, thread.rank)).endStretch();
+    }
+
+    /** A wait may store to shared memory between its steps, which wakes nobody. */
+    @Override
+    public boolean wakeWaiters() {
+        long calls = cluster.scheduler.calls();
+        looks = calls == callsAtLastLook ? looks + 1 : 0;
+        callsAtLastLook = calls;
+        return looks < LAST_LOOKS && cluster.wakeAll();
+    }
+
     private void run(boolean killsPass) {
-        Supervisor supervisor = new Supervisor(cluster.scheduler, () -> unfinished == 0);
+        Supervisor supervisor = new Supervisor(cluster.scheduler, this);
+        AccessListener listener = cluster.hasAgent ? new AgentListener(cluster) : null;
+        if (listener != null) {
+            AccessHooks.add(listener);
+        }
         RuntimeException failure;
         try {
             start();
@@ -70,6 +97,9 @@ public final class Simulation<T extends @Nullable Object> {
         } finally {
             cluster.scheduler.end();
             supervisor.restoreInterrupt();
+            if (listener != null) {
+                AccessHooks.remove(listener);
+            }
         }
         try {
             if (cluster.timeline != null) {
@@ -87,16 +117,13 @@ public final class Simulation<T extends @Nullable Object> {
     }
 
     private void start() {
-        Hosts hosts = new Hosts(IntStream.range(0, scenario.ranks())
-                .map(scenario.network()::host)
-                .toArray());
         List<RankRuntime> runtimes = cluster.ranks().stream()
-                .map(rank -> RankRuntime.attach(rank.number, hosts, scenario.config(), rank, rank.transport))
+                .map(rank -> RankRuntime.attach(rank.number, cluster.hosts, scenario.config(), rank, rank.transport))
                 .toList();
         unfinished = runtimes.size();
         for (SimRank rank : cluster.ranks()) {
             bodies.add(cluster.scheduler.spawn(
-                    "rma4j-sim-rank-" + rank.number, () -> live(rank, runtimes.get(rank.number))));
+                    "rma4j-sim-rank-" + rank.number, rank.number, () -> live(rank, runtimes.get(rank.number))));
         }
     }
 

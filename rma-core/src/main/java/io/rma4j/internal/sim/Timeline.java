@@ -1,7 +1,7 @@
 package io.rma4j.internal.sim;
 
 import io.rma4j.internal.observer.Observer;
-import io.rma4j.internal.sim.net.NetworkModel;
+import io.rma4j.internal.topology.Hosts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -15,24 +15,26 @@ final class Timeline {
     private static final int VERSION = 1;
 
     private final Path file;
-    private final NetworkModel network;
+    private final Hosts hosts;
     private final Writer out;
     private String separator = "\n";
     private @Nullable IOException failure;
 
-    Timeline(Path file, Scenario scenario) {
+    Timeline(Path file, long seed, Hosts hosts) {
         this.file = file;
-        network = scenario.network();
+        this.hosts = hosts;
         try {
             out = Files.newBufferedWriter(file);
         } catch (IOException e) {
             throw unwritable(e);
         }
         write("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"format\":\"rma4j timeline\",\"version\":" + VERSION
-                + ",\"seed\":\"" + scenario.seed() + "\"},\"traceEvents\":[");
-        for (int rank = 0; rank < scenario.ranks(); rank++) {
-            if (rank % network.ranksPerHost() == 0) {
-                event(rank, "M", "process_name", "\"args\":{\"name\":\"host " + network.host(rank) + "\"}");
+                + ",\"seed\":\"" + seed + "\"},\"traceEvents\":[");
+        int named = 0;
+        for (int rank = 0; rank < hosts.ranks(); rank++) {
+            if (hosts.of(rank) == named) {
+                named++;
+                event(rank, "M", "process_name", "\"args\":{\"name\":\"host " + hosts.of(rank) + "\"}");
             }
             event(rank, "M", "thread_name", "\"args\":{\"name\":\"rank " + rank + "\"}");
         }
@@ -63,7 +65,7 @@ final class Timeline {
 
     private void event(int rank, String phase, String name, String rest) {
         // Viewers take id 0 for the kernel's idle task.
-        write(separator + "{\"ph\":\"" + phase + "\",\"name\":\"" + name + "\",\"pid\":" + (network.host(rank) + 1)
+        write(separator + "{\"ph\":\"" + phase + "\",\"name\":\"" + name + "\",\"pid\":" + (hosts.of(rank) + 1)
                 + ",\"tid\":" + (rank + 1) + "," + rest + "}");
         separator = ",\n";
     }

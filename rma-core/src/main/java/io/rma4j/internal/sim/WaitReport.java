@@ -19,7 +19,7 @@ final class WaitReport {
         Map<String, Integer> counts = new LinkedHashMap<>();
         for (SimRank rank : cluster.ranks()) {
             SimThread body = bodies.get(rank.number);
-            String place = rank.hasLeftBody() ? "after the end of its body" : "at " + CallSite.of(body.javaThread);
+            String place = rank.hasLeftBody() ? "after the end of its body" : "at " + CallSite.of(body.javaThread());
             if (!rank.isHalted() && counts.merge(place, 1, Integer::sum) <= MOST_AT_ONE_LINE) {
                 lines.add("rank " + rank.number + " " + activity(rank, body) + ", " + place);
             }
@@ -42,7 +42,7 @@ final class WaitReport {
         if (call != null) {
             return (waits.isEmpty() ? "is" : waiting) + " in " + call.name;
         }
-        String state = body.javaThread.getState() == Thread.State.RUNNABLE ? "runs" : "is blocked";
+        String state = body.javaThread().getState() == Thread.State.RUNNABLE ? "runs" : "is blocked";
         return state + " outside the library" + (waits.isEmpty() ? "" : " while another of its threads " + waiting);
     }
 }

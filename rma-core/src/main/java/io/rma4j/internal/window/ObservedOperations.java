@@ -15,6 +15,7 @@ import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Transfer;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Issues a window's operations, which have passed their checks, while reporting them to an {@link Observer}. */
@@ -32,6 +33,10 @@ final class ObservedOperations {
         CallType callType = op == Op.NO_OP || exchanges ? CallType.POLL : CallType.OTHER;
         try (ObservedCall call = context.observe(callType, name(kind), route.rank)) {
             report(call, kind, op, new Footprint(offset, null, type.bytes()));
+            if (!kind.fetches() && call.holdsWrite(type.bytes())) {
+                hold(call, route, type.bytes(), () -> route.scalar(kind, offset, type, op, bits, expected));
+                return 0;
+            }
             long old = route.scalar(kind, offset, type, op, bits, expected);
             if (exchanges && old == expected) {
                 call.madeProgress();
@@ -63,7 +68,13 @@ final class ObservedOperations {
                     report(call, transfer.kind, transfer.op, new Footprint(index * bytes, null, bytes));
                 }
             }
-            Request unfinished = routes.transfer(route, transfer);
+            Request unfinished = null;
+            if (!transfer.kind.fetches() && call.holdsWrite(transfer.size)) {
+                Transfer copy = copyWithData(transfer);
+                hold(call, route, transfer.size, () -> routes.transfer(route, copy));
+            } else {
+                unfinished = routes.transfer(route, transfer);
+            }
             if (!transfer.async) {
                 return call.returning(unfinished);
             }
@@ -76,8 +87,31 @@ final class ObservedOperations {
             reportBuffer(call, put.source, false, false);
             call.accesses(AccessType.SIGNALLED_PUT, footprint(put));
             call.accesses(AccessType.SIGNAL, new Footprint(signalOffset, null, Long.BYTES));
-            routes.putSignal(route, put, signalOffset, signal, op);
+            if (call.holdsWrite(put.size)) {
+                Transfer copy = copyWithData(put);
+                hold(call, route, put.size, () -> routes.putSignal(route, copy, signalOffset, signal, op));
+            } else {
+                routes.putSignal(route, put, signalOffset, signal, op);
+            }
         }
+    }
+
+    private void hold(ObservedCall call, Route route, long bytes, Runnable write) {
+        // A dynamic window reports a refused write when its epoch ends, so the write cannot be later than that.
+        boolean dynamic = routes.memory.data(context.rank()) == null;
+        call.hold(bytes, write, dynamic ? null : route::flush);
+    }
+
+    /** Returns the same write as a blocking one, from a packed copy of its source. */
+    private static Transfer copyWithData(Transfer write) {
+        MemorySegment data = MemorySegment.ofArray(new long[(int) Math.ceilDiv(write.size, Long.BYTES)])
+                .asSlice(0, write.size);
+        Transfer copy = new Transfer(write.thread);
+        copy.copy(write);
+        copy.async = false;
+        copy.indices = write.indices == null ? null : write.indices.clone();
+        copy.source.read(data, 0, write.size);
+        return copy.from(data);
     }
 
     private static void reportBuffer(ObservedCall call, Span span, boolean written, boolean borrowed) {

@@ -26,6 +26,7 @@ public final class Jitter {
     private final int slowRank;
     private final long slowLinks;
     private final int maxFrame;
+    private final boolean holdsWrites;
 
     public Jitter(LinkCost cost, int ranks, boolean varied, SplittableRandom random) {
         this.random = random;
@@ -38,6 +39,7 @@ public final class Jitter {
         slowRank = random.nextBoolean() ? random.nextInt(ranks) : -1;
         slowLinks = random.nextBoolean() ? aQuarterOfTheBits(random) : 0;
         maxFrame = FRAME_LIMITS[varied ? random.nextInt(FRAME_LIMITS.length) : FRAME_LIMITS.length - 1];
+        holdsWrites = varied && random.nextBoolean();
     }
 
     private static long aQuarterOfTheBits(SplittableRandom random) {
@@ -47,6 +49,11 @@ public final class Jitter {
 
     public int maxFrame() {
         return maxFrame;
+    }
+
+    /** Returns whether this run holds back every write for as long as it may. */
+    public boolean holdsWrites() {
+        return holdsWrites;
     }
 
     /** Returns how long a rank is delayed before or after a call. A nap lets the others finish whole epochs. */

@@ -1,4 +1,4 @@
-/** The simulated network: what a frame costs, who shares a wire, and the delays that a seed adds. It uses only the JDK. */
+/** The simulated network: what a frame costs, who shares a wire, and the delays that a seed adds. It may use topology. */
 @NullMarked
 package io.rma4j.internal.sim.net;
 

@@ -28,13 +28,15 @@ final class AccessHistory {
 
         /** Returns what an atomic reader learns. */
         VectorClock published() {
-            return lastWrite == null ? released : released.join(lastWrite.seen());
+            return lastWrite == null ? released : released.join(lastWrite.seenSoFar());
         }
 
         VectorClock releasedBefore(MemoryAccess write) {
             // A write already knows a plain write that it did not race with, and its own stream's.
-            boolean known = lastWrite == null || !lastWrite.kind.atomic || lastWrite.stream.equals(write.stream);
-            return known ? released : published();
+            if (lastWrite == null || !lastWrite.kind.atomic || lastWrite.stream.equals(write.stream)) {
+                return released;
+            }
+            return released.join(lastWrite.seen());
         }
 
         Cell after(MemoryAccess access) {
@@ -87,8 +89,10 @@ final class AccessHistory {
     private static @Nullable Conflict check(MemoryAccess access, Map<Long, Cell> covered) {
         for (Map.Entry<Long, Cell> entry : covered.entrySet()) {
             for (MemoryAccess earlier : entry.getValue().accesses) {
-                if (access.racesWith(earlier)) {
-                    return new Conflict(earlier, entry.getKey(), entry.getValue().end);
+                long from = entry.getKey();
+                long to = entry.getValue().end;
+                if (access.racesWith(earlier) && access.reaches(from, to) && earlier.reaches(from, to)) {
+                    return new Conflict(earlier, from, to);
                 }
                 if (earlier.kind.writes && earlier.stream.equals(access.stream)) {
                     access.ownWriteSeen = Math.max(access.ownWriteSeen, earlier.number);

@@ -3,6 +3,7 @@ package io.rma4j.internal.sim.race;
 /**
  * One origin's operations on one target in one window. Its writes are applied in order, so one number in a clock says
  * which of them are complete. A second does that for its reads, which complete at other moments.
+ * The origin's own loads and stores on that memory are a stream of their own.
  */
 final class AccessStream {
     final int id;
@@ -10,6 +11,9 @@ final class AccessStream {
     final int target;
     long lastWrite;
     long lastRead;
+
+    /** The number of its first write that the simulator is holding back. */
+    long firstHeld = Long.MAX_VALUE;
 
     AccessStream(int id, int origin, int target) {
         this.id = id;

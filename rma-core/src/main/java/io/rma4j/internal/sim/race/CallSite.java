@@ -1,23 +1,21 @@
 package io.rma4j.internal.sim.race;
 
-import java.lang.StackWalker.StackFrame;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The line of the user's program that made a call. Its text is worked out only when a message needs it. */
 public final class CallSite {
-    public static final CallSite UNKNOWN = new CallSite(null);
+    public static final CallSite UNKNOWN = named("an unknown line");
 
-    private static final List<String> JDK = List.of("java.", "jdk.", "sun.");
     private static final Set<String> ENTRY_POINTS =
             Set.of("io.rma4j.Request", "io.rma4j.sim.Simulator", "io.rma4j.file.ParallelFile");
 
-    private final @Nullable StackFrame frame;
+    private final Supplier<String> text;
 
-    private CallSite(@Nullable StackFrame frame) {
-        this.frame = frame;
+    private CallSite(Supplier<String> text) {
+        this.text = text;
     }
 
     /** Returns the line that called the library on this thread. */
@@ -25,8 +23,19 @@ public final class CallSite {
         return StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> isUsers(frame.getClassName()))
                         .findFirst()
-                        .map(CallSite::new)
+                        .map(frame -> new CallSite(() -> text(frame.toStackTraceElement())))
                         .orElse(UNKNOWN));
+    }
+
+    public static CallSite named(String line) {
+        return new CallSite(() -> line);
+    }
+
+    /** Stands for some line that ran after one call, and before another if that is known. */
+    @SuppressWarnings("ReferenceEquality")
+    public static CallSite between(CallSite after, @Nullable CallSite before) {
+        return new CallSite(
+                () -> "a line after " + after + (before == null || before == UNKNOWN ? "" : " and before " + before));
     }
 
     /** Returns the innermost line of the user's program on another thread. */
@@ -48,7 +57,7 @@ public final class CallSite {
                 .isPresent();
     }
 
-    private static boolean isUsers(String name) {
+    public static boolean isUsers(String name) {
         return !isLibrarys(name) && !isJdks(name);
     }
 
@@ -56,8 +65,8 @@ public final class CallSite {
         return name.startsWith("io.rma4j.internal.") || ENTRY_POINTS.contains(name);
     }
 
-    private static boolean isJdks(String name) {
-        return JDK.stream().anyMatch(name::startsWith);
+    public static boolean isJdks(String name) {
+        return name.startsWith("java.") || name.startsWith("jdk.") || name.startsWith("sun.");
     }
 
     private static String text(StackTraceElement line) {
@@ -69,6 +78,6 @@ public final class CallSite {
 
     @Override
     public String toString() {
-        return frame == null ? "an unknown line" : text(frame.toStackTraceElement());
+        return text.get();
     }
 }

@@ -2,8 +2,10 @@ package io.rma4j.internal.sim.race;
 
 import io.rma4j.internal.observer.AccessType;
 import io.rma4j.internal.observer.Footprint;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
-/** One operation's access to its target's memory. */
+/** One access to a rank's part of a window: an operation, or a load or store of the program's own. */
 public final class MemoryAccess {
     final AccessStream stream;
     final AccessType kind;
@@ -16,24 +18,49 @@ public final class MemoryAccess {
     /** What its origin knew to be complete when it was issued. */
     final VectorClock clock;
 
+    /** Which bytes of its footprint it stored, counted from the first; null if it is known to cover them all. */
+    final @Nullable BitSet changed;
+
     /** The latest of its own stream's writes that it read, and which its result therefore shows to be complete. */
     long ownWriteSeen;
 
+    private final long follows;
+
     MemoryAccess(
-            AccessStream stream, AccessType kind, Footprint footprint, CallSite site, long number, VectorClock clock) {
+            AccessStream stream,
+            AccessType kind,
+            Footprint footprint,
+            @Nullable BitSet changed,
+            CallSite site,
+            long number,
+            CallStart start) {
         this.stream = stream;
         this.kind = kind;
         this.footprint = footprint;
+        this.changed = changed;
         this.site = site;
         this.number = number;
-        this.clock = clock;
+        clock = start.clock;
+        follows = start.operations;
     }
 
     boolean racesWith(MemoryAccess earlier) {
-        if (!kind.conflictsWith(earlier.kind) || (stream.equals(earlier.stream) && earlier.kind.writes)) {
-            return false;
-        }
-        return clock.get(earlier.key()) < earlier.number;
+        boolean keepsOrder = stream.equals(earlier.stream) && earlier.kind.writes && wasBegunAfter(earlier);
+        return kind.conflictsWith(earlier.kind) && !keepsOrder && !earlier.isCompleteIn(clock);
+    }
+
+    boolean wasBegunAfter(MemoryAccess earlier) {
+        return earlier.number <= follows;
+    }
+
+    boolean isCompleteIn(VectorClock known) {
+        return known.get(key()) >= number;
+    }
+
+    /** Returns whether it reaches any of these bytes, which lie within its footprint. */
+    boolean reaches(long from, long to) {
+        int next = changed == null ? 0 : changed.nextSetBit((int) (from - footprint.base()));
+        return changed == null || (next >= 0 && next < to - footprint.base());
     }
 
     /** Returns whether whatever races with the earlier access, from now on, races with this one too. */
@@ -47,6 +74,11 @@ public final class MemoryAccess {
     /** Returns what a rank knows once it has seen this access happen. */
     VectorClock seen() {
         return clock.raise(key(), number);
+    }
+
+    /** Returns the most that a rank can have learned from this write so far, since it may still be held back. */
+    VectorClock seenSoFar() {
+        return clock.raise(key(), Math.min(number, stream.firstHeld - 1));
     }
 
     private int key() {

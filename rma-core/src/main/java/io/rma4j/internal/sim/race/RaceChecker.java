@@ -43,7 +43,13 @@ public final class RaceChecker {
         clocks[rank] = clock;
     }
 
-    long nextOperation() {
+    /** Returns what a call that a rank begins now comes after. */
+    public CallStart start(int rank) {
+        return new CallStart(clocks[rank], operations);
+    }
+
+    /** Numbers an access, or another event that calls must be placed before or after. */
+    public long nextOperation() {
         return ++operations;
     }
 
@@ -67,7 +73,7 @@ public final class RaceChecker {
         windows.remove(window);
     }
 
-    RuntimeException race(String description) {
+    public RuntimeException race(String description) {
         return races.apply(description);
     }
 

@@ -4,6 +4,7 @@ import io.rma4j.internal.observer.AccessType;
 import io.rma4j.internal.observer.Footprint;
 import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.sim.race.ClockQueues.Address;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class WindowMember {
     private final GroupOrder group;
     private final int member;
     private final Map<Integer, AccessStream> streams = new HashMap<>();
+    private final Map<Integer, AccessStream> localStreams = new HashMap<>();
     private final Map<Integer, AccessStream> unflushed = new LinkedHashMap<>();
 
     /** For each target that this rank has locked, or {@link Observer#EVERYONE} after lockAll, whether exclusively. */
@@ -40,12 +42,18 @@ public final class WindowMember {
         group = window.group;
     }
 
+    public int member() {
+        return member;
+    }
+
     /** Records an operation, and throws if it races with an earlier one. */
-    public MemoryAccess access(AccessType kind, int target, Footprint footprint, CallSite site) {
+    public MemoryAccess access(AccessType kind, int target, Footprint footprint, CallSite site, CallStart start) {
         AccessStream stream = streams.computeIfAbsent(target, _ -> window.newStream(member, target));
         unflushed.put(target, stream);
-        MemoryAccess access =
-                new MemoryAccess(stream, kind, footprint, site, group.checker().nextOperation(), clock());
+        MemoryAccess access = new MemoryAccess(
+                stream, kind, footprint, null, site, group.checker().nextOperation(), start);
+        // A putSignal makes two accesses, which keep their order.
+        start.operations = access.number;
         if (kind.writes) {
             stream.lastWrite = access.number;
         } else {
@@ -53,6 +61,48 @@ public final class WindowMember {
         }
         window.add(access);
         return access;
+    }
+
+    /**
+     * Records a load or a store, which is complete at once, and throws if it races with an earlier access.
+     *
+     * @param changed the bytes of the footprint that were stored, or null for all
+     * @param call the call that it is part of, or null if it follows all that the rank has done
+     */
+    public void accessLocally(
+            AccessType kind,
+            int target,
+            Footprint footprint,
+            @Nullable BitSet changed,
+            CallSite site,
+            @Nullable CallStart call) {
+        RaceChecker checker = group.checker();
+        AccessStream stream = localStreams.computeIfAbsent(target, _ -> window.newStream(member, target));
+        CallStart start = call != null ? call : checker.start(group.worldRank(member));
+        MemoryAccess access = new MemoryAccess(stream, kind, footprint, changed, site, checker.nextOperation(), start);
+        group.advance(member, clock().raise(stream.key(kind.writes), access.number));
+        if (call != null) {
+            call.clock = access.seen();
+        }
+        window.add(access);
+    }
+
+    /** Notes that the simulator holds back a write, so that nobody can have seen it or the later ones to its target. */
+    public void hold(MemoryAccess write) {
+        write.stream.firstHeld = Math.min(write.stream.firstHeld, write.number);
+    }
+
+    /** Notes that the writes to a target are no longer held back. */
+    public void release(int target) {
+        AccessStream stream = streams.get(target);
+        if (stream != null) {
+            stream.firstHeld = Long.MAX_VALUE;
+        }
+    }
+
+    /** Notes a step whose order the checker cannot follow, and so takes to come after all that the ranks have done. */
+    public void learnFromAll() {
+        group.learn(member, group.clockOfAll());
     }
 
     /** Notes that an operation is done with its buffers, which completes it if it brings a result. */
@@ -70,9 +120,9 @@ public final class WindowMember {
         }
     }
 
-    /** Notes that this rank has seen a value in its own memory. */
-    public void observed(Footprint footprint) {
-        window.acquire(member, member, footprint);
+    /** Notes that this rank has waited for a value in a target's memory, and so follows whoever wrote it. */
+    public void observed(int target, Footprint footprint) {
+        window.acquire(member, target, footprint);
     }
 
     /** Notes a flush of one target, or of {@link Observer#EVERYONE}. */

@@ -10,14 +10,14 @@ import java.util.Map;
 /** What the ranks of one window share: the histories of their memories, and the clocks that their epochs hand over. */
 public final class WindowOrder {
     final GroupOrder group;
+    final int elementBytes;
+    final int number;
     final CollectiveRound.Series fences;
     final CollectiveRound.Series closings;
     final LockOrder locks = new LockOrder();
     final ClockQueues notices = new ClockQueues();
 
     private final RaceChecker checker;
-    private final int elementBytes;
-    private final int number;
     private final Map<Integer, AccessHistory> histories = new HashMap<>();
     private final List<AccessStream> streams = new ArrayList<>();
 
@@ -44,7 +44,7 @@ public final class WindowOrder {
             Conflict conflict = history.add(access, from, to);
             checker.grew(history.entries() - before);
             if (conflict != null) {
-                throw checker.race(describe(conflict, access));
+                throw checker.race(RaceReport.describe(this, conflict, access));
             }
         });
     }
@@ -67,28 +67,5 @@ public final class WindowOrder {
         streams.forEach(checker::free);
         streams.clear();
         checker.closed(this);
-    }
-
-    private String describe(Conflict conflict, MemoryAccess later) {
-        return "nothing orders these two accesses to bytes " + range(conflict.from(), conflict.to()) + " of rank "
-                + later.stream.target + " in window " + number + ":\n  " + describe(conflict.earlier()) + "\n  "
-                + describe(later);
-    }
-
-    private String describe(MemoryAccess access) {
-        int origin = access.stream.origin;
-        int inWorld = group.worldRank(origin);
-        long from = access.footprint.lowest();
-        long to = access.footprint.highest();
-        boolean whole = from % elementBytes == 0 && to % elementBytes == 0;
-        return "rank " + origin + (inWorld == origin ? "" : " (" + inWorld + " in the world)") + ": "
-                + access.kind.phrase + " rank " + access.stream.target + " covers "
-                + (access.footprint.isDense() ? "" : "parts of ")
-                + (whole ? "elements " + range(from / elementBytes, to / elementBytes) : "bytes " + range(from, to))
-                + ", at " + access.site;
-    }
-
-    private static String range(long from, long to) {
-        return "[" + from + ", " + to + ")";
     }
 }

@@ -2,17 +2,11 @@ package io.rma4j.internal.sim.schedule;
 
 import io.rma4j.internal.engine.Platform;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
+import java.util.Deque;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -24,12 +18,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread that gives up the turn runs events itself until some thread is ready, and hands over to that one. When
  * there is none, or the run is being stopped, the turn goes to the {@link Supervisor}.
  *
- * <p>A thread keeps the turn while it runs the user's code. If it blocks there, the supervisor takes the turn away; the
- * thread is then <em>away</em>, and queues for the turn at its next call.
+ * <p>A thread keeps the turn while it runs the user's code. If it blocks there, the supervisor takes the turn away, and
+ * it becomes one of the {@link OutsideThreads}.
  */
 public final class Scheduler {
-    private static final long SETTLING_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-
     private record Event(long time, long order, Runnable action) implements Comparable<Event> {
         @Override
         public int compareTo(Event other) {
@@ -37,18 +29,18 @@ public final class Scheduler {
         }
     }
 
-    final SimThread supervisor = new SimThread(Thread.currentThread(), 0);
+    final SimThread supervisor = new SimThread(SimThread.NO_RANK, 0).bind(Thread.currentThread());
+    final OutsideThreads outside = new OutsideThreads();
 
     private final Queue<Event> events = new PriorityQueue<>();
-    private final Queue<SimThread> ready = new ArrayDeque<>();
-    private final Set<SimThread> away = new LinkedHashSet<>();
+    private final Deque<SimThread> ready = new ArrayDeque<>();
     private SimThread running = supervisor;
     private long eventsMade;
+    private boolean wantsSettling;
 
     // Threads that do not have the turn use these too.
-    private final Map<Thread, SimThread> threads = new ConcurrentHashMap<>();
+    private final Set<SimThread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable SimThread> inUserCode = new AtomicReference<>();
-    private final Queue<SimThread> arrivals = new ConcurrentLinkedQueue<>();
     private final AtomicLong threadsMade = new AtomicLong();
     private final AtomicLong calls = new AtomicLong();
     private final AtomicLong progress = new AtomicLong();
@@ -58,17 +50,18 @@ public final class Scheduler {
     private volatile boolean recalled;
     private volatile boolean ended;
     private volatile @Nullable Throwable crash;
-    private volatile boolean hasChildren;
 
-    /** True on a thread's thread, but while it makes another thread. The JDK shows it each thread that is made there. */
-    @SuppressWarnings("ThreadLocalUsage") // One for each run, on threads that end with the run.
-    private final ThreadLocal<Boolean> watched = new InheritableThreadLocal<>() {
+    /** Null on threads that have nothing to do with the run. The JDK shows it each thread that one of the run's makes. */
+    @SuppressWarnings("ThreadLocalUsage") // One for each run, and its values do not keep the run from being collected.
+    private final ThreadLocal<@Nullable SimThread> current = new InheritableThreadLocal<@Nullable SimThread>() {
         @Override
-        protected Boolean childValue(Boolean parent) {
-            if (parent) {
-                hasChildren = true;
+        protected @Nullable SimThread childValue(@Nullable SimThread parent) {
+            if (parent == null || ended || !ThreadCensus.isProgramMakingThread()) {
+                return null;
             }
-            return false;
+            outside.addChild();
+            LockSupport.unpark(supervisor.javaThread());
+            return new SimThread(parent.rank, threadsMade.incrementAndGet());
         }
     };
 
@@ -84,26 +77,22 @@ public final class Scheduler {
         events.add(new Event(Math.max(time, now), eventsMade++, action));
     }
 
-    /** Makes a thread of a new virtual thread, which runs {@code task} with the turn. */
-    public SimThread spawn(String name, Runnable task) {
-        watched.remove();
+    /** Starts a virtual thread for a rank, which runs {@code task} with the turn. */
+    public SimThread spawn(String name, int rank, Runnable task) {
+        SimThread thread = new SimThread(rank, threadsMade.incrementAndGet());
         Thread made = Thread.ofVirtual().name(name).unstarted(() -> {
-            adopt().awaitTurn();
-            watched.set(true);
+            thread.awaitTurn();
+            current.set(thread);
             try {
                 task.run();
             } finally {
-                threads.remove(Thread.currentThread());
+                threads.remove(thread);
                 if (!ended) {
                     next().grant();
                 }
             }
         });
-        if (!Thread.currentThread().equals(supervisor.javaThread)) {
-            watched.set(true);
-        }
-        SimThread thread = new SimThread(made, threadsMade.incrementAndGet());
-        threads.put(made, thread);
+        threads.add(thread.bind(made));
         ready.add(thread);
         made.start();
         return thread;
@@ -151,21 +140,38 @@ public final class Scheduler {
         });
     }
 
-    /** Returns the calling thread's thread once it has the turn, or null if the run has ended. */
+    /** Returns the calling thread, if it is one of the run's. */
+    public @Nullable SimThread current() {
+        return current.get();
+    }
+
+    /** Returns the calling thread once it has the turn, or null if the run has ended. */
     public @Nullable SimThread enter() {
         if (ended) {
             return null;
         }
-        SimThread thread = adopt();
-        if (thread.call == null && !inUserCode.compareAndSet(thread, null)) {
-            arrivals.add(thread);
-            LockSupport.unpark(supervisor.javaThread);
-            // Whoever ends the run sets the flag before it empties the queue, so one of us sees the other.
-            if (!ended) {
-                thread.awaitTurn();
-            }
+        SimThread thread = current.get();
+        if (thread == null) {
+            realTime = true;
+            thread = new SimThread(SimThread.NO_RANK, threadsMade.incrementAndGet()).bind(Thread.currentThread());
+            threads.add(thread);
+            current.set(thread);
+        }
+        if (thread.call == null && !claim(thread)) {
+            queue(thread);
+        } else if (thread.call == null && outside.mayHaveMoved()) {
+            ready.addFirst(thread);
+            wantsSettling = true;
+            running = supervisor;
+            supervisor.grant();
+            thread.awaitTurn();
         }
         return ended ? null : thread;
+    }
+
+    /** Returns whether a thread in the user's code has the turn. If so, it keeps it at least until {@link #leave}. */
+    public boolean claim(SimThread thread) {
+        return inUserCode.compareAndSet(thread, null);
     }
 
     /** Notes that the running thread goes on in the user's code. */
@@ -173,20 +179,23 @@ public final class Scheduler {
         inUserCode.set(thread);
     }
 
-    private SimThread adopt() {
-        SimThread known = threads.get(Thread.currentThread());
-        if (known != null) {
-            return known;
+    private void queue(SimThread thread) {
+        boolean first = !thread.isBound();
+        threads.add(thread.bind(Thread.currentThread()));
+        outside.arrive(thread, first);
+        LockSupport.unpark(supervisor.javaThread());
+        // Whoever ends the run sets the flag before it grants the turns, so one of us sees the other.
+        if (!ended) {
+            thread.awaitTurn();
         }
-        realTime = true;
-        return threads.computeIfAbsent(
-                Thread.currentThread(), thread -> new SimThread(thread, threadsMade.incrementAndGet()));
     }
 
     private SimThread next() {
         while (!recalled) {
-            if (!away.isEmpty() || !arrivals.isEmpty()) {
-                admitArrivals();
+            if (outside.hasArrivals()) {
+                // No thread of the run has just woken these, so the clock on the wall chose the moment.
+                realTime = true;
+                ready.addAll(outside.takeArrivals());
             }
             SimThread thread = ready.poll();
             if (thread != null) {
@@ -214,30 +223,6 @@ public final class Scheduler {
         }
     }
 
-    /** Lets threads that have been woken outside the library come back first, so that they do so at a fixed point. */
-    @SuppressWarnings("ThreadPriorityCheck") // The yield frees a carrier; the wait is bounded without it.
-    private void admitArrivals() {
-        for (SimThread thread : away) {
-            long start = System.nanoTime();
-            while (!thread.longRunning && thread.javaThread.getState() == Thread.State.RUNNABLE) {
-                Thread.yield();
-                thread.longRunning = System.nanoTime() - start > SETTLING_NANOS;
-            }
-        }
-        away.stream()
-                .filter(thread -> !thread.javaThread.isAlive())
-                .forEach(thread -> threads.remove(thread.javaThread));
-        away.removeIf(thread -> !thread.javaThread.isAlive());
-        List<SimThread> arrived = new ArrayList<>();
-        for (SimThread thread = arrivals.poll(); thread != null; thread = arrivals.poll()) {
-            away.remove(thread);
-            thread.longRunning = false;
-            arrived.add(thread);
-        }
-        arrived.sort(Comparator.comparingLong(thread -> thread.number));
-        ready.addAll(arrived);
-    }
-
     public void noteCall() {
         calls.incrementAndGet();
     }
@@ -252,9 +237,25 @@ public final class Scheduler {
         expectsBlocking = true;
     }
 
+    /** Returns whether a body has made a thread. */
+    public boolean hasChildren() {
+        return outside.hasChildren();
+    }
+
     // The rest is for the supervisor.
 
-    long calls() {
+    /** Returns, once, whether a thread has handed over its turn to have the outside threads settled. */
+    boolean wantsSettling() {
+        boolean wanted = wantsSettling;
+        wantsSettling = false;
+        return wanted;
+    }
+
+    void admitArrivals() {
+        ready.addAll(outside.takeArrivals());
+    }
+
+    public long calls() {
         return calls.get();
     }
 
@@ -274,10 +275,10 @@ public final class Scheduler {
 
     /** Takes the turn from a thread, unless it has entered the library meanwhile. */
     boolean takeFrom(SimThread thread) {
-        if (!inUserCode.compareAndSet(thread, null)) {
+        if (!claim(thread)) {
             return false;
         }
-        away.add(thread);
+        outside.sendAway(thread);
         return true;
     }
 
@@ -305,19 +306,6 @@ public final class Scheduler {
         crash = null;
     }
 
-    boolean hasArrivals() {
-        return !arrivals.isEmpty();
-    }
-
-    /** Returns whether a body has made a thread, which might yet call the library. */
-    boolean hasChildren() {
-        return hasChildren;
-    }
-
-    List<SimThread> away() {
-        return List.copyOf(away);
-    }
-
     /** Returns whether real time has had a say in the run, so that its seed may not repeat it. */
     public boolean dependsOnRealTime() {
         return realTime;
@@ -334,6 +322,6 @@ public final class Scheduler {
     /** Refuses all later calls, and lets go of the threads that still wait for a turn. */
     public void end() {
         ended = true;
-        threads.values().forEach(SimThread::grant);
+        threads.forEach(SimThread::grant);
     }
 }

@@ -3,7 +3,6 @@ package io.rma4j.internal.sim.schedule;
 import io.rma4j.internal.sim.race.CallSite;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +10,18 @@ import org.jspecify.annotations.Nullable;
  * library, other than to see it end or deadlock. For any other, it keeps the turn moving, or gives up with a reason.
  */
 public final class Supervisor {
+    /** The run, as far as the supervisor needs to know it. It is asked only with the turn. */
+    public interface Run {
+        /** Returns whether all ranks have ended. */
+        boolean isFinished();
+
+        /** Hears that a thread has lost the turn in the user's code. */
+        void preempted(SimThread thread);
+
+        /** Has waiters look once more at what they wait for, when nothing else can happen. Returns false if none will. */
+        boolean wakeWaiters();
+    }
+
     /** Why watching ended. */
     public enum End {
         FINISHED,
@@ -30,12 +41,19 @@ public final class Supervisor {
     private static final Duration BLOCKED_PATIENCE = Duration.ofMillis(500);
 
     private static final Duration SLEEPING_PATIENCE = Duration.ofSeconds(2);
-    private static final Duration CONTENDED_PATIENCE = Duration.ofMillis(20);
+
+    /** How long a thread may compute while others wait for the turn. It may be spinning on something that they do. */
+    private static final Duration CONTENDED_PATIENCE = Duration.ofMillis(500);
+
+    /** It replaces the longer limits when threads are expected to block, or when the run cannot repeat anyway. */
+    private static final Duration SHORT_PATIENCE = Duration.ofMillis(20);
+
     private static final Duration SLOW_LOOK = Duration.ofMillis(10);
     private static final Duration QUICK_LOOK = Duration.ofNanos(200_000);
 
     private final Scheduler scheduler;
-    private final BooleanSupplier finished;
+    private final OutsideThreads outside;
+    private final Run run;
     private final Stopwatch sinceProgress = new Stopwatch();
     private final Stopwatch sinceCall = new Stopwatch();
     private final Stopwatch sinceRunning = new Stopwatch();
@@ -43,10 +61,10 @@ public final class Supervisor {
     private boolean interrupted;
     private long timesRunning;
 
-    /** {@code finished} says whether all ranks have ended, and is asked only with the turn. */
-    public Supervisor(Scheduler scheduler, BooleanSupplier finished) {
+    public Supervisor(Scheduler scheduler, Run run) {
         this.scheduler = scheduler;
-        this.finished = finished;
+        this.run = run;
+        outside = scheduler.outside;
     }
 
     /** Lets the run go on until it ends, cannot, or has taken {@code timeout}. */
@@ -58,8 +76,11 @@ public final class Supervisor {
             if (hasTurn && scheduler.crash() != null) {
                 return End.CRASHED;
             }
-            if (hasTurn && finished.getAsBoolean()) {
+            if (hasTurn && run.isFinished()) {
                 return End.FINISHED;
+            }
+            if (hasTurn && run.wakeWaiters()) {
+                continue;
             }
             if (hasTurn && isHopeless(stalled)) {
                 return End.DEADLOCKED;
@@ -88,7 +109,7 @@ public final class Supervisor {
 
     /** Lets halted ranks unwind, for a bounded time. */
     public void drain() {
-        scheduler.away().forEach(thread -> thread.javaThread.interrupt());
+        outside.away().forEach(Thread::interrupt);
         scheduler.markRealTime();
         scheduler.forgetCrash();
         watch(GRACE);
@@ -101,14 +122,12 @@ public final class Supervisor {
     }
 
     private boolean isHopeless(Duration stalled) {
-        if (scheduler.away().isEmpty() && !scheduler.hasChildren()) {
+        if (outside.away().isEmpty() && !outside.hasUnseenChildren() && !outside.hasArrivals()) {
             return true;
         }
         return stalled.compareTo(GRACE) > 0
                 && sinceCall.since(scheduler.calls()).compareTo(GRACE) > 0
-                && scheduler.away().stream()
-                        .map(thread -> thread.javaThread.getState())
-                        .noneMatch(Supervisor::goesOn);
+                && outside.away().stream().map(Thread::getState).noneMatch(Supervisor::goesOn);
     }
 
     private static boolean goesOn(Thread.State state) {
@@ -117,6 +136,9 @@ public final class Supervisor {
 
     private boolean regainTurn(boolean urgently) {
         if (scheduler.supervisor.takeTurn()) {
+            if (scheduler.wantsSettling()) {
+                settle(false);
+            }
             return true;
         }
         SimThread holder = scheduler.inUserCode();
@@ -127,29 +149,41 @@ public final class Supervisor {
         if (urgently) {
             return scheduler.takeFrom(holder);
         }
-        if (!hasOverstayed(holder.javaThread) || !scheduler.takeFrom(holder)) {
+        Thread thread = holder.javaThread();
+        if (!hasOverstayed(thread) || !scheduler.takeFrom(holder)) {
             return false;
         }
-        // A rank that joins a request's future comes back when its callback has run, which is at a fixed point.
-        if (!scheduler.expectsBlocking() || !isBlocked(holder.javaThread)) {
+        // A thread that joins another, or a request's future, is woken by the user's code, which is at a fixed point.
+        if (!isBlocked(thread) || !(scheduler.expectsBlocking() || outside.hasChildren())) {
             scheduler.markRealTime();
         }
+        settle(true);
+        run.preempted(holder);
         return true;
+    }
+
+    private void settle(boolean waking) {
+        interrupted |= outside.settle(waking && !scheduler.dependsOnRealTime());
+        scheduler.admitArrivals();
     }
 
     private boolean hasOverstayed(Thread thread) {
         long calls = scheduler.calls();
-        Duration outside = sinceCall.since(calls);
+        Duration inUserCode = sinceCall.since(calls);
         if (isBlocked(thread)) {
             Duration blocked = sinceRunning.since(calls + timesRunning);
+            // While another thread runs, this one may only be waiting for a class or a stream that they both use.
+            boolean forLong = isEager()
+                    ? scheduler.dependsOnRealTime() || blocked.compareTo(SHORT_PATIENCE) > 0 || outside.isJvmAtRest()
+                    : blocked.compareTo(BLOCKED_PATIENCE) > 0;
             // The library's own file calls wait for other threads, but never for other ranks.
-            return (isEager() || blocked.compareTo(BLOCKED_PATIENCE) > 0) && !CallSite.isInLibrary(thread);
+            return forLong && !CallSite.isInLibrary(thread) && isBlocked(thread);
         }
         timesRunning++;
-        if (scheduler.hasArrivals()) {
-            return outside.compareTo(CONTENDED_PATIENCE) > 0;
+        if (outside.hasArrivals()) {
+            return inUserCode.compareTo(scheduler.dependsOnRealTime() ? SHORT_PATIENCE : CONTENDED_PATIENCE) > 0;
         }
-        return (isEager() || thread.getState() != Thread.State.RUNNABLE) && outside.compareTo(SLEEPING_PATIENCE) > 0;
+        return (isEager() || thread.getState() != Thread.State.RUNNABLE) && inUserCode.compareTo(SLEEPING_PATIENCE) > 0;
     }
 
     /** Returns whether a thread has ended or waits for another. A sleep has no blocker, and ends by itself. */
@@ -162,7 +196,7 @@ public final class Supervisor {
     }
 
     private boolean isEager() {
-        return scheduler.dependsOnRealTime() || scheduler.expectsBlocking();
+        return scheduler.dependsOnRealTime() || scheduler.expectsBlocking() || outside.hasChildren();
     }
 
     private void rest() {

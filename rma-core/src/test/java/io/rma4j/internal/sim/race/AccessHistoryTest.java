@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
-class HistoryTest {
+class AccessHistoryTest {
     private static final AccessType[] KINDS = {
         AccessType.PUT, AccessType.GET, AccessType.ACCUMULATE, AccessType.ATOMIC_GET
     };
@@ -22,7 +22,14 @@ class HistoryTest {
         } else {
             stream.lastRead = number;
         }
-        return new MemoryAccess(stream, kind, new Footprint(from, null, size), CallSite.UNKNOWN, number, clock);
+        return new MemoryAccess(
+                stream,
+                kind,
+                new Footprint(from, null, size),
+                null,
+                CallSite.UNKNOWN,
+                number,
+                new CallStart(clock, number - 1));
     }
 
     private static boolean overlap(Footprint one, Footprint other) {

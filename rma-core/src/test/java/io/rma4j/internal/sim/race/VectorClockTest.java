@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
-class ClockTest {
+class VectorClockTest {
     private static final int[] KEYS = {0, 1, 15, 16, 17, 255, 256, 4095, 70_000, Integer.MAX_VALUE};
 
     @Test
