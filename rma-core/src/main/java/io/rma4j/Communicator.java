@@ -72,6 +72,12 @@ public interface Communicator extends AutoCloseable {
     /** Makes a window with no memory yet. Collective; it fails on all ranks or none. */
     DynamicWindow dynamicWindow(ValueLayout element);
 
+    /**
+     * Makes a mailbox, whose messages to this rank are given to {@code handler}. Each rank gives its own handler, so no
+     * code travels. Collective; it fails on all ranks or none.
+     */
+    Mailbox mailbox(Mailbox.Handler handler);
+
     /** Waits until every rank has called it. It completes no window operation. */
     void barrier();
 

@@ -45,6 +45,7 @@ class ArchitectureTest {
             List.of("internal.window.direct", "internal.window.origin", "internal.window.target"),
             List.of("internal.window.wire"),
             List.of("internal.window.route"),
+            List.of("internal.mailbox"),
             List.of("internal.collective"),
             List.of("internal.deadlock", "internal.message"),
             List.of("internal.engine"),

@@ -56,7 +56,7 @@ public final class Cases {
         }
     }
 
-    /** Returns every case but the large ones, in the same order in every JVM. */
+    /** Returns every case but the large ones, in the same order in every JVM. {@code -Drma4j.cases=Lock} keeps those whose names hold that text. */
     public static List<Entry> all() {
         return ReflectionSupport.streamAllClassesInPackage(Cases.class.getPackageName(), _ -> true, _ -> true)
                 .flatMap(type ->
@@ -64,6 +64,7 @@ public final class Cases {
                                 .stream())
                 .filter(method -> !method.isAnnotationPresent(Tag.class))
                 .map(Entry::new)
+                .filter(entry -> entry.name().contains(System.getProperty("rma4j.cases", "")))
                 .sorted(Comparator.comparing(Entry::name))
                 .toList();
     }

@@ -98,7 +98,7 @@ final class BenchCommand implements Callable<Integer> {
                     int ranks,
             @Option(names = "--transport", paramLabel = "T", defaultValue = "auto", description = Choices.TRANSPORTS)
                     String transport,
-            @Parameters(paramLabel = "KERNEL", description = "gups, stencil, transpose (all).") @Nullable
+            @Parameters(paramLabel = "KERNEL", description = "gups, stencil, transpose, histogram (all).") @Nullable
                     List<String> names)
             throws IOException, InterruptedException {
         List<String> chosen = Choices.among(Kernel.NAMES, names == null ? List.of() : names, "kernel");

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** A computation that verifies its result, and measures its rate. */
 public interface Kernel {
-    List<String> NAMES = List.of("gups", "stencil", "transpose");
+    List<String> NAMES = List.of("gups", "stencil", "transpose", "histogram");
 
     /** Runs one rank, and throws if the result is wrong. Rank 0's return value states the rate. */
     String run(Communicator world);
@@ -17,6 +17,7 @@ public interface Kernel {
             case "gups" -> new RandomAccess(22);
             case "stencil" -> new Stencil(1_024, 1_000);
             case "transpose" -> new BlockTranspose(2_048, 40);
+            case "histogram" -> new Histogram(10_000_000);
             default -> throw new IllegalArgumentException("no kernel is named " + name + "; try " + NAMES);
         };
     }

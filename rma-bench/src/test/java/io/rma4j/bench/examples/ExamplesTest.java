@@ -28,6 +28,10 @@ class ExamplesTest {
                 new HashTable(200),
                 new QueueLock(50),
                 new LinkedList(30),
+                new BreadthFirst(9, 3),
+                new BreadthFirstBucketed(9, 3),
+                new KmerCount(600),
+                new KmerCountBucketed(600),
                 new ConjugateGradient(40));
     }
 

@@ -17,5 +17,6 @@ class KernelsTest {
         assertThat(job.call(new RandomAccess(10)::run).getFirst()).contains("GUPS");
         assertThat(job.call(new Stencil(37, 12)::run).getFirst()).contains("MFLOP/s");
         assertThat(job.call(new BlockTranspose(50, 4)::run).getFirst()).contains("MB/s");
+        assertThat(job.call(new Histogram(500)::run).getFirst()).contains("by mailbox");
     }
 }

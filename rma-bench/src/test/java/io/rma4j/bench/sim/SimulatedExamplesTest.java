@@ -12,8 +12,10 @@ import io.rma4j.Communicator;
 import io.rma4j.RankBody;
 import io.rma4j.bench.demo.Heat;
 import io.rma4j.bench.demo.Plate;
+import io.rma4j.bench.examples.BreadthFirst;
 import io.rma4j.bench.examples.ConjugateGradient;
 import io.rma4j.bench.examples.HashTable;
+import io.rma4j.bench.examples.KmerCount;
 import io.rma4j.bench.examples.LinkedList;
 import io.rma4j.bench.examples.QueueLock;
 import io.rma4j.bench.examples.Transpose;
@@ -48,6 +50,8 @@ class SimulatedExamplesTest {
                 named("conjugate gradient", new ConjugateGradient(2)),
                 named("hash table", new HashTable(10)),
                 named("queue lock", new QueueLock(5)),
+                named("breadth-first search", new BreadthFirst(5, 1)),
+                named("k-mer count", new KmerCount(150)),
                 named("linked list", new LinkedList(4)),
                 named("heat", SimulatedExamplesTest::heat),
                 named("random access kernel", new RandomAccess(6)::run),

@@ -141,6 +141,7 @@ public final class CollectiveCalls {
     private Request enqueue(Collective call) {
         engine.lock();
         try {
+            engine.checkNotInHandler("a collective");
             if (async == null) {
                 async = new AsyncCollectives(this);
             }
@@ -169,6 +170,7 @@ public final class CollectiveCalls {
         long result = 0;
         engine.lock();
         try {
+            engine.checkNotInHandler("a collective");
             if (async != null) {
                 context.await(async, 0);
             }

@@ -27,7 +27,8 @@ public enum CollectiveKind {
     ALL_TO_ALL("allToAll", CallType.ALL_TO_ALL),
     FENCE("fence", CallType.FENCE),
     SPLIT("split", CallType.ALL_TO_ALL),
-    MAKE_WINDOW("allocate, expose or dynamicWindow", CallType.ALL_TO_ALL);
+    MAKE_WINDOW("allocate, expose or dynamicWindow", CallType.ALL_TO_ALL),
+    MAILBOX("mailbox", CallType.ALL_TO_ALL);
 
     /** What an {@code Async} call adds to a signature. It matches only its like, as it never takes the short path. */
     static final long ASYNC = 0x80;

@@ -9,6 +9,7 @@ public enum Setting {
     TRANSPORT("rma.transport", "auto"),
     HOST("rma.host", null),
     EAGER_LIMIT("rma.eager.limit", "8k"),
+    MAILBOX_OVERFLOW("rma.mailbox.overflow", "256m"),
     PEER_TIMEOUT("rma.peer.timeout", "60s"),
     WAIT_WARNING("rma.wait.warning", "30s"),
     INTERRUPT("rma.interrupt", "ignore"),
@@ -58,6 +59,7 @@ public enum Setting {
         Values.require(!text.isEmpty(), "a value");
         switch (this) {
             case EAGER_LIMIT -> between(text, 0, 64 << 10);
+            case MAILBOX_OVERFLOW -> between(text, 0, 1L << 40);
             case RANK -> between(text, 0, MAX_RANKS - 1);
             case SIZE -> between(text, 1, MAX_RANKS);
             case WAIT_WARNING -> Values.duration(text);

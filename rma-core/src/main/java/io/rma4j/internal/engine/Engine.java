@@ -71,6 +71,7 @@ public final class Engine extends SpinLock {
     private final FailureDetector detector;
     private final Dispatcher dispatcher;
     private final Waits waits;
+    private final List<Thread> inHandlers = new ArrayList<>(0);
     private final List<BooleanSupplier> pollers = new ArrayList<>(0);
     private final List<BooleanSupplier> lastTries = new ArrayList<>(0);
     private volatile @Nullable Failure failure;
@@ -212,6 +213,27 @@ public final class Engine extends SpinLock {
     public void checkRunning() {
         if (!isRunning()) {
             throw endedError();
+        }
+    }
+
+    /** Notes that this thread runs a mailbox's handler until {@link #leaveHandler}. */
+    public void enterHandler() {
+        inHandlers.add(Thread.currentThread());
+    }
+
+    public void leaveHandler() {
+        inHandlers.remove(Thread.currentThread());
+    }
+
+    public boolean isInHandler() {
+        return !inHandlers.isEmpty() && inHandlers.contains(Thread.currentThread());
+    }
+
+    /** Throws if this thread runs a mailbox's handler, where a call that waits for other ranks' calls could hang. */
+    public void checkNotInHandler(String call) {
+        if (isInHandler()) {
+            throw new IllegalStateException(
+                    "rank " + rank + ": a mailbox's handler may send and use windows, but may not call " + call);
         }
     }
 

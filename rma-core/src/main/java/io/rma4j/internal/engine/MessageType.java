@@ -32,6 +32,12 @@ public enum MessageType {
     // WaitCycles
     WAITING(1),
     WAIT_TOKEN(4),
+    // MailboxChannel
+    MAIL(4),
+    MAIL_CREDIT(2),
+    MAIL_STALLED(0),
+    MAIL_COUNTS(3),
+    MAIL_ANSWER(2),
     // ScalarMessages
     PUT_SCALAR(2),
     ACCUMULATE_SCALAR(2),

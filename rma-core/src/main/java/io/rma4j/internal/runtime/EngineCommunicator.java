@@ -2,6 +2,7 @@ package io.rma4j.internal.runtime;
 
 import io.rma4j.Communicator;
 import io.rma4j.DynamicWindow;
+import io.rma4j.Mailbox;
 import io.rma4j.Request;
 import io.rma4j.Statistics;
 import io.rma4j.Status;
@@ -92,6 +93,11 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "dynamicWindow", Observer.EVERYONE)) {
             return call.returning(WindowMaker.dynamic(collectives, blocks(), this, element));
         }
+    }
+
+    @Override
+    public Mailbox mailbox(Mailbox.Handler handler) {
+        return runtime.mailboxes().open(collectives, this, handler);
     }
 
     @Override

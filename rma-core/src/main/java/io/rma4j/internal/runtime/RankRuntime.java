@@ -8,11 +8,13 @@ import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.bootstrap.Bootstrap;
 import io.rma4j.internal.config.Config;
+import io.rma4j.internal.config.Setting;
 import io.rma4j.internal.deadlock.WaitCycles;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Failure;
 import io.rma4j.internal.engine.Platform;
+import io.rma4j.internal.mailbox.Mailboxes;
 import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
 import io.rma4j.transport.Transport;
@@ -25,6 +27,7 @@ public final class RankRuntime {
     private static final int ATTEMPTS = 3;
 
     private final Engine engine;
+    private final Config config;
     private final Resources resources = new Resources();
     private final WaitCycles waitCycles;
     private final EngineCommunicator world;
@@ -33,11 +36,13 @@ public final class RankRuntime {
     private final boolean ownsJvm;
     private volatile @Nullable Thread leaver;
     private boolean bootstrapReleased;
+    private @Nullable Mailboxes mailboxes;
     private volatile boolean left;
     private volatile boolean leftInOrder;
 
     RankRuntime(Links links, Config config, Platform platform, @Nullable Bootstrap bootstrap, boolean ownsJvm) {
         this.engine = new Engine(links, platform, config);
+        this.config = config;
         this.bootstrap = bootstrap;
         this.ownsJvm = ownsJvm;
         this.waitCycles = new WaitCycles(engine);
@@ -121,6 +126,15 @@ public final class RankRuntime {
 
     boolean hasLeft() {
         return left;
+    }
+
+    /** Returns the rank's mailboxes, whose classes a job that has none never loads. */
+    synchronized Mailboxes mailboxes() {
+        if (mailboxes == null) {
+            mailboxes =
+                    new Mailboxes(config.number(Setting.MAILBOX_OVERFLOW.key()).orElseThrow());
+        }
+        return mailboxes;
     }
 
     Resources resources() {

@@ -349,6 +349,7 @@ class EngineWindow extends WindowOverloads {
 
     @Override
     public void free() {
+        engine.locked(() -> engine.checkNotInHandler("free"));
         try (ObservedCall call = context.observe(CallType.FREE, "free", EVERYONE)) {
             try {
                 close();

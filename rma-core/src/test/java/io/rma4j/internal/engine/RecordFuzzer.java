@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import io.rma4j.Communicator;
 import io.rma4j.DynamicWindow;
+import io.rma4j.Mailbox;
 import io.rma4j.Op;
 import io.rma4j.RankFailedException;
 import io.rma4j.Window;
@@ -25,7 +26,7 @@ import java.util.Set;
  */
 public final class RecordFuzzer {
     private static final Config CONFIG = Config.load(Map.of(), Set.of(), new Properties(), Map.of());
-    private static final int CONTEXTS = 4;
+    private static final int CONTEXTS = 5;
     private static final int PARTS = 5;
     private static final int PART = 32;
 
@@ -68,7 +69,10 @@ public final class RecordFuzzer {
         window.put(1, 0, Datatype.vector(4, 1, 2, Datatype.of(JAVA_LONG)), MemorySegment.ofArray(new long[4]));
         window.fence();
         dynamic.post(1);
+        Mailbox box = world.mailbox((_, _, _, _, _) -> {});
+        box.send(1, 0, 0);
         mirror.stopReflecting();
+        var _ = box.poll();
         var _ = window.getAsync(1, 0, part(memory, 2));
         var _ = window.getAndAccumulateAsync(1, 0, part(memory, 3), part(memory, 3), Op.SUM);
         var _ = world.receiveAsync(Communicator.ANY_SOURCE, 0, part(memory, 4));

@@ -46,6 +46,7 @@ public final class Fence implements Condition {
         Engine engine = context.engine();
         engine.lock();
         try {
+            engine.checkNotInHandler("fence");
             sequence.begin(CollectiveKind.FENCE.signature(), 0);
             try {
                 if (barrier != null) {
