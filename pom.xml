@@ -28,6 +28,7 @@
     <module>rma-core</module>
     <module>rma-transport-shm</module>
     <module>rma-transport-netty</module>
+    <module>rma-transport-ucx</module>
     <module>rma-bench</module>
   </modules>
 

@@ -36,6 +36,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.rma4j</groupId>
+      <artifactId>rma-transport-ucx</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -191,6 +197,14 @@
           <name>rma4j.jars</name>
         </property>
       </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.rma4j</groupId>
+          <artifactId>rma-transport-ucx</artifactId>
+          <version>${project.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

@@ -60,7 +60,9 @@ class ArchitectureTest {
 
     private static final int MOST_CLASSES = 22;
 
-    private static final String[] PLUG_INS = {"io.rma4j.transport.shm..", "io.rma4j.transport.netty.."};
+    private static final String[] PLUG_INS = {
+        "io.rma4j.transport.shm..", "io.rma4j.transport.netty..", "io.rma4j.transport.ucx.."
+    };
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

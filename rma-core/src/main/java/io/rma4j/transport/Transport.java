@@ -84,6 +84,14 @@ public interface Transport {
     }
 
     /**
+     * Returns a new, empty set of registrations, if this transport can reach its peers' memory without their help. It is
+     * called without the lock, and all ranks must give the same answer.
+     */
+    default Optional<RemoteMemory> remoteMemory() {
+        return Optional.empty();
+    }
+
+    /**
      * Spends a bounded time delivering the frames that it has accepted, and releases everything. It may be called at any
      * point after the transport was opened.
      *

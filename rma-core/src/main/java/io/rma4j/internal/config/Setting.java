@@ -19,6 +19,8 @@ public enum Setting {
     SHM_RING("rma.shm.ring", null),
     TCP_NETWORK("rma.tcp.network", null),
     TCP_CONNECT_TIMEOUT("rma.tcp.connect.timeout", "5s"),
+    UCX_LIBRARY("rma.ucx.library", null),
+    UCX_RDMA_THRESHOLD("rma.ucx.rdma.threshold", "64k"),
     JOIN_TIMEOUT("rma.join.timeout", "5m"),
     BOOTSTRAP("rma.bootstrap", "auto"),
     PMIX_LIBRARY("rma.pmix.library", null),
@@ -62,6 +64,7 @@ public enum Setting {
             case MAILBOX_OVERFLOW -> between(text, 0, 1L << 40);
             case RANK -> between(text, 0, MAX_RANKS - 1);
             case SIZE -> between(text, 1, MAX_RANKS);
+            case UCX_RDMA_THRESHOLD -> between(text, 0, 1L << 55);
             case WAIT_WARNING -> Values.duration(text);
             case PEER_TIMEOUT, TCP_CONNECT_TIMEOUT, JOIN_TIMEOUT ->
                 Values.require(Values.duration(text).isPositive(), "a time above zero");

@@ -57,7 +57,10 @@ public enum MessageType {
     LOCK_WITHDRAW(1),
     UNLOCK(0),
     POST(0),
-    COMPLETE(1);
+    COMPLETE(1),
+    // RdmaKeys
+    REVOKE(0),
+    REVOKED(0);
 
     private static final MessageType[] BY_CODE = values();
     static final int COUNT = BY_CODE.length;

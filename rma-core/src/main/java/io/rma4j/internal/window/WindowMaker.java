@@ -13,11 +13,14 @@ import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.BlockStore;
 import io.rma4j.internal.window.direct.WindowMemory;
+import io.rma4j.internal.window.origin.RdmaKeys;
 import io.rma4j.internal.window.target.Exposure.Region;
 import io.rma4j.internal.window.wire.BulkRecord;
+import io.rma4j.transport.RemoteMemory;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +51,7 @@ public final class WindowMaker {
     private long bytes;
     private int handle = NO_HANDLE;
     private long[] least = {};
+    private @Nullable RdmaKeys rdma;
 
     private WindowMaker(CollectiveCalls collectives, BlockStore store, ResourceOwner owner, int kind) {
         this.collectives = collectives;
@@ -123,6 +127,11 @@ public final class WindowMaker {
         try {
             agree(prepare(layout, length, own));
             window = open();
+            if (rdma != null) {
+                // The window exists on all ranks now, so its memory outlives every transfer that these keys allow.
+                MemorySegment data = Objects.requireNonNull(memory.data(parent.rank()));
+                rdma.learn(gather(rdma.register(data, kind == EXPOSED)));
+            }
             return window;
         } catch (Error e) {
             engine.fault = e;
@@ -164,7 +173,7 @@ public final class WindowMaker {
         RankValues sizes = byRank(BYTES, bytes);
         RankValues handles = byRank(HANDLE, handle);
         RuntimeException problem = allocateBlock(sizes);
-        MemorySegment names = gatherNames();
+        MemorySegment names = greatest(LOCAL_RANKS) > 1 ? gather(memory.name()) : Buffer.NONE.memory();
         Context context = new Context(engine, parent.group(), handles, "window");
         boolean mapped = false;
         try {
@@ -183,7 +192,7 @@ public final class WindowMaker {
         MemorySegment own = memory.data(context.rank());
         EngineWindow window = own == null
                 ? EngineDynamicWindow.of(context, memory, element, sizes, owner)
-                : new EngineWindow(new WindowRoutes(context, memory, element, sizes, new Region(0, own)), owner);
+                : new EngineWindow(routes(context, sizes, own), owner);
         engine.lock();
         try {
             parent.checkOpen();
@@ -197,6 +206,16 @@ public final class WindowMaker {
         return window;
     }
 
+    private WindowRoutes routes(Context context, RankValues sizes, MemorySegment own) {
+        WindowRoutes routes = new WindowRoutes(context, memory, element, sizes, new Region(0, own));
+        Optional<RemoteMemory> remote = engine.links().remoteMemory();
+        if (remote.isPresent()) {
+            rdma = new RdmaKeys(context, remote.get());
+            routes.rdma = rdma;
+        }
+        return routes;
+    }
+
     private RankValues byRank(int fact, long mine) {
         if (least[2 * fact] == greatest(fact)) {
             return new RankValues(mine);
@@ -208,16 +227,14 @@ public final class WindowMaker {
     }
 
     /** Returns a {@link BlockNote} for each rank. */
-    private MemorySegment gatherNames() {
-        long[] negatedLongest = {-memory.name().length};
-        if (greatest(LOCAL_RANKS) > 1) {
-            collectives.minimise(CollectiveKind.MAKE_WINDOW, negatedLongest);
-        }
+    private MemorySegment gather(byte[] name) {
+        long[] negatedLongest = {-name.length};
+        collectives.minimise(CollectiveKind.MAKE_WINDOW, negatedLongest);
         if (negatedLongest[0] >= 0) {
             return Buffer.NONE.memory();
         }
         MemorySegment mine = BlockNote.slot(-negatedLongest[0]);
-        BlockNote.write(mine, memory.name());
+        BlockNote.write(mine, name);
         MemorySegment all = MemorySegment.ofArray(new byte[(int) mine.byteSize() * parent.size()]);
         collectives.allGather(CollectiveKind.MAKE_WINDOW, mine, all, null);
         return all;

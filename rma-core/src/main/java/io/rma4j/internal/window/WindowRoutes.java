@@ -13,6 +13,7 @@ import io.rma4j.internal.window.epoch.LockQueue;
 import io.rma4j.internal.window.epoch.MappedSynchroniser;
 import io.rma4j.internal.window.epoch.MessageSynchroniser;
 import io.rma4j.internal.window.origin.Origin;
+import io.rma4j.internal.window.origin.RdmaKeys;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.route.Synchroniser;
@@ -38,6 +39,10 @@ final class WindowRoutes extends Routes implements Runnable {
 
     /** Null if no rank sends this one records. */
     final @Nullable Target target;
+
+    /** Null unless the transport has RDMA. It is set before any route is made. */
+    @Nullable
+    RdmaKeys rdma;
 
     private final RankValues sizes;
     private final WindowHeader ownHeader;
@@ -85,7 +90,8 @@ final class WindowRoutes extends Routes implements Runnable {
         if (data == null || header == null) {
             origin = origin != null ? origin : new Origin(this);
             Synchroniser records = MessageSynchroniser.to(rank, Objects.requireNonNull(target), lockQueue);
-            return origin.routeTo(rank, header == null ? records : synchroniser(rank, header, records));
+            Synchroniser chosen = header == null ? records : synchroniser(rank, header, records);
+            return rdma == null ? origin.routeTo(rank, chosen) : rdma.routeTo(origin, rank, chosen);
         }
         DirectRoute route = new DirectRoute(this, rank, synchroniser(rank, header, null), data, header.stripes);
         if (rank < direct.length && !ended) {

@@ -8,6 +8,7 @@ import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
+import io.rma4j.internal.engine.Outgoing;
 import io.rma4j.internal.engine.Outgoing.Step;
 import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.trace.Trace;
@@ -41,13 +42,13 @@ public class HandlerRoute extends Route implements Handler, Condition {
     final int handle;
     final PendingTable pending = new PendingTable();
     int fetchCredit = BulkRecord.FETCH_CREDIT;
+    long written;
+    long confirmed;
 
     private final Routes routes;
     private @Nullable Peer peer;
     private TypeCache.@Nullable Sent types;
-    private long written;
     private long flushRequested;
-    private long confirmed;
     private volatile @Nullable RuntimeException refusal;
 
     protected HandlerRoute(Origin origin, int rank, Synchroniser synchroniser) {
@@ -158,7 +159,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
     }
 
     @Override
-    public final void confirm(long writes) {
+    public void confirm(long writes) {
         flushRequested = Math.max(flushRequested, writes);
         confirmed = Math.max(confirmed, writes);
     }
@@ -185,7 +186,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
         } else if (type == MessageType.FLUSHED) {
             long count = reply.word(0);
             Message.require(count >= 0 && count <= flushRequested, "it acknowledges writes that were never sent");
-            confirm(count);
+            confirmed = Math.max(confirmed, count);
         } else if (type == MessageType.BULK_REPLY) {
             return pending.answeredBy(reply).onBulkReply(reply);
         } else {
@@ -227,6 +228,12 @@ public class HandlerRoute extends Route implements Handler, Condition {
         return types;
     }
 
+    /** Returns what takes the newest pending operation to the target, and counts it if the target will. */
+    Outgoing carrierOf(PendingOperation operation, Transfer transfer) {
+        written += transfer.kind.fetches() ? 0 : 1;
+        return operation;
+    }
+
     private void write(MessageType type, long word, long bits) {
         Peer to = peer();
         while (!to.isInOrder() || !to.writePair(type, handle, word, bits)) {
@@ -254,14 +261,14 @@ public class HandlerRoute extends Route implements Handler, Condition {
         awaitSlot();
         // Nothing may be queued once a failure has emptied the queues.
         engine.checkRunning();
-        Peer to = peer();
         PendingOperation operation = origin.borrow(this);
         operation.describe(transfer);
         pending.add(operation);
-        written += transfer.kind.fetches() ? 0 : 1;
         try {
-            if (!to.isInOrder() || operation.writeNext(to) != Step.DONE) {
-                to.request(operation);
+            Outgoing item = carrierOf(operation, transfer);
+            Peer to = peer();
+            if (!to.isInOrder() || item.writeNext(to) != Step.DONE) {
+                to.request(item);
             }
         } catch (RuntimeException e) {
             // The write is counted, and part of it may have left.

@@ -243,7 +243,7 @@ final class PendingOperation implements Outgoing, Condition {
         }
     }
 
-    private void end() {
+    void end() {
         route.pending.remove(id);
         finished = true;
         if (!scalar) {

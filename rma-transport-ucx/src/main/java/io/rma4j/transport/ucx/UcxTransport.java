@@ -1,0 +1,289 @@
+package io.rma4j.transport.ucx;
+
+import io.rma4j.transport.Receiver;
+import io.rma4j.transport.RemoteMemory;
+import io.rma4j.transport.Transport;
+import io.rma4j.transport.TransportContext;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Carries frames over one UCX endpoint for each peer that it talks to. Callers do all of its work. */
+final class UcxTransport implements Transport {
+    /** How long a failed rank tries to get its last frames out, and how long any rank waits for UCX as it closes. */
+    private static final long LINGER_NANOS = 500_000_000;
+
+    private static final long LINGER_PAUSE_NANOS = 1_000_000;
+
+    private final TransportContext context;
+    private final long peerTimeoutNanos;
+    private final long rdmaThreshold;
+    private final UcxWorker worker;
+    private final UcxCallbacks callbacks;
+    private final Arena arena = Arena.ofShared();
+    private final MessagePools pools;
+    private final byte[] address;
+    private final @Nullable UcxEndpoint[] byRank;
+    private final List<UcxEndpoint> endpoints = new ArrayList<>();
+    private final ArrayDeque<UcxEndpoint> busy = new ArrayDeque<>();
+    private final Set<UcxRemoteMemory> remoteMemories = new HashSet<>();
+
+    private List<byte[]> addresses = List.of();
+    private boolean started;
+    private boolean closed;
+
+    UcxTransport(UcxLibrary library, TransportContext context) throws IOException {
+        this.context = context;
+        peerTimeoutNanos =
+                context.settings().duration("rma.peer.timeout").orElseThrow().toNanos();
+        rdmaThreshold = context.settings().number("rma.ucx.rdma.threshold").orElseThrow();
+        byRank = new UcxEndpoint[context.size()];
+        callbacks = new UcxCallbacks(context.size());
+        worker = new UcxWorker(library);
+        pools = new MessagePools(worker, arena);
+        try {
+            address = worker.open(context.size(), rdmaThreshold > 0, callbacks.link(arena));
+            UcxLibrary.requireLockableMemory();
+            pools.open();
+        } catch (IOException | RuntimeException | Error e) {
+            release();
+            throw e;
+        }
+    }
+
+    @Override
+    public byte[] address() {
+        return address.clone();
+    }
+
+    /** Connects to one peer at once, so that devices which reach no other process fail the join. */
+    @Override
+    public void connect(List<byte[]> all) throws IOException {
+        addresses = List.copyOf(all);
+        for (int step = 1; step < byRank.length; step++) {
+            int peer = (context.rank() + step) % byRank.length;
+            if (context.carries(peer)) {
+                try {
+                    add(peer).connect(addresses.get(peer));
+                } catch (IOException e) {
+                    throw new IOException(
+                            "no device reaches rank " + peer + ": " + e.getMessage() + UcxWorker.deviceAdvice(), e);
+                }
+                return;
+            }
+        }
+    }
+
+    @Override
+    public void start() {
+        started = true;
+    }
+
+    @Override
+    public int maxFrame() {
+        return MessagePools.MAX_FRAME;
+    }
+
+    @Override
+    public boolean offer(
+            int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
+        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame() - headLength) {
+            throw new IllegalArgumentException(
+                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
+        }
+        return closed || endpoint(peer).offer(head, headLength, body, bodyOffset, bodyLength);
+    }
+
+    @Override
+    public void monitor(int peer) {
+        if (!closed) {
+            var _ = endpoint(peer);
+        }
+    }
+
+    /** Returns the endpoint to a peer, having started to connect it if need be. */
+    UcxEndpoint endpoint(int peer) {
+        UcxEndpoint endpoint = byRank[peer];
+        return endpoint != null ? endpoint : meet(peer);
+    }
+
+    private UcxEndpoint meet(int peer) {
+        if (!context.carries(peer)) {
+            throw new IllegalArgumentException("rank " + context.rank() + " does not reach rank " + peer + " by UCX");
+        }
+        UcxEndpoint endpoint = add(peer);
+        try {
+            endpoint.connect(addresses.get(peer));
+        } catch (IOException e) {
+            endpoint.lose(String.valueOf(e.getMessage()));
+        }
+        return endpoint;
+    }
+
+    private UcxEndpoint add(int peer) {
+        UcxEndpoint endpoint = new UcxEndpoint(context.rank(), peer, worker, pools, busy);
+        endpoints.add(endpoint);
+        byRank[peer] = endpoint;
+        return endpoint;
+    }
+
+    @Override
+    public boolean poll(Receiver receiver) {
+        if (closed) {
+            return false;
+        }
+        boolean moved = worker.progress();
+        while (callbacks.hasMessage()) {
+            int length = callbacks.nextLength();
+            accept(callbacks.takeMessage(), length);
+        }
+        if (callbacks.takeAnyFailure()) {
+            for (UcxEndpoint endpoint : endpoints) {
+                endpoint.check(callbacks.failureOf(endpoint.peer()));
+            }
+        }
+        for (int waiting = busy.size(); waiting > 0; waiting--) {
+            moved |= busy.remove().serve(receiver);
+        }
+        return moved;
+    }
+
+    /** Passes a message to the endpoint of its sender. One that names no peer has nobody to blame, and is dropped. */
+    private void accept(long message, int length) {
+        long sender = length < UcxEndpoint.HEADER ? -1 : UcxEndpoint.senderOf(message);
+        boolean known = sender >= 0
+                && sender < byRank.length
+                && (byRank[(int) sender] != null || context.carries((int) sender));
+        if (!known || !endpoint((int) sender).receive(message, length)) {
+            worker.release(message);
+        }
+    }
+
+    @Override
+    public boolean await(long nanos) {
+        // A virtual thread would keep its carrier from all others while it waited in C.
+        return !Thread.currentThread().isVirtual() && worker.await(nanos);
+    }
+
+    @Override
+    public void wakeUp() {
+        worker.wakeUp();
+    }
+
+    @Override
+    public Optional<RemoteMemory> remoteMemory() {
+        return Optional.of(
+                new UcxRemoteMemory(this, worker, pools, rdmaThreshold > 0 ? rdmaThreshold : Long.MAX_VALUE));
+    }
+
+    /** Notes memory that holds something of UCX's, which must be given back before the worker closes. */
+    void remember(UcxRemoteMemory memory) {
+        remoteMemories.add(memory);
+    }
+
+    void forget(UcxRemoteMemory memory) {
+        remoteMemories.remove(memory);
+    }
+
+    @Override
+    public void close(boolean orderly) {
+        if (closed) {
+            return;
+        }
+        try {
+            if (started) {
+                linger(orderly);
+            }
+        } finally {
+            closed = true;
+            try {
+                disconnect();
+            } finally {
+                release();
+            }
+        }
+    }
+
+    /** Polls until every peer has had our last frame, or time is up. */
+    private void linger(boolean orderly) {
+        // A peer that is merely paused still needs our last frames, so an orderly close outwaits any lawful pause.
+        long deadline = System.nanoTime() + (orderly ? peerTimeoutNanos : LINGER_NANOS);
+        int told = 0;
+        int ended = 0;
+        while (ended < endpoints.size() && System.nanoTime() - deadline < 0) {
+            while (told < endpoints.size()) {
+                endpoints.get(told++).leave(orderly);
+            }
+            boolean moved = poll(Discard.INPUT);
+            while (ended < endpoints.size() && endpoints.get(ended).hasEnded()) {
+                ended++;
+            }
+            if (!moved && ended < endpoints.size()) {
+                worker.await(LINGER_PAUSE_NANOS);
+            }
+        }
+        // A peer that is closing too waits for our goodbye, which the device may not have sent yet.
+        long[] flushes = new long[endpoints.size()];
+        for (int i = 0; i < flushes.length; i++) {
+            flushes[i] = endpoints.get(i).flush();
+        }
+        finish(flushes);
+    }
+
+    private void disconnect() {
+        for (UcxRemoteMemory memory : remoteMemories) {
+            memory.destroyKeys();
+        }
+        long[] closings = new long[endpoints.size()];
+        for (int i = 0; i < closings.length; i++) {
+            closings[i] = endpoints.get(i).disconnect();
+        }
+        finish(closings);
+    }
+
+    /** Waits a bounded time for some operations: a device may never report that their peer is dead. */
+    private void finish(long[] results) {
+        long deadline = System.nanoTime() + LINGER_NANOS;
+        for (long result : results) {
+            while (worker.test(result) > 0 && System.nanoTime() - deadline < 0) {
+                if (!worker.progress()) {
+                    worker.await(LINGER_PAUSE_NANOS);
+                }
+            }
+        }
+        while (callbacks.hasMessage()) {
+            worker.release(callbacks.takeMessage());
+        }
+    }
+
+    /** Frees everything, in an order in which nothing can reach what is freed. */
+    private void release() {
+        worker.stop();
+        for (UcxRemoteMemory memory : List.copyOf(remoteMemories)) {
+            memory.close();
+        }
+        pools.close();
+        worker.close();
+        arena.close();
+    }
+
+    /** Takes what arrives during a close. */
+    private enum Discard implements Receiver {
+        INPUT;
+
+        @Override
+        public boolean onFrame(int peer, MemorySegment buffer, long offset, int length) {
+            return true;
+        }
+
+        @Override
+        public void onLost(int peer, String reason) {}
+    }
+}
