@@ -16,6 +16,10 @@ class InliningTest {
 
     @ParameterizedTest
     @CsvSource({
+        "internal/window/ArgumentChecks, bulk",
+        "internal/window/route/ElementBatch, tryApply",
+        "internal/window/origin/PendingOperation, writeNext",
+        "internal/window/target/BulkHandler, handle",
         "transport/shm/RingWriter, offer",
         "transport/shm/RingReader, deliver",
         "transport/netty/FrameWriter, offer",

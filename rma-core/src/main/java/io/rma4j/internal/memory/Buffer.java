@@ -60,9 +60,14 @@ public record Buffer(MemorySegment memory, @Nullable Shape type) {
         }
     }
 
+    /** Returns whether any thread may touch the memory. */
+    public static boolean isShared(MemorySegment memory) {
+        return memory.isAccessibleBy(OTHER_THREAD);
+    }
+
     /** Throws if the memory is confined, since {@code user} lets other threads touch it. */
     public static void checkShared(int rank, MemorySegment memory, String user) {
-        if (!memory.isAccessibleBy(OTHER_THREAD)) {
+        if (!isShared(memory)) {
             throw new IllegalArgumentException("rank " + rank + ": " + user
                     + " cannot take confined memory; use Arena.ofShared(), Arena.ofAuto() or an array");
         }

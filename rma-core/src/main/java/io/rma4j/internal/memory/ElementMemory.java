@@ -1,5 +1,7 @@
 package io.rma4j.internal.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
@@ -25,6 +27,11 @@ public final class ElementMemory {
     public long load(Element element, long offset) {
         ByteBuffer view = buffer;
         return view != null && Scalars.isWide(element) ? view.getLong((int) offset) : loadOther(element, offset);
+    }
+
+    /** Loads one byte, which is the cheapest way to bring an element into the cache. */
+    public byte loadByte(long offset) {
+        return buffer != null ? buffer.get((int) offset) : memory.get(JAVA_BYTE, offset);
     }
 
     public void store(Element element, long offset, long bits) {

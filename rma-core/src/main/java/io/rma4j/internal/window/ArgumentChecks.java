@@ -45,7 +45,10 @@ final class ArgumentChecks {
         }
     }
 
-    /** Checks a bulk operation, and sets its offset. A type that is only a run of one element is replaced by that. */
+    /**
+     * Checks a bulk operation, and sets its offset. A type that is only a run of one element is replaced by that. It is one
+     * long method, so that it is compiled once and not into every overload.
+     */
     void bulk(Route route, Transfer transfer) {
         if (transfer.hasSource()) {
             buffer(transfer.source, false, transfer.async);
@@ -61,16 +64,35 @@ final class ArgumentChecks {
             return;
         }
         Shape type = transfer.targetType;
-        if (type != null) {
-            typed(route, transfer, type);
+        if (type == null) {
+            int bytes = transfer.element.bytes();
+            if ((transfer.size & (bytes - 1)) != 0) {
+                throw refusal(transfer.size + " bytes are not a whole number of " + transfer.element + "s");
+            }
+            operation(transfer.element, transfer.op);
+            transfer.offset = range(route, transfer, bytes, 0, transfer.size);
             return;
         }
-        int bytes = transfer.element.bytes();
-        if ((transfer.size & (bytes - 1)) != 0) {
-            throw refusal(transfer.size + " bytes are not a whole number of " + transfer.element + "s");
+        if (type.size() != transfer.size) {
+            throw refusal("the target's type holds " + type.size() + " bytes, but the data has " + transfer.size);
         }
-        operation(transfer.element, transfer.op);
-        transfer.offset = range(route, transfer, bytes, 0, transfer.size);
+        if (transfer.kind.isAtomic()) {
+            atomicType(transfer, type);
+        }
+        // A packed record has no aligned place, and may be put and got anywhere.
+        transfer.offset =
+                range(route, transfer, type.isAligned() ? type.alignment() : 1, type.lowest(), type.highest());
+        if (transfer.writes() && type.overlapsItself()) {
+            throw refusal("a target type that is written must not overlap itself");
+        }
+        transfer.element = Objects.requireNonNullElse(type.element(), Element.BYTE);
+        if (Span.isPlain(type)) {
+            transfer.offset += type.lowest();
+            transfer.targetType = null;
+        } else if (type.encodedSize() > ShapeCodec.MAX_BYTES) {
+            throw refusal("the target's type takes " + type.encodedSize() + " bytes to describe, but the limit is "
+                    + ShapeCodec.MAX_BYTES + "; split the transfer");
+        }
     }
 
     private void scattered(Route route, Transfer transfer, long[] indices) {
@@ -97,29 +119,6 @@ final class ArgumentChecks {
     private void buffer(Span span, boolean written, boolean borrowed) {
         if (span.isSegment()) {
             Buffer.check(rank, span.memory(), span.type(), written, borrowed);
-        }
-    }
-
-    private void typed(Route route, Transfer transfer, Shape type) {
-        if (type.size() != transfer.size) {
-            throw refusal("the target's type holds " + type.size() + " bytes, but the data has " + transfer.size);
-        }
-        if (transfer.kind.isAtomic()) {
-            atomicType(transfer, type);
-        }
-        // A packed record has no aligned place, and may be put and got anywhere.
-        transfer.offset =
-                range(route, transfer, type.isAligned() ? type.alignment() : 1, type.lowest(), type.highest());
-        if (transfer.writes() && type.overlapsItself()) {
-            throw refusal("a target type that is written must not overlap itself");
-        }
-        transfer.element = Objects.requireNonNullElse(type.element(), Element.BYTE);
-        if (Span.isPlain(type)) {
-            transfer.offset += type.lowest();
-            transfer.targetType = null;
-        } else if (type.encodedSize() > ShapeCodec.MAX_BYTES) {
-            throw refusal("the target's type takes " + type.encodedSize() + " bytes to describe, but the limit is "
-                    + ShapeCodec.MAX_BYTES + "; split the transfer");
         }
     }
 

@@ -39,6 +39,7 @@ abstract class WindowOperations implements Window {
 
     private final @Nullable DirectRoute[] direct;
     private final int elementBytes;
+    private final int shift;
     private final ArgumentChecks checks;
     private final @Nullable ObservedOperations observed;
 
@@ -53,6 +54,7 @@ abstract class WindowOperations implements Window {
         this.epochs = new Epochs(routes);
         this.direct = routes.direct;
         this.elementBytes = element.bytes();
+        this.shift = element.shift();
         this.checks = new ArgumentChecks(context.rank(), element);
         Observer observer = context.observer();
         this.observed = observer == null ? null : new ObservedOperations(routes);
@@ -115,8 +117,29 @@ abstract class WindowOperations implements Window {
                 : scalar(OperationKind.COMPARE_AND_EXCHANGE, target, index, type, Op.REPLACE, bits, expected);
     }
 
-    @Nullable
-    final Request transfer(Transfer transfer) {
+    /** Puts or gets a run of the window's elements, and returns true, if that is known to need only a copy. */
+    final boolean copies(boolean puts, int target, long index, MemorySegment buffer) {
+        DirectRoute known = directTo(target);
+        long size = buffer.byteSize();
+        return known != null
+                && (size & (elementBytes - 1)) == 0
+                && known.reaches(index, size >> shift)
+                && known.copy(puts, index << shift, buffer, size);
+    }
+
+    /** Puts or gets a whole array. */
+    final void transferArray(OperationKind kind, int target, long index, Element type, Object array, int length) {
+        boolean puts = kind == OperationKind.PUT;
+        DirectRoute open = openTo(target, index, type);
+        if (open != null && open.reaches(index, length)) {
+            open.copy(puts, index << shift, array, type.unaligned(), length);
+        } else {
+            transfer(describe(kind, target, index, type, puts ? Op.REPLACE : Op.NO_OP)
+                    .withArray(array, length));
+        }
+    }
+
+    final @Nullable Request transfer(Transfer transfer) {
         try {
             Route route = routes.to(transfer.target);
             checks.bulk(route, transfer);

@@ -8,6 +8,8 @@ import static io.rma4j.internal.window.route.OperationKind.PUT;
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.datatype.Datatype;
+import io.rma4j.internal.engine.Completion;
+import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Transfer;
@@ -37,7 +39,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void put(int target, long index, MemorySegment source) {
-        transfer(put(target, index).from(source));
+        if (!copies(true, target, index, source)) {
+            transfer(put(target, index).from(source));
+        }
     }
 
     @Override
@@ -52,7 +56,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void get(int target, long index, MemorySegment destination) {
-        transfer(get(target, index).into(destination));
+        if (!copies(false, target, index, destination)) {
+            transfer(get(target, index).into(destination));
+        }
     }
 
     @Override
@@ -110,7 +116,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public Request putAsync(int target, long index, MemorySegment source) {
-        return begin(put(target, index).from(source));
+        return Buffer.isShared(source) && copies(true, target, index, source)
+                ? Completion.done(engine)
+                : begin(put(target, index).from(source));
     }
 
     @Override
@@ -125,7 +133,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public Request getAsync(int target, long index, MemorySegment destination) {
-        return begin(get(target, index).into(destination));
+        return Buffer.isShared(destination) && copies(false, target, index, destination)
+                ? Completion.done(engine)
+                : begin(get(target, index).into(destination));
     }
 
     @Override
@@ -212,12 +222,12 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void put(int target, long index, long[] source) {
-        transfer(describe(PUT, target, index, Element.LONG, Op.REPLACE).withArray(source, source.length));
+        transferArray(PUT, target, index, Element.LONG, source, source.length);
     }
 
     @Override
     public void get(int target, long index, long[] destination) {
-        transfer(describe(GET, target, index, Element.LONG, Op.NO_OP).withArray(destination, destination.length));
+        transferArray(GET, target, index, Element.LONG, destination, destination.length);
     }
 
     @Override
@@ -227,12 +237,12 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void put(int target, long index, int[] source) {
-        transfer(describe(PUT, target, index, Element.INT, Op.REPLACE).withArray(source, source.length));
+        transferArray(PUT, target, index, Element.INT, source, source.length);
     }
 
     @Override
     public void get(int target, long index, int[] destination) {
-        transfer(describe(GET, target, index, Element.INT, Op.NO_OP).withArray(destination, destination.length));
+        transferArray(GET, target, index, Element.INT, destination, destination.length);
     }
 
     @Override
@@ -242,12 +252,12 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void put(int target, long index, double[] source) {
-        transfer(describe(PUT, target, index, Element.DOUBLE, Op.REPLACE).withArray(source, source.length));
+        transferArray(PUT, target, index, Element.DOUBLE, source, source.length);
     }
 
     @Override
     public void get(int target, long index, double[] destination) {
-        transfer(describe(GET, target, index, Element.DOUBLE, Op.NO_OP).withArray(destination, destination.length));
+        transferArray(GET, target, index, Element.DOUBLE, destination, destination.length);
     }
 
     @Override
@@ -257,12 +267,12 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void put(int target, long index, float[] source) {
-        transfer(describe(PUT, target, index, Element.FLOAT, Op.REPLACE).withArray(source, source.length));
+        transferArray(PUT, target, index, Element.FLOAT, source, source.length);
     }
 
     @Override
     public void get(int target, long index, float[] destination) {
-        transfer(describe(GET, target, index, Element.FLOAT, Op.NO_OP).withArray(destination, destination.length));
+        transferArray(GET, target, index, Element.FLOAT, destination, destination.length);
     }
 
     @Override
@@ -272,12 +282,12 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void put(int target, long index, byte[] source) {
-        transfer(describe(PUT, target, index, Element.BYTE, Op.REPLACE).withArray(source, source.length));
+        transferArray(PUT, target, index, Element.BYTE, source, source.length);
     }
 
     @Override
     public void get(int target, long index, byte[] destination) {
-        transfer(describe(GET, target, index, Element.BYTE, Op.NO_OP).withArray(destination, destination.length));
+        transferArray(GET, target, index, Element.BYTE, destination, destination.length);
     }
 
     @Override

@@ -25,6 +25,10 @@ final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Run
     private int applied;
     private int length;
 
+    // How many were ever added, and how many had been at the last poll. They only guide a choice.
+    private int added;
+    private int addedAtPoll;
+
     DeferredAccumulates(Context context, ElementMemory memory, Stripes stripes, StripeWait stripeWait) {
         super(context.engine().platform());
         this.engine = context.engine();
@@ -52,6 +56,7 @@ final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Run
             apply();
             lock();
         }
+        added++;
         batch.words[length] = word;
         batch.values[length++] = bits;
         try {
@@ -79,10 +84,12 @@ final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Run
         engine.removePoller(this);
     }
 
-    /** Applies what it can without waiting, for a poll. */
+    /** Applies what it can without waiting, but only once additions have paused, so as not to compete with them. */
     @Override
     public boolean getAsBoolean() {
-        return !isEmpty() && engine.isRunning() && applySome(false) == NOTHING_BUSY;
+        boolean paused = added == addedAtPoll;
+        addedAtPoll = added;
+        return paused && !isEmpty() && engine.isRunning() && applySome(false) == NOTHING_BUSY;
     }
 
     private boolean isEmpty() {

@@ -4,6 +4,7 @@ import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.memory.Stripes;
@@ -15,6 +16,7 @@ import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.route.Synchroniser;
 import io.rma4j.internal.window.route.Transfer;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +69,11 @@ public final class DirectRoute extends Route {
         return Long.compareUnsigned(index, reach) < 0;
     }
 
+    /** Returns true only if an epoch has admitted operations, and the window has {@code count} elements from an index. */
+    public boolean reaches(long index, long count) {
+        return reaches(index) && count <= reach - index;
+    }
+
     /** Returns true only if this rank holds the lock. */
     public boolean isLocked() {
         return locked;
@@ -114,6 +121,31 @@ public final class DirectRoute extends Route {
         long bits = elements.load(element, offset);
         VarHandle.acquireFence();
         return bits;
+    }
+
+    /** Copies a whole buffer to or from the window. If the JDK refuses the buffer, it returns false and does nothing. */
+    public boolean copy(boolean puts, long offset, MemorySegment buffer, long size) {
+        applyDeferred();
+        VarHandle.releaseFence();
+        try {
+            Copies.bulk(puts ? buffer : memory, puts ? 0 : offset, puts ? memory : buffer, puts ? offset : 0, size);
+        } catch (RuntimeException refused) {
+            return false;
+        }
+        VarHandle.acquireFence();
+        return true;
+    }
+
+    /** Copies a whole array to or from the window. */
+    public void copy(boolean puts, long offset, Object array, ValueLayout layout, int count) {
+        applyDeferred();
+        VarHandle.releaseFence();
+        if (puts) {
+            MemorySegment.copy(array, 0, memory, layout, offset, count);
+        } else {
+            MemorySegment.copy(memory, layout, offset, array, 0, count);
+        }
+        VarHandle.acquireFence();
     }
 
     public void accumulate(long offset, Element element, long bits, Op op) {

@@ -4,7 +4,7 @@ import io.rma4j.EpochException;
 import io.rma4j.internal.window.route.EpochState;
 import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Routes;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The legal moves between a window's access epochs. Any thread may call it.
@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * any -close-> CLOSED
  * </pre>
  */
+@SuppressWarnings("EnumOrdinal") // The ordinals never leave this class.
 public final class Epochs {
     public enum Mode {
         NONE,
@@ -32,15 +33,19 @@ public final class Epochs {
         CLOSED
     }
 
+    private static final Mode[] MODES = Mode.values();
+
     private final Routes routes;
-    private final AtomicReference<Mode> mode = new AtomicReference<>(Mode.NONE);
+
+    /** The ordinal of the mode. Changing a number costs less than changing a reference, to run and to compile. */
+    private final AtomicInteger mode = new AtomicInteger(Mode.NONE.ordinal());
 
     public Epochs(Routes routes) {
         this.routes = routes;
     }
 
     Mode mode() {
-        return mode.get();
+        return MODES[mode.get()];
     }
 
     /** Throws unless an epoch gives access to the route. */
@@ -75,15 +80,15 @@ public final class Epochs {
     void openPerTarget() {
         for (Mode now = mode(); now != Mode.PER_TARGET; now = mode()) {
             requireRest(now, "lock");
-            var _ = mode.compareAndSet(now, Mode.PER_TARGET);
+            var _ = tryMove(now, Mode.PER_TARGET);
         }
     }
 
     /** Goes back to the fence's epoch after a tryLock that gave up, unless another thread has taken a lock. */
     void resumeFence() {
         // Such a thread claims its target and then reads the mode, so one of the two sees what the other did.
-        if (!holdsTargetLock() && mode.compareAndSet(Mode.PER_TARGET, Mode.FENCE_IDLE) && holdsTargetLock()) {
-            var _ = mode.compareAndSet(Mode.FENCE_IDLE, Mode.PER_TARGET);
+        if (!holdsTargetLock() && tryMove(Mode.PER_TARGET, Mode.FENCE_IDLE) && holdsTargetLock()) {
+            var _ = tryMove(Mode.FENCE_IDLE, Mode.PER_TARGET);
         }
     }
 
@@ -92,7 +97,7 @@ public final class Epochs {
         if (mode() == Mode.FENCE_ACTIVE) {
             requireRest(Mode.FENCE_ACTIVE, "post");
         }
-        var _ = mode() == Mode.FENCE_IDLE && mode.compareAndSet(Mode.FENCE_IDLE, Mode.NONE);
+        var _ = mode() == Mode.FENCE_IDLE && tryMove(Mode.FENCE_IDLE, Mode.NONE);
     }
 
     /** Returns the mode that the fence ends. */
@@ -106,14 +111,14 @@ public final class Epochs {
 
     /** Moves on from a mode that the caller has seen, unless another thread has closed the window or interfered. */
     public void move(Mode from, Mode to, String call) {
-        if (!mode.compareAndSet(from, to)) {
+        if (!tryMove(from, to)) {
             throw misplaced("another thread used the window's epoch during " + call);
         }
     }
 
     /** Returns the mode that closing ends. */
     public Mode close() {
-        return mode.getAndSet(Mode.CLOSED);
+        return MODES[mode.getAndSet(Mode.CLOSED.ordinal())];
     }
 
     /** Returns the error for a call that is out of place, or throws if the window is closed or the job has failed. */
@@ -122,8 +127,12 @@ public final class Epochs {
         return new EpochException("rank " + routes.context.rank() + ": " + why);
     }
 
+    private boolean tryMove(Mode from, Mode to) {
+        return mode.compareAndSet(from.ordinal(), to.ordinal());
+    }
+
     private void admitFirst(Route route) {
-        if (!mode.compareAndSet(Mode.FENCE_IDLE, Mode.FENCE_ACTIVE) && mode() != Mode.FENCE_ACTIVE) {
+        if (!tryMove(Mode.FENCE_IDLE, Mode.FENCE_ACTIVE) && mode() != Mode.FENCE_ACTIVE) {
             throw misplaced(
                     "no epoch gives access to rank " + route.rank + "; call fence, start, lock or lockAll first");
         }

@@ -177,7 +177,7 @@ public final class Locks implements Condition {
                 routes.to(rank).synchroniser.withdrawLock(false);
             }
             int rank = 0;
-            while (rank < context.size() && awaitAnswer(rank, Platform.FOREVER) && isGranted(rank)) {
+            while (rank < context.size() && context.await(this, rank, Platform.FOREVER) && isGranted(rank)) {
                 rank++;
             }
             abandon(rank, context.size());
@@ -195,13 +195,13 @@ public final class Locks implements Condition {
         try {
             boolean answered = false;
             try {
-                answered = awaitAnswer(route.rank, limitNanos);
+                answered = context.await(this, route.rank, limitNanos);
                 if (!answered) {
                     // If the lock is this rank's own, the record that releases it may have arrived.
                     engine.pollAndYield();
                     routes.checkNotClosed();
                     route.synchroniser.withdrawLock(false);
-                    answered = awaitAnswer(route.rank, ANSWER_NANOS);
+                    answered = context.await(this, route.rank, ANSWER_NANOS);
                 }
             } finally {
                 abandon(route.rank, answered ? route.rank : route.rank + 1);
@@ -213,31 +213,6 @@ public final class Locks implements Condition {
         } finally {
             engine.held = 0;
         }
-    }
-
-    private boolean awaitAnswer(int rank, long limitNanos) {
-        if (limitNanos == Platform.FOREVER) {
-            context.await(this, rank);
-            return true;
-        }
-        Platform platform = engine.platform();
-        for (long start = platform.nanoTime(); !isMet(rank); ) {
-            long waited = platform.nanoTime() - start;
-            if (waited >= limitNanos) {
-                return false;
-            }
-            context.checkOpen();
-            engine.pollAndYield();
-            if (!isMet(rank)) {
-                engine.unlock();
-                try {
-                    platform.idle(waited, limitNanos - waited, engine.links().blocking());
-                } finally {
-                    engine.lock();
-                }
-            }
-        }
-        return true;
     }
 
     private boolean isGranted(int rank) {

@@ -36,6 +36,9 @@ public class HandlerRoute extends Route implements Handler, Condition {
     private static final int CONFIRMED = 2;
     private static final int WAIT_BITS = 2;
 
+    /** An async transfer this large is worth waking the background thread, so that it overlaps the caller's work. */
+    private static final long OVERLAPPED_BYTES = 128 << 10;
+
     protected final Context context;
     protected final Engine engine;
     final Origin origin;
@@ -89,7 +92,11 @@ public class HandlerRoute extends Route implements Handler, Condition {
             }
             PendingOperation operation = start(transfer);
             if (transfer.async) {
-                return operation.toRequest();
+                Request request = operation.toRequest();
+                if (request != null && transfer.size >= OVERLAPPED_BYTES) {
+                    engine.handOver();
+                }
+                return request;
             }
             var _ = operation.await();
             return null;

@@ -114,6 +114,7 @@ final class PendingOperation implements Outgoing, Condition {
                 : "its " + transfer.kind.phrase() + " " + target + " of " + transfer.size + " bytes";
     }
 
+    /** It is one long method, so that it is compiled once and not into each of its callers. */
     @Override
     public Step writeNext(Peer peer) {
         Shape type = transfer.targetType;
@@ -123,11 +124,43 @@ final class PendingOperation implements Outgoing, Condition {
                 return route.types().writeNext(peer, route.handle, type) ? Step.MORE : Step.NO_ROOM;
             }
         }
-        if (transfer.kind != OperationKind.GET || typeSlot == BulkRecord.SCATTERED) {
-            return writePiece(peer);
+        boolean scattered = typeSlot == BulkRecord.SCATTERED;
+        boolean fetches = transfer.kind.fetches();
+        // A plain get asks for all its bytes in one record, and its reply takes no memory at the target.
+        boolean asksAtOnce = transfer.kind == OperationKind.GET && !scattered;
+        int bytes = asksAtOnce ? 0 : nextPiece(peer);
+        if (!transfer.source.isAccessible() || (fetches && bytes > route.fetchCredit)) {
+            return Step.HELD;
         }
-        sent = write(peer, 0) ? transfer.size : 0;
-        return sent > 0 ? Step.DONE : Step.NO_ROOM;
+        long details = BulkRecord.details(transfer, typeSlot, PendingTable.slot(id), bytes);
+        boolean written;
+        if (scattered) {
+            written = route.origin.piece().write(peer, route.handle, transfer, sent, details);
+        } else if (transfer.hasSource()) {
+            written = peer.writePiece(
+                    MessageType.BULK,
+                    route.handle,
+                    transfer.offset,
+                    transfer.size,
+                    sent,
+                    details,
+                    transfer.source,
+                    bytes);
+        } else {
+            written = peer.write(MessageType.BULK, route.handle, transfer.offset, transfer.size, sent, details);
+        }
+        if (!written) {
+            return Step.NO_ROOM;
+        }
+        sent += asksAtOnce ? transfer.size : bytes;
+        route.fetchCredit -= fetches ? bytes : 0;
+        if (sent < transfer.size) {
+            return Step.MORE;
+        }
+        if (!fetches) {
+            end();
+        }
+        return Step.DONE;
     }
 
     void onScalarReply(long bits) {
@@ -176,31 +209,13 @@ final class PendingOperation implements Outgoing, Condition {
         return !scalar && transfer.kind.fetches() && piece.word(1) == answered && piece.dataLength() <= sent - answered;
     }
 
-    private Step writePiece(Peer peer) {
-        boolean fetches = transfer.kind.fetches();
-        int bytes = nextPiece(peer);
-        if (!transfer.source.isAccessible() || (fetches && bytes > route.fetchCredit)) {
-            return Step.HELD;
-        }
-        if (!write(peer, bytes)) {
-            return Step.NO_ROOM;
-        }
-        sent += bytes;
-        route.fetchCredit -= fetches ? bytes : 0;
-        if (sent < transfer.size) {
-            return Step.MORE;
-        }
-        if (!fetches) {
-            end();
-        }
-        return Step.DONE;
-    }
-
     private int nextPiece(Peer peer) {
         Shape type = transfer.targetType;
         int limit;
         if (typeSlot == BulkRecord.SCATTERED) {
             limit = route.origin.piece().mostBytes(peer, transfer);
+        } else if (transfer.size - sent <= peer.eagerLimit() && !transfer.kind.fetches()) {
+            limit = peer.eagerLimit();
         } else if (transfer.kind == OperationKind.PUT && type == null) {
             limit = peer.maxPlacedPiece(transfer.source);
         } else {
@@ -215,24 +230,6 @@ final class PendingOperation implements Outgoing, Condition {
         // The type has elements of several sizes, and an accumulate must not be cut inside one.
         transfer.place.reset(Buffer.NONE.memory(), 0, type).seek(sent);
         return (int) transfer.place.wholeElements(limit);
-    }
-
-    private boolean write(Peer peer, int bytes) {
-        long details = BulkRecord.details(transfer, typeSlot, PendingTable.slot(id), bytes);
-        if (typeSlot == BulkRecord.SCATTERED) {
-            return route.origin.piece().write(peer, route.handle, transfer, sent, details);
-        }
-        return transfer.hasSource()
-                ? peer.writePiece(
-                        MessageType.BULK,
-                        route.handle,
-                        transfer.offset,
-                        transfer.size,
-                        sent,
-                        details,
-                        transfer.source,
-                        bytes)
-                : peer.write(MessageType.BULK, route.handle, transfer.offset, transfer.size, sent, details);
     }
 
     private void answer(long bytes) {

@@ -103,64 +103,50 @@ public final class ElementBatch {
     }
 
     /**
-     * Applies operations until one meets a busy stripe, and returns the number of the first that is not applied.
+     * Applies operations until one meets a busy stripe, and returns the number of the first that is not applied. It is one
+     * long method, so that it is compiled once and not into every handler.
      *
      * @param start the offset of the memory's first byte
      */
     public int tryApply(OperationKind kind, ElementMemory memory, long start, Stripes stripes, int from, int to) {
-        if (kind == OperationKind.GET) {
-            get(memory, start, from, to);
-        } else if (kind == OperationKind.PUT) {
-            put(memory, start, from, to);
-        } else {
-            if (to - from > 1) {
-                loadAhead(memory, start, from, to);
-            }
-            return tryAtomics(kind == OperationKind.COMPARE_AND_EXCHANGE, memory, start, stripes, from, to);
-        }
-        return to;
-    }
-
-    /** The gets of one batch are all of one element. */
-    private void get(ElementMemory memory, long start, int from, int to) {
         long[] places = words;
-        long[] into = values;
-        Element element = element(places[from]);
-        for (int i = from; i < to; i++) {
-            into[i] = memory.load(element, offset(places[i]) - start);
+        long[] bits = values;
+        if (kind == OperationKind.GET) {
+            // The gets of one batch are all of one element.
+            Element element = element(places[from]);
+            for (int i = from; i < to; i++) {
+                bits[i] = memory.load(element, offset(places[i]) - start);
+            }
+            VarHandle.acquireFence();
+            return to;
         }
-        VarHandle.acquireFence();
-    }
-
-    private void put(ElementMemory memory, long start, int from, int to) {
-        for (int i = from; i < to; i++) {
-            // Keeps an origin's writes in order for the threads that load from the window.
-            VarHandle.releaseFence();
-            memory.store(element(words[i]), offset(words[i]) - start, values[i]);
+        if (kind == OperationKind.PUT) {
+            for (int i = from; i < to; i++) {
+                // Keeps an origin's writes in order for the threads that load from the window.
+                VarHandle.releaseFence();
+                memory.store(element(places[i]), offset(places[i]) - start, bits[i]);
+            }
+            return to;
         }
-    }
-
-    private void loadAhead(ElementMemory memory, long start, int from, int to) {
-        long sum = 0;
-        for (int i = from; i < to; i++) {
-            sum += memory.load(element(words[i]), offset(words[i]) - start);
+        if (to - from > 1) {
+            long sum = 0;
+            for (int i = from; i < to; i++) {
+                sum += memory.loadByte(offset(places[i]) - start);
+            }
+            loaded = sum;
         }
-        loaded = sum;
-    }
-
-    private int tryAtomics(boolean compares, ElementMemory memory, long start, Stripes stripes, int from, int to) {
         int held = 0;
         try {
             for (int i = from; i < to; i++) {
-                long word = words[i];
+                long word = places[i];
                 long at = offset(word) - start;
                 if ((held & Stripes.bit(at)) == 0 && !stripes.tryLock(at)) {
                     return i;
                 }
                 held |= Stripes.bit(at);
-                values[i] = compares
-                        ? memory.exchange(element(word), at, expected[i], values[i])
-                        : memory.combine(element(word), at, values[i], Scalars.op((int) word & 15));
+                bits[i] = kind == OperationKind.COMPARE_AND_EXCHANGE
+                        ? memory.exchange(element(word), at, expected[i], bits[i])
+                        : memory.combine(element(word), at, bits[i], Scalars.op((int) word & 15));
             }
             return to;
         } finally {
