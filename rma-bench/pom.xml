@@ -17,6 +17,7 @@
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <other.versions>${project.build.directory}/other-versions</other.versions>
     <jackson.version>3.3.0</jackson.version>
+    <test.sources>src/test/java</test.sources>
   </properties>
 
   <dependencies>
@@ -108,6 +109,7 @@
   </dependencies>
 
   <build>
+    <testSourceDirectory>${test.sources}</testSourceDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -232,6 +234,28 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Runs the manual's Spark example, in place of this module's tests: ./rma test -Pspark -Dtest=SparkSumTest -->
+    <profile>
+      <id>spark</id>
+      <properties>
+        <test.sources>src/spark/java</test.sources>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-core_2.13</artifactId>
+          <version>4.3.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <!-- This module has a binding already. -->
+            <exclusion>
+              <groupId>org.apache.logging.log4j</groupId>
+              <artifactId>log4j-slf4j2-impl</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>
