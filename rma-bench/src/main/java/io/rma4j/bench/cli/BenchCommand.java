@@ -32,7 +32,7 @@ import picocli.CommandLine.Spec;
             "Measure latency, bandwidth and message rate between two ranks, with JMH.",
             "The transport shm means allocated windows, and expose means exposed ones over shared memory."
         },
-        subcommands = CompareCommand.class,
+        subcommands = {CompareCommand.class, ExploreCommand.class},
         sortOptions = false)
 final class BenchCommand implements Callable<Integer> {
     @Option(names = "--quick", description = "Run a few points briefly: about a minute instead of fifteen.")
