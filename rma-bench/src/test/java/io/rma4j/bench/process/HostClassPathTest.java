@@ -5,7 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
+import io.rma4j.Settings;
 import io.rma4j.Window;
+import io.rma4j.bootstrap.Bootstrap;
+import io.rma4j.bootstrap.BootstrapProvider;
 import io.rma4j.job.Job;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -15,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -116,6 +120,34 @@ class HostClassPathTest {
         entries.add(folder);
         assertThat(run(Sums.class, List.of("-cp", Library.classPath(entries)), "shm", "tcp"))
                 .containsExactly("shm 100", "tcp 100");
+    }
+
+    /** A launcher's plug-in, which says that it was asked, and leaves the job to the built-in ways. */
+    public static final class Plugin implements BootstrapProvider {
+        static void main() {
+            Job.run(world -> IO.println("ranks: " + world.size()));
+        }
+
+        @Override
+        public Optional<Bootstrap> open(Settings settings) {
+            IO.println("asked with " + settings.text("rma.plugin").orElseThrow());
+            return Optional.empty();
+        }
+
+        @Override
+        public Set<String> settingKeys() {
+            return Set.of("rma.plugin");
+        }
+    }
+
+    @Test
+    void aBootstrapProviderAndItsSettingAreFoundOnAPlainClassPath(@TempDir Path folder) throws Exception {
+        Path services = Files.createDirectories(folder.resolve("META-INF/services"));
+        Files.writeString(services.resolve(BootstrapProvider.class.getName()), Plugin.class.getName());
+        List<Path> entries = new ArrayList<>(Library.entries());
+        entries.add(folder);
+        assertThat(run(Plugin.class, List.of("-Drma.plugin=on", "-cp", Library.classPath(entries))))
+                .containsExactly("asked with on", "ranks: 1");
     }
 
     private static void copyClasses(Path root, Path to) throws IOException {

@@ -76,7 +76,7 @@ public final class Bootstraps {
             return true;
         }
         try (InputStream file = system.getUnnamedModule()
-                .getResourceAsStream("META-INF/services/" + BootstrapProvider.class.getName())) {
+                .getResourceAsStream("META-INF/services/io.rma4j.bootstrap.BootstrapProvider")) {
             return file != null;
         }
     }

@@ -31,7 +31,7 @@ public abstract class TimedCall<T> implements Runnable {
 
     /** Makes the call, and returns its result. */
     final T within(Duration limit) throws IOException {
-        Thread thread = new Thread(this, "rma-bootstrap");
+        Thread thread = new Thread(null, this, "rma-bootstrap", 0, false);
         thread.setDaemon(true);
         thread.start();
         if (!join(thread, limit)) {

@@ -12,7 +12,7 @@ final class InputWaiter {
     private static final long MILLISECOND = 1_000_000;
 
     /** A {@link Doorbell} takes 10 ms to load, which a short job should not pay. Until then, waits are naps. */
-    static final long DOORBELL_AFTER_NANOS = 300 * MILLISECOND;
+    static final long DOORBELL_AFTER_NANOS = 500 * MILLISECOND;
 
     /**
      * Senders use no fence between publishing a frame and looking whether we sleep, as it would slow every frame. So a

@@ -25,7 +25,7 @@ abstract class Uninterrupted<T> implements Runnable {
 
     /** Does the work, and returns its result. */
     final T call() throws IOException {
-        Thread thread = new Thread(this, "rma4j-map");
+        Thread thread = new Thread(null, this, "rma4j-map", 0, false);
         thread.setDaemon(true);
         thread.start();
         join(thread);
