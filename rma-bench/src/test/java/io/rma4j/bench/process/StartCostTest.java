@@ -75,7 +75,9 @@ class StartCostTest {
                 List<String> loaded = Files.readAllLines(log);
                 assertThat(loaded.stream().map(line -> line.split(" ", 2)[0]).filter(unwanted.asPredicate()))
                         .isEmpty();
-                assertThat(loaded.stream().filter(line -> line.contains(" source: file:")).count())
+                assertThat(loaded.stream()
+                                .filter(line -> line.contains(" source: file:"))
+                                .count())
                         .as("classes from the class path")
                         .isBetween(50L, (long) most);
             });

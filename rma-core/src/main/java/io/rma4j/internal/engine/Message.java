@@ -35,7 +35,6 @@ public final class Message {
     /** A copy straight into the array would have the JVM generate a type switch, which adds 7 ms to a job's start. */
     private final MemorySegment startMemory = MemorySegment.ofArray(start);
 
-
     private MemorySegment frame = Buffer.NONE.memory();
     private MessageType type = MessageType.HEARTBEAT;
     private long wordsAt;

@@ -36,6 +36,7 @@ final class IoLoop {
     private final IoHandler handler;
 
     private volatile boolean due;
+    private volatile boolean woken;
     private boolean holdsClosedSockets;
 
     /**
@@ -84,7 +85,13 @@ final class IoLoop {
         return due;
     }
 
-    /** Notes that the next poll has work, and ends a wait. Any thread may call it. */
+    /** Ends the current or the next wait, whatever polls come first. Any thread may call it. */
+    void wakeUp() {
+        woken = true;
+        wakeSleeper();
+    }
+
+    /** Notes that the next poll has work, and ends a wait. */
     void makeDue() {
         due = true;
         wakeSleeper();
@@ -128,17 +135,19 @@ final class IoLoop {
         }
     }
 
-    /** Blocks until a socket is ready or {@code millis} have passed; with zero, it only looks. */
+    /** Blocks until a socket is ready or {@code millis} have passed; with zero, it only looks. See {@link Transport#await}. */
     boolean await(long millis) {
         // A selector does not block while its thread's interrupt flag is set.
         boolean interrupted = Thread.interrupted();
         sleeping.lock();
         try {
             sleeper.selectedKeys().clear();
-            if (!due && (millis > 0 ? sleeper.select(millis) : sleeper.selectNow()) > 0) {
+            if (!due && !woken && (millis > 0 ? sleeper.select(millis) : sleeper.selectNow()) > 0) {
                 due = true;
             }
-            return sleeper.isOpen();
+            boolean ended = millis > 0 || due || woken;
+            woken = false;
+            return ended && sleeper.isOpen();
         } catch (IOException | ClosedSelectorException e) {
             return false;
         } finally {

@@ -210,12 +210,12 @@ final class TcpTransport implements Transport, PendingConnection.Owner {
     @Override
     public boolean await(long nanos) {
         // A selector counts in milliseconds. For a shorter time, it only looks.
-        return loop.await(nanos / MILLISECOND) && (nanos >= MILLISECOND || loop.isDue());
+        return loop.await(nanos / MILLISECOND);
     }
 
     @Override
     public void wakeUp() {
-        loop.makeDue();
+        loop.wakeUp();
     }
 
     @Override

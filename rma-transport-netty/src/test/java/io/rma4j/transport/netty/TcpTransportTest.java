@@ -81,9 +81,15 @@ class TcpTransportTest extends TransportContract {
         try (Ranks ranks = start(2)) {
             ranks.pause(0, true);
             for (int i = 0; i < 100; i++) {
-                ranks.get(0).poll(ranks.at(0));
+                boolean early = i % 2 == 0;
+                if (early) {
+                    ranks.get(0).wakeUp();
+                }
+                ranks.get(0).tick();
                 CompletableFuture<Boolean> waiting = await(ranks.get(0));
-                ranks.get(0).wakeUp();
+                if (!early) {
+                    ranks.get(0).wakeUp();
+                }
                 ranks.runUntil(waiting::isDone);
                 assertThat(waiting).isCompletedWithValue(true);
             }

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Doorbell {
     private static final int ATTEMPTS = 4;
 
+    /** Finding the pipe means looking at every descriptor of the process, twice. */
+    private static final int MAX_DESCRIPTORS = 512;
+
     private final Pipe pipe;
     private final Selector selector;
     private final ByteBuffer rings = ByteBuffer.allocate(256);
@@ -28,13 +31,17 @@ final class Doorbell {
         this.selector = selector;
     }
 
-    /** Makes a doorbell, and names it in {@code block}. */
-    static Doorbell open(ReceiveBlock block) throws IOException {
+    /** Makes a doorbell, and names it in {@code block}. Ranks of one JVM take turns, so as not to confuse their pipes. */
+    static synchronized Doorbell open(ReceiveBlock block) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            String[] descriptors = ProcFiles.descriptors();
+            if (descriptors.length > MAX_DESCRIPTORS) {
+                break;
+            }
             // Java does not tell a pipe's descriptor. If only one pipe is new, no other thread has made one meanwhile.
-            Set<Long> before = pipes().keySet();
+            Set<Long> before = pipes(descriptors).keySet();
             Pipe pipe = Pipe.open();
-            Map<Long, Integer> made = pipes();
+            Map<Long, Integer> made = pipes(ProcFiles.descriptors());
             made.keySet().removeAll(before);
             Selector selector = null;
             boolean kept = false;
@@ -55,13 +62,13 @@ final class Doorbell {
                 }
             }
         }
-        throw new IOException("cannot tell this rank's pipe from those of other threads");
+        throw new IOException("cannot tell this rank's pipe from the other descriptors of its process");
     }
 
     /** Returns a descriptor for the inode of each pipe of this process. */
-    private static Map<Long, Integer> pipes() {
+    private static Map<Long, Integer> pipes(String[] descriptors) {
         Map<Long, Integer> pipes = new HashMap<>();
-        for (String descriptor : ProcFiles.descriptors()) {
+        for (String descriptor : descriptors) {
             String target = ProcFiles.link("/proc/self/fd/" + descriptor);
             if (target.startsWith("pipe:[")) {
                 pipes.put(Long.parseLong(target, 6, target.length() - 1, 10), Integer.parseInt(descriptor));

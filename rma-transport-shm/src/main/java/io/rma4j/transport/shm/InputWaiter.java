@@ -92,7 +92,7 @@ final class InputWaiter {
             try {
                 doorbell = Doorbell.open(block);
             } catch (IOException _) {
-                // Descriptors have run out, and naps will do.
+                // The process has too many descriptors, and naps will do.
             }
         }
         return doorbell;
