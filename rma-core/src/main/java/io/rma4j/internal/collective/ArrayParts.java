@@ -1,5 +1,6 @@
 package io.rma4j.internal.collective;
 
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.type.Element;
@@ -43,11 +44,12 @@ final class ArrayParts implements Steps.Allocator {
             exchange(calls, CollectiveKind.ALL_GATHER, element, parts, results);
             return results;
         }
+        Engine engine = calls.context().engine();
         try {
             new ArrayParts(calls.context(), element, null, results).gatherSizesFirst(calls, element.segmentOf(mine));
             return results;
         } catch (Error e) {
-            calls.context().engine().fault = e;
+            engine.fault = e;
             throw e;
         }
     }

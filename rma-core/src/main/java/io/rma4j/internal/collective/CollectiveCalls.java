@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a communicator's collectives, one after another. A call whose arguments are refused still takes its number. If
  * every rank made the mistake they all go on; if not, the others find out.
+ *
+ * <p>An {@link Error} anywhere in a collective fails the job, since the caller could not tell whether to call it again.
  */
 public final class CollectiveCalls {
     /** How many barriers and one-element reductions go by messages, before mapping a block for them is worth its cost. */
@@ -114,6 +116,9 @@ public final class CollectiveCalls {
                 var _ = execute(call.signature, call.size, call, null, call.op, 0);
             }
             observed.succeeded();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -135,6 +140,9 @@ public final class CollectiveCalls {
                         : observed.borrows(Buffer.of(call.source), false).memory();
             }
             return observed.started(enqueue(call));
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -160,6 +168,9 @@ public final class CollectiveCalls {
             long result = execute(signature, element == null ? 0 : element.bytes(), null, element, op, bits);
             observed.succeeded();
             return result;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 

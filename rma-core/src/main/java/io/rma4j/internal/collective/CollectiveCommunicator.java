@@ -1,5 +1,6 @@
 package io.rma4j.internal.collective;
 
+import io.rma4j.internal.engine.Engine;
 import static io.rma4j.internal.collective.CollectiveKind.ALL_GATHER;
 import static io.rma4j.internal.collective.CollectiveKind.ALL_REDUCE;
 import static io.rma4j.internal.collective.CollectiveKind.ALL_TO_ALL;
@@ -268,8 +269,14 @@ public abstract class CollectiveCommunicator implements Communicator {
             Collective call = new Collective(CollectiveKind.ALL_REDUCE_LOCATED, data, data);
             call.op = op;
             call.reducer = new LocatedReducer(op);
-            calls.run(call);
-            return new Located(Double.longBitsToDouble(pair[0]), pair[1]);
+            Engine engine = calls.context().engine();
+            try {
+                calls.run(call);
+                return new Located(Double.longBitsToDouble(pair[0]), pair[1]);
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
+            }
         }
 
         @Override
