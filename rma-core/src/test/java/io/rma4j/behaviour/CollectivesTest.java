@@ -263,4 +263,37 @@ class CollectivesTest {
             }
         });
     }
+
+    /** Ranks of one host pass small messages through rings of their own, and all else through the transport. */
+    @Case(
+            ranks = {2, 3},
+            windows = false)
+    void smallAndLargeMessagesKeepTheirOrderWhenTheRootRunsAhead(Rig rig) {
+        rig.run(world -> {
+            for (int call = 0; call < 20; call++) {
+                world.barrier();
+            }
+            int[] counts = {1, 0, 76, 77, 3, 3, 200};
+            for (boolean async : new boolean[] {false, true}) {
+                // The others begin only when the root has finished, having sent more than any ring holds.
+                if (world.rank() != 0) {
+                    world.receive(0, 0, NOTHING);
+                }
+                for (int round = 0; round < 70; round++) {
+                    int count = counts[round % counts.length];
+                    MemorySegment data = world.rank() == 0 ? counting(count, round) : zeros(count);
+                    if (async) {
+                        world.broadcastAsync(0, data).await();
+                    } else {
+                        world.broadcast(0, data);
+                    }
+                    assertSame(data, counting(count, round));
+                }
+                for (int other = 1; world.rank() == 0 && other < world.size(); other++) {
+                    world.send(other, 0, NOTHING);
+                }
+                world.barrier();
+            }
+        });
+    }
 }

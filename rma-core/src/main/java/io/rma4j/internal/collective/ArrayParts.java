@@ -1,7 +1,7 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.topology.Group;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.Arena;

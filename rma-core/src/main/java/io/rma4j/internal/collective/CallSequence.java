@@ -88,6 +88,10 @@ public final class CallSequence implements Handler {
         return size;
     }
 
+    boolean isAsync() {
+        return (signature & CollectiveKind.ASYNC) != 0;
+    }
+
     boolean isActive() {
         return active;
     }

@@ -95,6 +95,10 @@ final class Collective implements Steps.Allocator {
         return this;
     }
 
+    boolean isWhole() {
+        return whole == null;
+    }
+
     /** Marks a call whose checks have thrown. It keeps its place among the collectives, but has no steps. */
     void refuse() {
         signature = (whole != null ? whole : kind).signature() | (signature & CollectiveKind.ASYNC);

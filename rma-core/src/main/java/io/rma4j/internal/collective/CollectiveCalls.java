@@ -7,6 +7,7 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.trace.Trace;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An {@link Error} anywhere in a collective fails the job, since the caller could not tell whether to call it again.
  */
 public final class CollectiveCalls {
-    /** How many barriers and one-element reductions go by messages, before mapping a block for them is worth its cost. */
+    /** How many collectives go through the transport, before mapping a block for later ones is worth its cost. */
     private static final int CALLS_BEFORE_SHARING = 16;
 
     final StepExecutor executor;
@@ -37,7 +38,7 @@ public final class CollectiveCalls {
 
     private @Nullable SharedBarrier shared;
     private @Nullable AsyncCollectives async;
-    private long shortCalls;
+    private long callsBeforeSharing = CALLS_BEFORE_SHARING;
 
     public CollectiveCalls(Context context) {
         this.context = context;
@@ -190,8 +191,16 @@ public final class CollectiveCalls {
                 if (call != null) {
                     schedules.plan(call);
                     executor.run();
+                } else if (shared != null) {
+                    result = shared.allReduce(element, op, bits);
+                } else if (element != null) {
+                    result = allReduceByMessages(element, op, bits);
                 } else {
-                    result = shared != null ? shared.allReduce(element, op, bits) : runUnshared(element, op, bits);
+                    schedules.barrier();
+                    executor.run();
+                }
+                if (shared == null && (call == null || (call.accepted && call.isWhole()))) {
+                    countCall(call == null ? CallType.ALL_TO_ALL : call.kind.type);
                 }
             } catch (RuntimeException e) {
                 abandon(e);
@@ -211,19 +220,23 @@ public final class CollectiveCalls {
         return result;
     }
 
-    private long runUnshared(@Nullable Element element, Op op, long bits) {
-        long result = 0;
-        if (element == null) {
-            schedules.barrier();
-            executor.run();
-        } else {
-            result = allReduceByMessages(element, op, bits);
+    /**
+     * Counts a call, and after enough of them maps a block for the shared barrier and the rings. Mapping makes all ranks
+     * wait for one another, so it follows only a call that does so anyway.
+     */
+    private void countCall(CallType type) {
+        if (--callsBeforeSharing > 0 || type != CallType.ALL_TO_ALL) {
+            return;
         }
-        if (++shortCalls == CALLS_BEFORE_SHARING) {
-            MemorySegment memory = CollectiveMemory.map(this, SharedBarrier.bytes(context.size()));
-            shared = memory == null ? null : new SharedBarrier(context, sequence, memory);
+        callsBeforeSharing = Long.MAX_VALUE;
+        long rings = context.size() == 1 ? 0 : SlotRing.bytes(context.size());
+        MemorySegment block = CollectiveMemory.map(this, rings + SharedBarrier.bytes(context.size()));
+        if (block != null) {
+            shared = new SharedBarrier(context, sequence, block.asSlice(rings));
+            if (rings > 0) {
+                executor.useRings(block);
+            }
         }
-        return result;
     }
 
     long allReduceByMessages(Element element, Op op, long bits) {

@@ -1,6 +1,5 @@
 package io.rma4j.internal.collective;
 
-import io.rma4j.internal.engine.Engine;
 import static io.rma4j.internal.collective.CollectiveKind.ALL_GATHER;
 import static io.rma4j.internal.collective.CollectiveKind.ALL_REDUCE;
 import static io.rma4j.internal.collective.CollectiveKind.ALL_TO_ALL;
@@ -19,6 +18,7 @@ import io.rma4j.Op;
 import io.rma4j.Reducer;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Scalars;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemoryLayout;

@@ -4,10 +4,14 @@ import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.memory.Copies;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** The collective traffic between this rank and one other: credit each way, and pieces that came before their turn. */
+/**
+ * The collective traffic between this rank and one other: credit each way, and the pieces that wait to be taken. Those
+ * are records that came before their turn, and messages in a {@link SlotRing}.
+ */
 final class PeerChannel {
-    /** How many bytes a sender may run ahead of the receives that have been posted. */
+    /** How many bytes of records a sender may run ahead of the receives that have been posted. */
     static final long WINDOW = 64 << 10;
 
     /** What a message costs beside its data. */
@@ -21,14 +25,70 @@ final class PeerChannel {
     long promised;
     long granted = WINDOW;
 
-    // Each piece is its words, its length and its data. The head and the tail count longs.
+    // How many whole messages have passed each way.
+    int sent;
+    int received;
+
+    @Nullable
+    SlotRing ringOut;
+
+    @Nullable
+    SlotRing ringIn;
+
+    /** Whether the receiver has left the ring full for long, so that this rank sends records rather than wait again. */
+    boolean overflows;
+
+    // The next piece, as found by peek: its words and its data.
+    final long[] words = new long[WORDS];
+    MemorySegment memory = Steps.NOTHING;
+    long dataAt;
+    int dataLength;
+
+    private @Nullable SlotRing peekedRing;
+
+    // Each early piece is its words, its length and its data. The head and the tail count longs.
     private long[] early = {};
-    private MemorySegment view = MemorySegment.ofArray(early);
+    private MemorySegment view = Steps.NOTHING;
     private int head;
     private int tail;
 
-    boolean hasEarly() {
-        return head < tail;
+    /** Returns whether the next piece from the peer waits here. */
+    boolean hasNext() {
+        return head < tail || (ringIn != null && ringIn.lengthOf(received) >= 0);
+    }
+
+    /** Finds the next piece, once {@link #hasNext}. A slot that holds the next message comes before any record. */
+    void peek() {
+        dataLength = ringIn == null ? -1 : ringIn.lengthOf(received);
+        peekedRing = dataLength < 0 ? null : ringIn;
+        if (peekedRing != null) {
+            for (int i = 0; i < WORDS - 1; i++) {
+                words[i] = peekedRing.word(i);
+            }
+            words[WORDS - 1] = dataLength;
+            memory = peekedRing.memory;
+            dataAt = peekedRing.dataAt();
+        } else {
+            System.arraycopy(early, head, words, 0, WORDS);
+            dataLength = (int) early[head + WORDS];
+            memory = view;
+            dataAt = dataOf(head);
+        }
+    }
+
+    /** Drops the piece that {@link #peek} found. */
+    void drop() {
+        if (peekedRing != null) {
+            peekedRing.free();
+            // The receive was posted for a record, but the message has used no credit.
+            promised -= MESSAGE_COST + dataLength;
+            return;
+        }
+        head += entrySize(dataLength);
+        if (head == tail) {
+            head = 0;
+            tail = 0;
+        }
     }
 
     void keep(Message message) {
@@ -43,31 +103,6 @@ final class PeerChannel {
         early[tail + WORDS] = message.dataLength();
         Copies.bulk(message.frame(), message.dataAt(), view, dataOf(tail), message.dataLength());
         tail += size;
-    }
-
-    /** Returns a word of the earliest piece. */
-    long word(int index) {
-        return early[head + index];
-    }
-
-    MemorySegment memory() {
-        return view;
-    }
-
-    long dataAt() {
-        return dataOf(head);
-    }
-
-    int dataLength() {
-        return (int) word(WORDS);
-    }
-
-    void dropEarliest() {
-        head += entrySize(dataLength());
-        if (head == tail) {
-            head = 0;
-            tail = 0;
-        }
     }
 
     private static long dataOf(int entry) {

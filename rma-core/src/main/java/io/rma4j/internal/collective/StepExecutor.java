@@ -40,6 +40,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     private int to = NOBODY;
     private boolean outBegun;
     private boolean queued;
+    private boolean needsSlot;
 
     // The current step's receive, until its last piece has landed.
     private int from = NOBODY;
@@ -51,6 +52,16 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         this.channels = new PeerChannel[context.size()];
         context.on(MessageType.COLLECTIVE, this);
         context.on(MessageType.COLLECTIVE_CREDIT, this);
+    }
+
+    /** Sends small messages through rings in this block from now on. All ranks begin that in the same collective. */
+    void useRings(MemorySegment block) {
+        for (int rank = 0; rank < channels.length; rank++) {
+            if (rank != context.rank()) {
+                channel(rank).ringOut = new SlotRing(block, channels.length, context.rank(), rank);
+                channel(rank).ringIn = new SlotRing(block, channels.length, rank, context.rank());
+            }
+        }
     }
 
     /** Runs all the steps on this thread, and empties the list. */
@@ -67,8 +78,10 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     /** Takes the steps that need no waiting, and returns whether all have ended. */
     boolean advance() {
         while (canAdvance()) {
-            if (from != NOBODY) {
-                learnSize();
+            if (from != NOBODY && channel(from).hasNext()) {
+                takeWaitingPiece();
+            } else if (needsSlot) {
+                send();
             } else if (next == steps.count()) {
                 return true;
             } else {
@@ -82,6 +95,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     void clear() {
         to = NOBODY;
         from = NOBODY;
+        needsSlot = false;
         next = 0;
         questions = 0;
         out.clear();
@@ -105,9 +119,11 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     }
 
     private boolean canAdvance() {
-        return from == NOBODY
-                ? to == NOBODY
-                : inSize == UNKNOWN && channel(from).hasEarly();
+        if (from != NOBODY ? channel(from).hasNext() : to == NOBODY) {
+            return true;
+        }
+        SlotRing ring = needsSlot ? channel(to).ringOut : null;
+        return ring != null && (questions > 0 || ring.hasRoom());
     }
 
     private void begin(Steps.Step begun) {
@@ -129,8 +145,28 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
             expect(step.in.byteSize());
         }
         if (to != NOBODY) {
+            send();
+        }
+    }
+
+    /**
+     * Starts the step's send. If the ring is full, a blocking call waits for a slot until that is late, since records are
+     * slower for the receiver, and it would never catch up with them. After that it runs ahead as far as its credit goes.
+     */
+    private void send() {
+        PeerChannel channel = channel(to);
+        SlotRing ring = step.outSize <= SlotRing.MAX_DATA ? channel.ringOut : null;
+        needsSlot = false;
+        outBegun = false;
+        if (ring != null && ring.hasRoom()) {
+            ring.write(channel.sent++, sequence, step.out, (int) step.outSize);
+            channel.overflows = false;
+            to = NOBODY;
+        } else if (ring != null && !channel.overflows && questions == 0 && !sequence.isAsync()) {
+            needsSlot = true;
+        } else {
+            channel.overflows |= ring != null;
             out.reset(step.out, 0, null);
-            outBegun = false;
             Peer peer = context.peer(to);
             if (writePiece(peer) != Step.DONE && !queued) {
                 queued = true;
@@ -138,10 +174,9 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
             }
             context.engine().push();
         }
-        takeEarly();
     }
 
-    /** Writes what {@link #begin} could not, from the peer's queue. */
+    /** Writes what {@link #send} could not, from the peer's queue. */
     @Override
     public Step writeNext(Peer peer) {
         Step written = to == NOBODY ? Step.DONE : writePiece(peer);
@@ -176,6 +211,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         if (out.position() < step.outSize) {
             return Step.MORE;
         }
+        channel(to).sent++;
         to = NOBODY;
         return Step.DONE;
     }
@@ -196,27 +232,21 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         }
     }
 
-    /** Posts a receive of unknown size, now that its first piece is here. */
-    private void learnSize() {
+    private void takeWaitingPiece() {
         PeerChannel channel = channel(from);
-        if (!sequence.agrees(from, channel.word(0), channel.word(1), channel.word(2))) {
+        channel.peek();
+        long[] words = channel.words;
+        if (inSize == UNKNOWN && sequence.agrees(from, words[0], words[1], words[2])) {
+            step.in = step.allocator == null ? NOTHING : step.allocator.bufferFor(from, words[3]);
+            expect(Math.min(words[3], step.in.byteSize()));
+        }
+        if (!accepts(words[0], words[1], words[2], words[3])) {
             sequence.check();
         }
-        long size = channel.word(3);
-        step.in = step.allocator == null ? NOTHING : step.allocator.bufferFor(from, size);
-        expect(Math.min(size, step.in.byteSize()));
-        takeEarly();
-    }
-
-    private void takeEarly() {
-        while (from != NOBODY && inSize != UNKNOWN && channel(from).hasEarly()) {
-            PeerChannel channel = channel(from);
-            if (accepts(channel.word(0), channel.word(1), channel.word(2), channel.word(3))
-                    && !land(channel.memory(), channel.dataAt(), channel.dataLength())) {
-                throw context.malformed(from, BAD_LENGTH);
-            }
-            channel.dropEarliest();
+        if (!land(channel.memory, channel.dataAt, channel.dataLength)) {
+            throw context.malformed(from, BAD_LENGTH);
         }
+        channel.drop();
     }
 
     @Override
@@ -225,7 +255,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         if (message.type() == MessageType.COLLECTIVE_CREDIT) {
             Message.require(message.word(0) >= channel.allowed, "it takes credit back");
             channel.allowed = message.word(0);
-        } else if (message.source() != from || inSize == UNKNOWN) {
+        } else if (message.source() != from || inSize == UNKNOWN || channel.hasNext()) {
             if (!sequence.isOver()) {
                 channel.keep(message);
             }
@@ -244,6 +274,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     public @Nullable MemorySegment placeOf(Message message) {
         boolean expected = message.type() == MessageType.COLLECTIVE
                 && message.source() == from
+                && !channel(from).hasNext()
                 && sequence.isCurrent(message.word(0), message.word(1), message.word(2))
                 && message.word(3) == inSize
                 && message.dataLength() <= inSize - received;
@@ -270,6 +301,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         store(data, at, length);
         received += length;
         if (received == inSize) {
+            channel(from).received++;
             from = NOBODY;
         }
         return true;

@@ -54,6 +54,9 @@ final class Splitter {
                 engine.locked(() -> engine.releaseHandle(reserved));
             }
             throw e;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 

@@ -34,7 +34,7 @@ class SharedPathsTest {
                 .toArray();
     }
 
-    private static void takeShortcuts(Communicator world) {
+    private static void moveToSharedMemory(Communicator world) {
         for (int call = 0; call < CALLS; call++) {
             world.barrier();
             allReduceLongs(world, 4096);
@@ -84,7 +84,7 @@ class SharedPathsTest {
     @ValueSource(ints = {0, 1, 2, 8192})
     void ranksThatDisagreeStillGetAnError(int otherCount) {
         run(3, world -> {
-            takeShortcuts(world);
+            moveToSharedMemory(world);
             assertThatThrownBy(() -> {
                         allReduceLongs(world, world.rank() == 1 ? otherCount : 4096);
                         world.barrier();
@@ -93,10 +93,41 @@ class SharedPathsTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {16, 8192})
+    void aSmallPartThatMeetsAnotherSizeIsAnError(int otherSize) {
+        for (int sender = 0; sender < 2; sender++) {
+            int root = sender;
+            run(2, world -> {
+                moveToSharedMemory(world);
+                MemorySegment mine = MemorySegment.ofArray(new byte[world.rank() == 0 ? 8 : otherSize]);
+                assertThatThrownBy(() -> {
+                            world.gather(root, mine, MemorySegment.ofArray(new byte[2 * (int) mine.byteSize()]));
+                            world.barrier();
+                        })
+                        .isInstanceOf(RmaException.class)
+                        .hasMessageContainingAll("expects", " 8", " " + otherSize);
+            });
+        }
+    }
+
+    @Test
+    void anAsyncCallDoesNotMatchABlockingOne() {
+        run(2, world -> {
+            moveToSharedMemory(world);
+            assertThatThrownBy(
+                            world.rank() == 0
+                                    ? world::barrier
+                                    : () -> world.barrierAsync().await())
+                    .isInstanceOf(RmaException.class)
+                    .hasMessageContainingAll("barrier,", "barrierAsync,");
+        });
+    }
+
     @Test
     void aBarrierIsNoReduction() {
         run(2, world -> {
-            takeShortcuts(world);
+            moveToSharedMemory(world);
             assertThatThrownBy(() -> {
                         if (world.rank() == 0) {
                             world.barrier();
@@ -111,7 +142,7 @@ class SharedPathsTest {
     @Test
     void aBarrierThatAClosedRankNeverEnteredThrows() {
         run(2, world -> {
-            takeShortcuts(world);
+            moveToSharedMemory(world);
             if (world.rank() == 0) {
                 assertThatThrownBy(world::barrier).isInstanceOf(RankFailedException.class);
             }
