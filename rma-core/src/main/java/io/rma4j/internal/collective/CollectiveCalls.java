@@ -215,7 +215,7 @@ public final class CollectiveCalls {
             engine.held = 0;
         }
         if (event != null) {
-            Trace.end(event, engine.rank(), CollectiveKind.of(signature).label, Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), CollectiveKind.of(signature).label, Trace.EVERYONE);
         }
         return result;
     }

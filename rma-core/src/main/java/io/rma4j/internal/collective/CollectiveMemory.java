@@ -65,7 +65,7 @@ final class CollectiveMemory implements Runnable {
     /** Rank 0 makes the block and notes its name, and the others map it. It lets go of the lock meanwhile. */
     private @Nullable MemorySegment attach(MemorySegment note, long bytes) {
         Engine engine = context.engine();
-        engine.unlock();
+        engine.letGo();
         try {
             if (context.rank() != 0) {
                 return shared.map(BlockNote.read(note), bytes);
@@ -76,7 +76,7 @@ final class CollectiveMemory implements Runnable {
         } catch (IOException noRoom) {
             return null;
         } finally {
-            engine.lock();
+            engine.retake();
         }
     }
 

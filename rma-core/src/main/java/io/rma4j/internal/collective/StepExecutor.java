@@ -326,13 +326,13 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         }
         MemorySegment left = step.dataOnLeft ? step.out : mine;
         MemorySegment right = step.dataOnLeft ? step.in.copyFrom(mine) : step.out;
-        context.engine().unlock();
+        context.engine().letGo();
         try {
             reducer.combine(left.asReadOnly(), right);
         } catch (Exception | AssertionError e) {
             throw new RmaException("rank " + context.rank() + ": the reducer threw " + e, e);
         } finally {
-            context.engine().lock();
+            context.engine().retake();
         }
         context.checkOpen();
         if (!step.dataOnLeft) {

@@ -39,13 +39,17 @@ import org.slf4j.LoggerFactory;
  * }
  * }
  *
- * Code that changes shared state in several steps without the lock has the same {@code catch}.
+ * Code that changes shared state in several steps without the lock has the same {@code catch}. Code that lets go
+ * of the lock for a while uses {@link #letGo} and {@link #retake}.
  */
 public final class Engine extends SpinLock {
     /** How long a failed rank tries to pass on the news before it leaves. */
     private static final long LINGER_NANOS = 500_000_000;
 
     private static final long CLOSER_CHECK_NANOS = 1_000_000;
+
+    /** Enough calls to take more stack than taking the lock does. */
+    private static final int RESERVED_FRAMES = 64;
 
     /** A spinning waiter reads the clock once in this many polls, so that {@link #statistics} delays no reply. */
     private static final int POLLS_PER_CLOCK = 8;
@@ -157,6 +161,35 @@ public final class Engine extends SpinLock {
         } finally {
             held = 0;
         }
+    }
+
+    /** Lets go of the lock in the middle of work, whose {@code finally} must call {@link #retake}. */
+    public void letGo() {
+        reserveStack();
+        held = 0;
+    }
+
+    /** Takes the lock back. Its callers go on to release it, so no error may keep this thread from getting it. */
+    public void retake() {
+        while (true) {
+            try {
+                if (!tryLock()) {
+                    lock();
+                }
+                return;
+            } catch (VirtualMachineError e) {
+                fault = e;
+            }
+        }
+    }
+
+    /** Overflows the stack now, if it has no room for {@link #retake}. */
+    void reserveStack() {
+        var _ = descend(RESERVED_FRAMES);
+    }
+
+    private static int descend(int frames) {
+        return frames == 0 ? 0 : 1 + descend(frames - 1);
     }
 
     /** Takes the lock, and reserves a handle. Ranks that have made the same contexts so far may still differ in it. */
@@ -451,7 +484,9 @@ public final class Engine extends SpinLock {
         }
     }
 
+    /** Like {@link #poll}, it is too long for the JIT to inline, which spares compiling it again into each caller. */
     boolean await(Condition condition, long argument, @Nullable Context unlessClosed, long limit) {
+        assert held != 0 : "rank " + rank + " waits without the lock for " + condition.describe(argument);
         Waits.Wait wait = null;
         int spins = limit > 0 ? platform().spins() : 1;
         boolean moved = false;
@@ -535,6 +570,8 @@ public final class Engine extends SpinLock {
     }
 
     private boolean poll() {
+        assert held != 0 : "rank " + rank + " polls without the lock, on " + Thread.currentThread();
+        assert !stopped || !running : "rank " + rank + " has stopped without ending its contexts";
         if (!isRunning()) {
             return !stopped && announceFailure();
         }

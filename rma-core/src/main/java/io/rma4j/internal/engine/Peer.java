@@ -150,22 +150,28 @@ public final class Peer {
         return true;
     }
 
-    /** Writes a record with the next bytes of {@code data}, at most one piece, unless the transport is full. */
+    /**
+     * Writes a record with the next bytes of {@code data}, at most one piece, unless the transport is full. Like {@link
+     * #pump}, it is too long to be inlined.
+     */
     public boolean writePiece(MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes) {
-        long header = Message.header(type, Message.MAX_WORD_BYTES + bytes, handle);
-        if (bytes <= eagerLimit || !data.isContiguous()) {
-            if (!claim(PIECE_OVERHEAD + bytes)) {
-                return false;
-            }
-            fill(header, a, b, c, d);
+        assert type.wordBytes() == Message.MAX_WORD_BYTES : "a record of the type " + type + " cannot have data";
+        assert used % Long.BYTES == 0 : "the batch for rank " + rank + " ends at " + used + ", within a word";
+        assert bytes >= 0 && bytes <= maxPlacedPiece(data)
+                : "a piece for rank " + rank + " has " + bytes + " bytes, but at most " + maxPlacedPiece(data) + " fit";
+        boolean copied = bytes <= eagerLimit || !data.isContiguous();
+        if (!copied && used + PIECE_OVERHEAD + bytes > maxFrame && !push()) {
+            return false;
+        }
+        if (!claim(PIECE_OVERHEAD + (copied ? bytes : 0))) {
+            return false;
+        }
+        fill(Message.header(type, Message.MAX_WORD_BYTES + bytes, handle), a, b, c, d);
+        if (copied) {
             data.read(batch, used + PIECE_OVERHEAD, bytes);
             commit(Message.padded(PIECE_OVERHEAD + bytes));
             return true;
         }
-        if ((used + PIECE_OVERHEAD + bytes > maxFrame && !push()) || !claim(PIECE_OVERHEAD)) {
-            return false;
-        }
-        fill(header, a, b, c, d);
         if (!offer(used + PIECE_OVERHEAD, data.memory(), data.offset(), bytes)) {
             return false;
         }
@@ -207,13 +213,42 @@ public final class Peer {
         enqueue(replies, item);
     }
 
-    /** Writes a bounded part of the queues, and pushes the batch out. Returns whether anything moved. */
+    /**
+     * Writes a bounded part of the queues, and pushes the batch out. Returns whether anything moved. It is too long for the
+     * JIT to inline, which spares compiling it again into each caller.
+     */
     boolean pump() {
+        assert used >= 0 && used <= capacity : "the batch for rank " + rank + " holds " + used + " of " + capacity;
         boolean moved = false;
-        if (!requests.isEmpty() || !replies.isEmpty()) {
-            repliesFirst = !repliesFirst;
-            moved = repliesFirst ? pumpReplies() : pumpRequests();
-            moved |= repliesFirst ? pumpRequests() : pumpReplies();
+        // The two queues take turns to go first, so that neither can keep the transport to itself.
+        repliesFirst = !repliesFirst;
+        for (int turn = 0; turn < 2 && !(requests.isEmpty() && replies.isEmpty()); turn++) {
+            int written = 0;
+            if (repliesFirst == (turn == 0)) {
+                for (Iterator<Outgoing> items = replies.iterator(); written < RECORDS_PER_TURN && items.hasNext(); ) {
+                    Outgoing item = items.next();
+                    Step step;
+                    do {
+                        step = item.writeNext(this);
+                    } while (step == Step.MORE && ++written < RECORDS_PER_TURN);
+                    if (step == Step.DONE) {
+                        written++;
+                        items.remove();
+                    } else if (step == Step.NO_ROOM) {
+                        break;
+                    }
+                }
+            } else {
+                for (; written < RECORDS_PER_TURN && !requests.isEmpty(); written++) {
+                    Step step = requests.getFirst().writeNext(this);
+                    if (step == Step.DONE) {
+                        requests.removeFirst();
+                    } else if (step != Step.MORE) {
+                        break;
+                    }
+                }
+            }
+            moved |= written > 0;
         }
         return (used > 0 && push()) || moved;
     }
@@ -243,36 +278,7 @@ public final class Peer {
         outbox.list(this);
     }
 
-    private boolean pumpRequests() {
-        int written = 0;
-        for (; written < RECORDS_PER_TURN && !requests.isEmpty(); written++) {
-            Step step = requests.getFirst().writeNext(this);
-            if (step == Step.DONE) {
-                requests.removeFirst();
-            } else if (step != Step.MORE) {
-                break;
-            }
-        }
-        return written > 0;
-    }
 
-    private boolean pumpReplies() {
-        int written = 0;
-        for (Iterator<Outgoing> items = replies.iterator(); written < RECORDS_PER_TURN && items.hasNext(); ) {
-            Outgoing item = items.next();
-            Step step = item.writeNext(this);
-            while (step == Step.MORE && ++written < RECORDS_PER_TURN) {
-                step = item.writeNext(this);
-            }
-            if (step == Step.DONE) {
-                written++;
-                items.remove();
-            } else if (step == Step.NO_ROOM) {
-                break;
-            }
-        }
-        return written > 0;
-    }
 
     private boolean claim(int bytes) {
         return used + bytes <= capacity || makeRoom(bytes);

@@ -22,9 +22,6 @@ final class Waits {
     /** With more threads polling than this, a thread parks at once. */
     private static final int MOST_POLLING = 4;
 
-    /** Enough calls to take more stack than taking the lock does. */
-    private static final int RESERVED_FRAMES = 64;
-
     private static final long NOT_IDLE = -1;
 
     /** One thread's wait. They are reused, since a wait over a network is slow often. */
@@ -77,8 +74,7 @@ final class Waits {
 
     /** Begins the slow part of a wait whose time has been counted up to {@code now}. */
     Wait begin(Condition condition, long argument, long now) {
-        // A waiter that has let go of the lock must get it back, so a full stack has to show before that.
-        var _ = descend(RESERVED_FRAMES);
+        engine.reserveStack();
         if (count == waits.size()) {
             waits.add(new Wait());
         }
@@ -192,13 +188,13 @@ final class Waits {
 
     /** Lets another thread have the lock for a moment. */
     void letOthersIn() {
-        var _ = descend(RESERVED_FRAMES);
+        engine.reserveStack();
         passTime(null, false, NOT_IDLE, 0);
     }
 
     /** Passes time without the lock, in a wait that is no caller's own. */
     void idle(long idleNanos, long limitNanos) {
-        var _ = descend(RESERVED_FRAMES);
+        engine.reserveStack();
         passTime(null, false, idleNanos, limitNanos);
     }
 
@@ -220,22 +216,7 @@ final class Waits {
                 platform.idle(idleNanos, limit, engine.links().blocking());
             }
         } finally {
-            // The callers go on to release the lock, so no error may keep this thread from getting it.
-            for (boolean taken = false; !taken; ) {
-                try {
-                    taken = engine.tryLock();
-                    if (!taken) {
-                        engine.lock();
-                        taken = true;
-                    }
-                } catch (VirtualMachineError e) {
-                    engine.fault = e;
-                }
-            }
+            engine.retake();
         }
-    }
-
-    private static int descend(int frames) {
-        return frames == 0 ? 0 : 1 + descend(frames - 1);
     }
 }

@@ -61,6 +61,7 @@ public final class ThreadJob<T extends @Nullable Object> {
     /** The ranks that have not returned. */
     private int running;
 
+    private volatile boolean allReturned;
     private volatile boolean decided;
     private volatile @Nullable Thread awaiting;
 
@@ -68,10 +69,8 @@ public final class ThreadJob<T extends @Nullable Object> {
     @SuppressWarnings("UnusedVariable")
     private volatile byte @Nullable [] reserve = new byte[RESERVE_BYTES];
 
-    /** What a rank threw when there was no memory to describe it. */
-    private volatile @Nullable Throwable undescribed;
-
-    private volatile int undescribedRank;
+    /** What each rank threw when there was no memory to describe it. It is written before {@link #decided}. */
+    private final @Nullable Throwable[] undescribed;
 
     /** Why the job was ended from outside, by its timeout or an interrupt. */
     private volatile @Nullable RmaException stopped;
@@ -97,6 +96,7 @@ public final class ThreadJob<T extends @Nullable Object> {
         this.ranks = new AtomicReferenceArray<>(size);
         this.results = new ArrayList<@Nullable T>(Collections.<@Nullable T>nCopies(size, null));
         this.running = size;
+        this.undescribed = new Throwable[size];
         this.threads = new Thread[size];
         this.name = config.text(Setting.NAME.key()).orElse("");
         this.failsOnInterrupt = Setting.INTERRUPT.is("fail", config);
@@ -173,43 +173,53 @@ public final class ThreadJob<T extends @Nullable Object> {
                 try {
                     return body.apply(world);
                 } catch (Throwable thrown) {
-                    // Noted before the others hear of it, so that nothing they throw in turn comes first.
                     reserve = null;
-                    threw(number, thrown);
+                    try {
+                        // Noted before the others hear of it, so that nothing they throw in turn comes first.
+                        threw(number, thrown);
+                    } catch (Error noRoom) {
+                        undescribed[number] = thrown;
+                        decided = true;
+                    }
                     throw thrown;
                 }
             };
             results.set(number, join(number).run(noted));
             returned();
         } catch (Throwable thrown) {
-            threw(number, thrown);
+            reserve = null;
+            try {
+                threw(number, thrown);
+            } catch (Error noRoom) {
+                undescribed[number] = undescribed[number] != null ? undescribed[number] : thrown;
+                decided = true;
+            }
         }
     }
 
     private synchronized void returned() {
         if (--running == 0) {
+            allReturned = true;
             decide();
         }
     }
 
-    private synchronized void threw(int rank, Throwable thrown) {
-        reserve = null;
-        try {
-            RankRuntime joined = ranks.get(rank);
-            Failure failure = joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true);
-            // A rank's own exception says most, and one that passes on the blame of another rank says least.
-            int weight = !failure.isEcho() ? 3 : failure.rank() == rank ? 2 : 1;
-            if (!ending && weight > firstWeight && undescribed == null) {
-                first = failure;
-                firstWeight = weight;
-            }
-        } catch (Error e) {
-            if (firstWeight < 3 && undescribed == null) {
-                undescribedRank = rank;
-                undescribed = thrown;
-            }
+    private void threw(int rank, Throwable thrown) {
+        if (!ending) {
+            note(rank, thrown);
         }
         decide();
+    }
+
+    private synchronized void note(int rank, Throwable thrown) {
+        RankRuntime joined = ranks.get(rank);
+        Failure failure = joined != null ? joined.engine().failureOf(thrown) : Failure.of(rank, size, thrown, true);
+        // A rank's own exception says most, and one that passes on the blame of another rank says least.
+        int weight = !failure.isEcho() ? 3 : failure.rank() == rank ? 2 : 1;
+        if (weight > firstWeight) {
+            first = failure;
+            firstWeight = weight;
+        }
     }
 
     private void decide() {
@@ -241,7 +251,7 @@ public final class ThreadJob<T extends @Nullable Object> {
             if (timer != null) {
                 Threads.join(timer);
             }
-            if (stopped == null && first == null && undescribed == null) {
+            if (stopped == null && allReturned) {
                 joinAll(Long.MAX_VALUE);
                 return;
             }
@@ -269,9 +279,11 @@ public final class ThreadJob<T extends @Nullable Object> {
     }
 
     private Failure failure() {
-        Throwable thrown = undescribed;
-        if (thrown != null) {
-            return Failure.of(undescribedRank, size, thrown, true);
+        for (int number = 0; number < size; number++) {
+            Throwable thrown = undescribed[number];
+            if (thrown != null) {
+                note(number, thrown);
+            }
         }
         Failure failure = Objects.requireNonNull(first);
         RankRuntime blamed = ranks.get(failure.rank());

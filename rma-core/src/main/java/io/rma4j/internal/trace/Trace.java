@@ -24,6 +24,9 @@ public final class Trace {
     @Category("rma4j")
     @Threshold("20 us")
     public abstract static class Call extends Event {
+        @Label("Job")
+        String job = "";
+
         @Label("Rank")
         int rank;
 
@@ -65,8 +68,9 @@ public final class Trace {
         return FlightRecorder.isInitialized() ? Recorder.begin(kind) : null;
     }
 
-    public static void end(@Nullable Call event, int rank, String call, int peer) {
+    public static void end(@Nullable Call event, String job, int rank, String call, int peer) {
         if (event != null) {
+            event.job = job;
             event.rank = rank;
             event.call = call;
             event.peer = peer;

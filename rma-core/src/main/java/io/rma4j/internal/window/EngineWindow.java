@@ -98,7 +98,7 @@ class EngineWindow extends WindowOverloads {
             routes.endAccess();
             fence.synchronise();
             epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
-            Trace.end(event, engine.rank(), "fence", Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), "fence", Trace.EVERYONE);
             call.succeeded();
         } catch (Error e) {
             engine.fault = e;
@@ -139,7 +139,7 @@ class EngineWindow extends WindowOverloads {
             } finally {
                 engine.held = 0;
             }
-            Trace.end(event, engine.rank(), "start", Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), "start", Trace.EVERYONE);
             call.succeeded();
         }
     }
@@ -159,7 +159,7 @@ class EngineWindow extends WindowOverloads {
             } finally {
                 engine.held = 0;
             }
-            Trace.end(event, engine.rank(), "complete", Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), "complete", Trace.EVERYONE);
             call.succeeded();
         }
         reportRefusals();
@@ -178,7 +178,7 @@ class EngineWindow extends WindowOverloads {
             } finally {
                 engine.held = 0;
             }
-            Trace.end(event, engine.rank(), "await", Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), "await", Trace.EVERYONE);
             call.succeeded();
         }
     }
@@ -229,7 +229,7 @@ class EngineWindow extends WindowOverloads {
             Route route = routeIfOpen(target);
             Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
             boolean granted = locks.lock(route, exclusive, limitNanos);
-            Trace.end(event, engine.rank(), name, target);
+            Trace.end(event, engine.name(), engine.rank(), name, target);
             if (granted) {
                 call.succeeded();
             }
@@ -254,7 +254,7 @@ class EngineWindow extends WindowOverloads {
         try (ObservedCall call = context.observe(CallType.UNLOCK, "unlock", route.rank)) {
             Trace.Call event = Trace.begin(Trace.Kind.EPOCH);
             locks.unlock(route);
-            Trace.end(event, engine.rank(), "unlock", route.rank);
+            Trace.end(event, engine.name(), engine.rank(), "unlock", route.rank);
             call.succeeded();
         }
         Routes.reportRefusal(route);
@@ -278,7 +278,7 @@ class EngineWindow extends WindowOverloads {
         try (ObservedCall call = context.observe(CallType.LOCK_SHARED, "lockAll", EVERYONE)) {
             Trace.Call event = beginEpochCall();
             locks.lockAll(takesLocks);
-            Trace.end(event, engine.rank(), "lockAll", Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), "lockAll", Trace.EVERYONE);
             call.succeeded();
         } catch (Error e) {
             engine.fault = e;
@@ -291,7 +291,7 @@ class EngineWindow extends WindowOverloads {
         try (ObservedCall call = context.observe(CallType.UNLOCK, "unlockAll", EVERYONE)) {
             Trace.Call event = beginEpochCall();
             locks.unlockAll();
-            Trace.end(event, engine.rank(), "unlockAll", Trace.EVERYONE);
+            Trace.end(event, engine.name(), engine.rank(), "unlockAll", Trace.EVERYONE);
             call.succeeded();
         } catch (Error e) {
             engine.fault = e;

@@ -305,7 +305,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
     private void awaitRoom(int what, long number) {
         Trace.Call event = Trace.begin(Trace.Kind.BACK_PRESSURE);
         await(what, number);
-        Trace.end(event, engine.rank(), "operation", rank);
+        Trace.end(event, engine.name(), engine.rank(), "operation", rank);
         routes.checkNotClosed();
     }
 
