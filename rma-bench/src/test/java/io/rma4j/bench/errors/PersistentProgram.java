@@ -1,5 +1,7 @@
 package io.rma4j.bench.errors;
 
+import io.rma4j.EpochException;
+import io.rma4j.Mailbox;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.Communicator;
@@ -18,7 +20,7 @@ import java.util.function.Supplier;
 
 /**
  * Two ranks that catch every error and go on. An add that threw may or may not have happened. Any other call is made
- * again, so it must have had no effect, unless the job has failed. A wrong result is an {@link AssertionError}.
+ * again, so it must have had no effect or refuse to be repeated, unless the job has failed. A wrong result is an {@link AssertionError}.
  */
 public final class PersistentProgram implements Consumer<String> {
     private static final int STREAMED = 3_000;
@@ -73,6 +75,7 @@ public final class PersistentProgram implements Consumer<String> {
             useEveryEpoch(first, 0);
             useEveryEpoch(second, 2);
             exchangeMessages();
+            useMailbox();
             callCollectives();
             run(first::free);
             run(second::close);
@@ -84,7 +87,7 @@ public final class PersistentProgram implements Consumer<String> {
             add(at, () -> window.accumulateLong(other, 0, 1, Op.SUM));
             add(at, () -> window.accumulate(other, 0, filled(STREAMED, 1), Op.SUM));
             run(window::fence);
-            run(() -> window.lock(other, LockMode.EXCLUSIVE));
+            epoch(() -> window.lock(other, LockMode.EXCLUSIVE));
             add(at, () -> window.getAndAccumulateLong(other, 0, 1, Op.SUM));
             add(at, () -> window.accumulate(other, 0, everyOther, filled(4, 1), Op.SUM));
             run(() -> window.put(other, 8, filled(4, 7)));
@@ -93,17 +96,17 @@ public final class PersistentProgram implements Consumer<String> {
             Request read = get(() -> window.getAsync(other, 8, seen));
             run(() -> read.toCompletableFuture().join());
             check(seen.mismatch(filled(4, 7)) < 0, "a get missed a put");
-            run(() -> window.unlock(other));
+            epoch(() -> window.unlock(other));
             run(world::barrier);
-            run(() -> window.post(other));
-            run(() -> window.start(other));
+            epoch(() -> window.post(other));
+            epoch(() -> window.start(other));
             add(at, () -> window.accumulateLong(other, 0, 1, Op.SUM));
-            run(window::complete);
-            run(window::await);
+            epoch(window::complete);
+            epoch(window::await);
             run(world::barrier);
-            run(window::lockAll);
+            epoch(window::lockAll);
             long sum = get(() -> window.getLong(other, 0));
-            run(window::unlockAll);
+            epoch(window::unlockAll);
             check(sum >= counts.get(at) && sum <= counts.get(at + 1), "the adds came to " + sum + ": " + counts);
         }
 
@@ -117,6 +120,17 @@ public final class PersistentProgram implements Consumer<String> {
                 run(() -> world.sendReceive(other, 0, filled(count, -1), other, 0, into));
                 check(into.mismatch(filled(count, -1)) < 0, "an exchange was lost or came twice");
             }
+        }
+
+        private void useMailbox() {
+            long[] handled = {0};
+            Mailbox box = get(() -> world.mailbox((_, _, _, _, _) -> handled[0]++));
+            for (int i = 0; i < 3; i++) {
+                run(() -> box.send(other, 1, 2));
+            }
+            run(box::drain);
+            check(handled[0] == 3, "a mailbox handled " + handled[0] + " of 3 messages");
+            run(box::close);
         }
 
         private void callCollectives() {
@@ -141,6 +155,18 @@ public final class PersistentProgram implements Consumer<String> {
                 counts.incrementAndGet(at);
             } catch (VirtualMachineError _) {
                 // It has happened once or not at all.
+            }
+        }
+
+        private static void epoch(Runnable call) {
+            try {
+                call.run();
+            } catch (VirtualMachineError _) {
+                try {
+                    run(call);
+                } catch (EpochException _) {
+                    // The first call had taken effect.
+                }
             }
         }
 

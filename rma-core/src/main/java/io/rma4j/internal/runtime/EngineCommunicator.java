@@ -61,8 +61,12 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Communicator split(int colour, int key) {
+        Engine engine = context.engine();
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "split", Observer.EVERYONE)) {
             return call.returning(Splitter.split(runtime, collectives, colour, key));
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 

@@ -100,11 +100,11 @@ class EngineWindow extends WindowOverloads {
             epochs.move(ended, noSucceed ? Mode.NONE : Mode.FENCE_IDLE, "fence");
             Trace.end(event, engine.name(), engine.rank(), "fence", Trace.EVERYONE);
             call.succeeded();
+            reportRefusals();
         } catch (Error e) {
             engine.fault = e;
             throw e;
         }
-        reportRefusals();
     }
 
     @Override
