@@ -1,5 +1,9 @@
 package io.rma4j.behaviour;
 
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import java.util.SplittableRandom;
+import java.time.Duration;
 import static io.rma4j.Communicator.ANY_SOURCE;
 import static io.rma4j.Communicator.ANY_TAG;
 import static io.rma4j.behaviour.Data.NOTHING;
@@ -315,6 +319,116 @@ class MessagesTest {
             world.send(other, 0, longs(7));
             assertThat(receiveLong(world, other, 0)).isEqualTo(7);
         });
+    }
+
+    /** Searching the queues would take five billion steps each time, and so run into the job's deadline. */
+    @Case(ranks = 3, windows = false, needs = REAL_THREADS)
+    void manyWaitingMessagesOrReceivesSlowNoOther(Rig rig) {
+        int messages = 100_000;
+        rig.run(world -> {
+            var requests = new ArrayList<Request>();
+            MemorySegment numbers = counting(messages, 0);
+            for (int tag = 0; world.rank() > 0 && tag < messages; tag++) {
+                requests.add(world.sendAsync(0, tag, slice(numbers, tag, 1)));
+            }
+            if (world.rank() == 0) {
+                world.probe(1, messages - 1);
+                long wrong = 0;
+                for (int i = 0; i < messages; i++) {
+                    wrong |= receiveLong(world, 2, ANY_TAG) ^ i;
+                }
+                for (int tag = messages - 1; tag >= 0; tag--) {
+                    wrong |= receiveLong(world, tag % 2 == 0 ? 1 : ANY_SOURCE, tag) ^ tag;
+                }
+                assertThat(wrong).isZero();
+            }
+            MemorySegment into = zeros(messages);
+            for (int tag = messages - 1; world.rank() == 0 && tag >= 0; tag--) {
+                requests.add(world.receiveAsync(1, tag, slice(into, tag, 1)));
+            }
+            world.barrier();
+            for (int tag = 0; world.rank() == 1 && tag < messages; tag++) {
+                world.send(0, tag, slice(numbers, tag, 1));
+            }
+            Request.awaitAll(requests);
+            assertSame(into, world.rank() == 0 ? numbers : zeros(messages));
+        });
+    }
+
+    @Case(ranks = 1, windows = false)
+    void anyMixOfWildcardsTakesTheEarliestMatch(Rig rig) {
+        rig.run(world -> {
+            var random = new SplittableRandom(1);
+            var waiting = new ArrayList<int[]>();
+            for (int number = 0; number < rig.repeats(3_000); number++) {
+                int tag = random.nextInt(40);
+                world.send(0, tag, longs(number));
+                waiting.add(new int[] {tag, number});
+                // The queue grows for a while and then empties, so its index is built and dropped several times.
+                while (!waiting.isEmpty() && random.nextInt(100) < (number / 200 % 2 == 0 ? 30 : 75)) {
+                    int wanted = random.nextInt(4) == 0 ? ANY_TAG : waiting.get(random.nextInt(waiting.size()))[0];
+                    int[] first = waiting.stream().filter(message -> wanted == ANY_TAG || message[0] == wanted).findFirst().orElseThrow();
+                    waiting.remove(first);
+                    assertThat(receiveLong(world, random.nextBoolean() ? 0 : ANY_SOURCE, wanted)).isEqualTo(first[1]);
+                }
+            }
+        });
+    }
+
+    @Case(windows = false)
+    void aSendAboveTheEagerLimitWaitsForItsReceiveThoughItsBytesGoAhead(Rig rig) {
+        rig.run(world -> {
+            var sends = new ArrayList<Request>();
+            // Twice as many bytes as may go ahead.
+            for (int i = 0; i < 32; i++) {
+                sends.add(world.sendAsync(next(world), i, counting(2_048, i)));
+            }
+            world.probe(next(world), 31);
+            assertThat(sends.getFirst().await(Duration.ofMillis(1))).isFalse();
+            world.barrier();
+            MemorySegment into = zeros(2_048);
+            for (int i = 31; i >= 0; i--) {
+                world.receive(next(world), i, into);
+                assertSame(into, counting(2_048, i));
+            }
+            Request.awaitAll(sends);
+        });
+    }
+
+    @Case(
+            windows = false,
+            needs = {REAL_THREADS, OWN_JOB})
+    void threadsThatWaitForMessagesParkUntilTheirsHasCome(Rig rig) {
+        int threads = 200;
+        rig.run(world -> {
+            if (world.rank() == 1) {
+                world.receive(0, 0, zeros(1));
+                for (int tag = threads - 1; tag >= 0; tag--) {
+                    world.send(0, tag, filled(tag % 10 == 0 ? STREAMED : 1, tag));
+                }
+                return;
+            }
+            var waiters = new ConcurrentLinkedQueue<Thread>();
+            Parallel.run(threads + 1, tag -> {
+                if (tag == threads) {
+                    Parallel.until("all but a few have parked", () -> waiters.stream().filter(MessagesTest::isParked).count() >= threads - 2);
+                    world.send(1, 0, longs(0));
+                    return;
+                }
+                waiters.add(Thread.currentThread());
+                try (Arena confined = Arena.ofConfined()) {
+                    MemorySegment into = tag % 3 == 0 ? confined.allocate(JAVA_LONG, STREAMED) : zeros(STREAMED);
+                    world.receive(1, tag, into);
+                    assertThat(at(into, 0)).isEqualTo(tag);
+                }
+            });
+        });
+    }
+
+    /** A thread that polls sleeps in the platform's {@code idle}. */
+    private static boolean isParked(Thread thread) {
+        List<String> methods = Stream.of(thread.getStackTrace()).map(StackTraceElement::getMethodName).toList();
+        return methods.contains("park") && methods.contains("passTime") && !methods.contains("idle");
     }
 
     private static long receiveLong(Communicator world, int source, int tag) {

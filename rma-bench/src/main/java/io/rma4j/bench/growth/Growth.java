@@ -18,6 +18,10 @@ public enum Growth {
             "operations  seconds  peak MiB"),
     SIZES("Put and flush by size, across the eager limit of 8,192 bytes", "bytes  us"),
     PASSIVE("Lock, get and unlock, every 100 ms, at a rank that computes for 5 s", "first ms  median ms  worst ms"),
+    OVERLAP(
+            "A getAsync of 1 MiB: awaited at once, and after both ranks have computed for 5 ms",
+            "at once ms  after ms  whole ms"),
+    IDLE("The CPU of a process that receives one message every 10 ms", "rma.idle  CPU %  latency us"),
     CROWDED("Eight fresh ranks make 1,000 fences, then seven wait 10 s for the eighth", "fences s  waiting CPU s");
 
     private final String title;
@@ -34,7 +38,7 @@ public enum Growth {
         out.println(row((Object[]) ("transport  " + columns).split(" {2}")));
         for (String route : routes) {
             for (Launcher job : jobs(route)) {
-                int status = job.set("rma.transport", route.equals("tcp") ? "tcp" : "shm")
+                int status = job.set("rma.transport", route.equals("expose") ? "shm" : route)
                         .output(out)
                         .run();
                 if (status != 0) {
@@ -54,7 +58,10 @@ public enum Growth {
                 Stream.of(10_000_000, 100_000_000)
                         .map(operations -> job(2, route, operations))
                         .toList();
-            case SIZES, PASSIVE -> List.of(job(2, route, 0));
+            case IDLE -> Stream.of("spin", "sleep")
+                        .map(idle -> Launcher.of(2, Probe.class).arguments(name(), route, idle).set("rma.idle", idle))
+                        .toList();
+            case SIZES, PASSIVE, OVERLAP -> List.of(job(2, route, 0));
             case CROWDED -> List.of(job(8, route, 0));
         };
     }

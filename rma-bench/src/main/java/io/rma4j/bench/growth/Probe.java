@@ -1,5 +1,6 @@
 package io.rma4j.bench.growth;
 
+import io.rma4j.Request;
 import static io.rma4j.bench.report.Measures.median;
 import static io.rma4j.bench.report.Measures.peakMebibytes;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -27,7 +28,7 @@ public record Probe(Communicator world, Window window, String route) {
     private static final long BUSY_MILLIS = 20;
     private static final long RESTED_NANOS = 700_000_000;
 
-    /** Takes the study, the route, and a number of operations. */
+    /** Takes the study, the route, and a number of operations or the value of {@code rma.idle}. */
     public static void main(String[] args) {
         Job.run(world -> {
             try (Window window = args[1].equals("expose")
@@ -39,6 +40,8 @@ public record Probe(Communicator world, Window window, String route) {
                     case MEMORY -> probe.memory(Long.parseLong(args[2]));
                     case SIZES -> probe.sizes();
                     case PASSIVE -> probe.passive();
+                    case OVERLAP -> probe.overlap();
+                    case IDLE -> probe.idle(args[2]);
                     case CROWDED -> probe.crowded();
                 }
             }
@@ -121,10 +124,7 @@ public record Probe(Communicator world, Window window, String route) {
         window.local().set(JAVA_LONG, 0, 42);
         world.barrier();
         if (world.rank() == 1) {
-            long start = System.nanoTime();
-            while (System.nanoTime() - start < TimeUnit.SECONDS.toNanos(5)) {
-                Thread.onSpinWait();
-            }
+            compute(Duration.ofSeconds(5));
         } else {
             double[] millis = new double[40];
             for (int i = 0; i < millis.length; i++) {
@@ -140,6 +140,61 @@ public record Probe(Communicator world, Window window, String route) {
         window.lock(1, LockMode.EXCLUSIVE);
         require(window.getLong(1, 0), 42);
         window.unlock(1);
+    }
+
+    private static void compute(Duration time) {
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < time.toNanos()) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private void overlap() {
+        MemorySegment data = Arena.ofAuto().allocate(1 << 20);
+        double[][] millis = new double[3][100];
+        try (Window large = route.equals("expose")
+                ? world.expose(JAVA_LONG, Arena.ofAuto().allocate(JAVA_LONG, 1 << 17))
+                : world.allocate(JAVA_LONG, 1 << 17)) {
+            large.lockAll();
+            // The early rounds warm up.
+            for (int round = -200; round < millis[0].length; round++) {
+                int at = Math.max(0, round);
+                world.barrier();
+                if (world.rank() == 0) {
+                    millis[0][at] = micros(() -> large.getAsync(1, 0, data).await(), 1) / 1e3;
+                }
+                world.barrier();
+                long start = System.nanoTime();
+                Request get = large.getAsync(1, 0, world.rank() == 0 ? data : data.asSlice(0, 0));
+                compute(Duration.ofMillis(5));
+                millis[1][at] = micros(get::await, 1) / 1e3;
+                millis[2][at] = (System.nanoTime() - start) / 1e6;
+            }
+        }
+        print(median(millis[0]), median(millis[1]), median(millis[2]));
+    }
+
+    /** Rank 1 sends the time, which the ranks of one machine share. The first hundred messages are not measured. */
+    private void idle(String setting) throws InterruptedException {
+        long[] sent = new long[1];
+        double[] micros = new double[400];
+        double cpu = 0;
+        long start = 0;
+        for (int i = -100; i < micros.length; i++) {
+            if (i == 0) {
+                cpu = cpuSeconds();
+                start = System.nanoTime();
+            }
+            if (world.rank() == 1) {
+                Thread.sleep(10);
+                sent[0] = System.nanoTime();
+                world.send(0, 0, MemorySegment.ofArray(sent));
+            } else {
+                world.receive(1, 0, MemorySegment.ofArray(sent));
+                micros[Math.max(0, i)] = (System.nanoTime() - sent[0]) / 1e3;
+            }
+        }
+        print(setting, 100 * (cpuSeconds() - cpu) / ((System.nanoTime() - start) / 1e9), median(micros));
     }
 
     private void crowded() throws InterruptedException {

@@ -1,5 +1,6 @@
 package io.rma4j.bench.jmh;
 
+import io.rma4j.job.RunningJob;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.Communicator;
@@ -28,36 +29,29 @@ final class Pair implements AutoCloseable {
     static final long DATA = 512;
     static final int MAX_BYTES = 4 << 20;
 
-    private final CompletableFuture<Window> window = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
-    private final CompletableFuture<Void> job;
+    private final RunningJob job;
+    private final Window window;
 
     /**
      * Starts the job.
      *
-     * @param route {@code shm} for allocated windows, {@code expose} for exposed ones over shared memory, or {@code tcp}
+     * @param route {@code shm} for allocated windows, {@code expose} for exposed ones over shared memory, or a transport's name
      * @param partner what rank 1 does before it waits for the end
      */
     Pair(String route, Consumer<Window> partner) {
-        InJvm ranks =
-                Job.inJvm(2).transport(route.equals("tcp") ? "tcp" : "shm").set("rma.wait.warning", "24h");
+        job = Job.inJvm(2)
+                .transport(route.equals("expose") ? "shm" : route)
+                .set("rma.wait.warning", "24h")
+                .start(world -> partner.accept(open(world, route)));
+        window = open(job.world(), route);
+    }
+
+    private static Window open(Communicator world, String route) {
+        warmEveryKindOfWindow(world);
         long length = DATA + MAX_BYTES / Long.BYTES;
-        RankBody body = world -> {
-            warmEveryKindOfWindow(world);
-            try (Window mine = route.equals("expose")
-                    ? world.expose(JAVA_LONG, Arena.ofAuto().allocate(length * Long.BYTES, 4_096))
-                    : world.allocate(JAVA_LONG, length)) {
-                if (world.rank() == TARGET) {
-                    partner.accept(mine);
-                } else {
-                    window.complete(mine);
-                    finished.join();
-                }
-                world.barrier();
-            }
-        };
-        job = CompletableFuture.runAsync(
-                () -> ranks.run(body), task -> Thread.ofPlatform().daemon().start(task));
+        return route.equals("expose")
+                ? world.expose(JAVA_LONG, Arena.ofAuto().allocate(length * Long.BYTES, 4_096))
+                : world.allocate(JAVA_LONG, length);
     }
 
     /** A real program uses mapped, native and heap windows, and the compiler should know that when it is measured. */
@@ -81,15 +75,13 @@ final class Pair implements AutoCloseable {
         windows.forEach(Window::free);
     }
 
-    /** Returns rank 0's window, or throws if the job could not start. */
+    /** Returns rank 0's window. */
     Window window() {
-        CompletableFuture.anyOf(window, job).join();
-        return window.join();
+        return window;
     }
 
     @Override
     public void close() {
-        finished.complete(true);
-        job.join();
+        job.close();
     }
 }

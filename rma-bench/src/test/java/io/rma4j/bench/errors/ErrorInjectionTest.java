@@ -67,6 +67,7 @@ class ErrorInjectionTest {
             fired += Injector.hasFired() ? 1 : 0;
             if (complaint != null) {
                 complaints.add(LOADER.points().get(plans.get(run).point()).place() + " " + plans.get(run) + ": " + complaint);
+                System.out.println("run " + run + ": " + complaints.getLast());
             }
         }
         Injector.prepare(null);
