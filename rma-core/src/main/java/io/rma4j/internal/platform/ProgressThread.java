@@ -125,7 +125,7 @@ final class ProgressThread implements Runnable {
         long sent = engine.framesSent();
         if (engine.isRunning() && engine.hasLongWait()) {
             park(lastTick + TICK_NANOS - now);
-        } else if (engine.isRunning() && (callerPolls != engine.callerPolls() || engine.held != 0)) {
+        } else if (engine.isRunning() && (callerPolls != engine.callerPolls() || engine.isAttended())) {
             callerPolls = engine.callerPolls();
             standBy();
         } else if (engine.serve()) {

@@ -170,14 +170,12 @@ public final class SystemPlatform implements Platform {
     }
 
     private void sleepFor(long wanted, long limitNanos, Transport transport) {
-        boolean first = sleepers.get() == 0;
-        long nanos = onlyFrames && first ? Math.max(wanted, SHORTEST_BLOCK_NANOS) : wanted;
         // However many threads sleep, they wake about as often together as one does alone.
-        long longest = LONGEST_SLEEP_NANOS * sleepers.incrementAndGet();
+        int count = sleepers.incrementAndGet();
         try {
-            nanos = Math.min(nanos, Math.min(limitNanos, longest));
-            if (!block(Math.min(nanos, LONGEST_SLEEP_NANOS), transport)) {
-                park(nanos);
+            long blockNanos = onlyFrames && count == 1 ? Math.max(wanted, SHORTEST_BLOCK_NANOS) : wanted;
+            if (!block(Math.min(blockNanos, Math.min(limitNanos, LONGEST_SLEEP_NANOS)), transport)) {
+                park(Math.min(wanted, Math.min(limitNanos, LONGEST_SLEEP_NANOS * count)));
             }
         } finally {
             sleepers.decrementAndGet();
@@ -189,9 +187,10 @@ public final class SystemPlatform implements Platform {
         if (!blockedInTransport.compareAndSet(false, true)) {
             return false;
         }
-        // With the flag set, it would not block.
-        boolean interrupted = Thread.interrupted();
+        boolean interrupted = false;
         try {
+            // With the flag set, it would not block.
+            interrupted = Thread.interrupted();
             return transport.await(nanos);
         } finally {
             blockedInTransport.set(false);
