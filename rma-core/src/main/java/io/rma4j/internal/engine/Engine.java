@@ -70,7 +70,7 @@ public final class Engine extends SpinLock {
     private final String name;
     private final int[] children;
     private final Contexts contexts = new Contexts();
-    private final Kernels kernels = new Kernels();
+    private final Kernels kernels;
     private final Context job;
     private final FailureDetector detector;
     private final Dispatcher dispatcher;
@@ -94,6 +94,7 @@ public final class Engine extends SpinLock {
         this.eagerLimit =
                 Math.toIntExact(settings.number(Setting.EAGER_LIMIT.key()).orElseThrow());
         this.name = settings.text(Setting.NAME.key()).orElse("");
+        this.kernels = new Kernels(named(""));
         this.outbox = new Outbox(this);
         this.waits = new Waits(this, settings);
         this.job = new Context(this, "job");

@@ -100,7 +100,7 @@ final class Waits {
         wait.condition = null;
         boolean wasLong = wait.isLong;
         setLong(wait, false);
-        if ((wasLong || parkedCount > 0) && polling() == 0) {
+        if ((wasLong && longWaits == 0) || (parkedCount > 0 && polling() == 0)) {
             platform.handOver(false);
         }
     }
@@ -138,9 +138,12 @@ final class Waits {
             // A request needs to ask only once, so a parked thread need not wake to ask again.
             long next = Math.min(limit, parks && waited >= LATE_NANOS ? wait.warnAfter : wait.lateAfter);
             long idle = moved ? NOT_IDLE : now - wait.lastMoved;
-            passTime(warning, parks, idle, next == Platform.FOREVER ? next : next - waited);
-            parkedCount -= parks ? 1 : 0;
-            wait.parked = null;
+            try {
+                passTime(warning, parks, idle, next == Platform.FOREVER ? next : next - waited);
+            } finally {
+                parkedCount -= parks ? 1 : 0;
+                wait.parked = null;
+            }
         }
         return true;
     }

@@ -22,7 +22,17 @@ public final class Kernels {
     static final int PACKED_BYTES = 8 << 10;
 
     private final Workspace workspaces = new Workspace();
+    private final String logPrefix;
     private volatile boolean hasWarned;
+
+    public Kernels() {
+        this("");
+    }
+
+    /** Makes the kernels of a job whose log lines begin with a text. */
+    public Kernels(String logPrefix) {
+        this.logPrefix = logPrefix;
+    }
 
     /** Warns, the first time, of an array of floating-point numbers that is summed or multiplied as another type. */
     public void checkArray(int rank, String call, MemorySegment values, Element element, Op op) {
@@ -36,7 +46,8 @@ public final class Kernels {
             hasWarned = true;
             LoggerFactory.getLogger("io.rma4j")
                     .warn(
-                            "rank {}: {} takes the {} of {}s, but is given a {}[], whose bits it reads unconverted",
+                            "{}rank {}: {} takes the {} of {}s, but is given a {}[], whose bits it reads unconverted",
+                            logPrefix,
                             rank,
                             call,
                             op,

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class KeyedQueues<T> {
     private static final int FIRST_BUCKETS = 8;
 
+    /** A larger table is dropped when it empties, since {@link #entries} looks at all of it. */
+    private static final int KEPT_BUCKETS = 512;
+
     /** A place in a queue, which may be used again once it is removed. */
     static final class Entry<T> {
         final T item;
@@ -70,7 +73,9 @@ final class KeyedQueues<T> {
         entry.next.previous = entry.previous;
         entry.previous = entry;
         entry.next = entry;
-        size--;
+        if (--size == 0 && buckets.length > KEPT_BUCKETS) {
+            buckets = table(FIRST_BUCKETS);
+        }
     }
 
     /** Returns every entry. Those of one key are in order. */
