@@ -52,7 +52,10 @@ class JobCallTest {
         });
         thrown.countDown();
         assertThat(mine.getCause()).isSameAs(boom);
-        assertThat(Parallel.result(other)).hasMessageContaining("boom").returns(1, RankFailedException::rank).returns(Kind.THREW, RankFailedException::kind);
+        assertThat(Parallel.result(other))
+                .hasMessageContaining("boom")
+                .returns(1, RankFailedException::rank)
+                .returns(Kind.THREW, RankFailedException::kind);
     }
 
     @ParameterizedTest
@@ -64,7 +67,9 @@ class JobCallTest {
             return true;
         });
         assertThat(mine.kind()).isEqualTo(Kind.ABORTED);
-        assertThat(Parallel.result(other)).hasMessageContaining("enough").returns(Kind.ABORTED, RankFailedException::kind);
+        assertThat(Parallel.result(other))
+                .hasMessageContaining("enough")
+                .returns(Kind.ABORTED, RankFailedException::kind);
     }
 
     @ParameterizedTest

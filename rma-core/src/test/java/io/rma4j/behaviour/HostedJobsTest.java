@@ -59,10 +59,13 @@ class HostedJobsTest {
                 throw boom;
             }
         });
-        assertFailed(catchThrowable(() -> {
-            job.world().barrier();
-            job.world().receive(2, 0, zeros(1));
-        }), 2, Kind.THREW);
+        assertFailed(
+                catchThrowable(() -> {
+                    job.world().barrier();
+                    job.world().receive(2, 0, zeros(1));
+                }),
+                2,
+                Kind.THREW);
         Throwable thrown = catchThrowable(job::close);
         assertFailed(thrown, 2, Kind.THREW);
         assertThat(thrown.getCause()).isSameAs(boom);
@@ -72,7 +75,9 @@ class HostedJobsTest {
     void aRunningJobsTimeoutEndsTheCallersWait() {
         RunningJob job = Job.inJvm(2).timeout(Duration.ofMillis(300)).start(world -> world.receive(0, 4, zeros(1)));
         assertFailed(catchThrowable(() -> job.world().receive(1, 3, zeros(1))), -1, Kind.ABORTED);
-        assertThatThrownBy(job::close).isExactlyInstanceOf(RmaException.class).hasMessageContaining("did not end within");
+        assertThatThrownBy(job::close)
+                .isExactlyInstanceOf(RmaException.class)
+                .hasMessageContaining("did not end within");
     }
 
     @ParameterizedTest
@@ -101,12 +106,16 @@ class HostedJobsTest {
     @MethodSource(TRANSPORTS)
     void anAbortHasItsKindAtEveryRank(Threads threads) {
         Throwable[] seen = new Throwable[3];
-        assertFailed(catchThrowable(() -> threads.job(3).run(world -> seen[world.rank()] = catchThrowable(() -> {
-            if (world.rank() == 2) {
-                world.abort(3, "enough");
-            }
-            world.receive(2, 0, zeros(1));
-        }))), 2, Kind.ABORTED);
+        assertFailed(
+                catchThrowable(() -> threads.job(3)
+                        .run(world -> seen[world.rank()] = catchThrowable(() -> {
+                            if (world.rank() == 2) {
+                                world.abort(3, "enough");
+                            }
+                            world.receive(2, 0, zeros(1));
+                        }))),
+                2,
+                Kind.ABORTED);
         assertThat(seen).allSatisfy(each -> assertFailed(each, 2, Kind.ABORTED));
     }
 
@@ -115,20 +124,21 @@ class HostedJobsTest {
     void anInterruptOfAWaitingThreadFailsTheJobIfAskedAndIsKept(Threads threads) {
         var waiter = new CompletableFuture<Thread>();
         boolean[] kept = {false};
-        Throwable thrown = catchThrowable(() -> threads.job(3).set("rma.interrupt", "fail").run(world -> {
-            if (world.rank() == 1) {
-                world.receive(0, 0, zeros(1));
-                waiter.get().interrupt();
-            } else if (world.rank() == 0) {
-                waiter.complete(Thread.currentThread());
-                world.send(1, 0, longs(0));
-            }
-            try {
-                world.receive(Communicator.ANY_SOURCE, 1, zeros(1));
-            } finally {
-                kept[0] |= world.rank() == 0 && Thread.currentThread().isInterrupted();
-            }
-        }));
+        Throwable thrown =
+                catchThrowable(() -> threads.job(3).set("rma.interrupt", "fail").run(world -> {
+                    if (world.rank() == 1) {
+                        world.receive(0, 0, zeros(1));
+                        waiter.get().interrupt();
+                    } else if (world.rank() == 0) {
+                        waiter.complete(Thread.currentThread());
+                        world.send(1, 0, longs(0));
+                    }
+                    try {
+                        world.receive(Communicator.ANY_SOURCE, 1, zeros(1));
+                    } finally {
+                        kept[0] |= world.rank() == 0 && Thread.currentThread().isInterrupted();
+                    }
+                }));
         assertFailed(thrown, 0, Kind.INTERRUPTED);
         assertThat(kept[0]).isTrue();
     }
@@ -139,13 +149,19 @@ class HostedJobsTest {
         var started = new CountDownLatch(2);
         Future<Boolean> kept = Parallel.start(() -> {
             caller.complete(Thread.currentThread());
-            assertFailed(catchThrowable(() -> Job.inJvm(2).set("rma.interrupt", "fail").set("rma.name", "halted").run(world -> {
-                started.countDown();
-                if (world.rank() == 0) {
-                    new CountDownLatch(1).await();
-                }
-                world.barrier();
-            })), 0, Kind.INTERRUPTED);
+            assertFailed(
+                    catchThrowable(() -> Job.inJvm(2)
+                            .set("rma.interrupt", "fail")
+                            .set("rma.name", "halted")
+                            .run(world -> {
+                                started.countDown();
+                                if (world.rank() == 0) {
+                                    new CountDownLatch(1).await();
+                                }
+                                world.barrier();
+                            })),
+                    0,
+                    Kind.INTERRUPTED);
             return Thread.currentThread().isInterrupted();
         });
         started.await();

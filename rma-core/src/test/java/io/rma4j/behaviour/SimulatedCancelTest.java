@@ -16,7 +16,9 @@ class SimulatedCancelTest {
     void noScheduleMakesACancelLoseAMessage(boolean byFuture) {
         AtomicInteger cancels = new AtomicInteger();
         for (long seed = 1; seed <= SEEDS; seed++) {
-            Simulator.of(2).seed(seed).run(world -> cancels.addAndGet(WaitingLessTest.raceToCancel(world, MESSAGES, byFuture)));
+            Simulator.of(2)
+                    .seed(seed)
+                    .run(world -> cancels.addAndGet(WaitingLessTest.raceToCancel(world, MESSAGES, byFuture)));
         }
         assertThat(cancels.get()).as("races that the cancel won").isStrictlyBetween(0, SEEDS * MESSAGES);
     }

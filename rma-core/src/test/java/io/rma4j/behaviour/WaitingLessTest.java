@@ -158,7 +158,8 @@ class WaitingLessTest {
             world.barrier();
             if (world.rank() == 0) {
                 world.send(1, 0, zeros(STREAMED));
-                assertThat(world.receiveAsync(1, 0, zeros(1)).await(Duration.ofMillis(30))).isFalse();
+                assertThat(world.receiveAsync(1, 0, zeros(1)).await(Duration.ofMillis(30)))
+                        .isFalse();
             } else {
                 world.receive(0, 0, zeros(STREAMED));
             }
@@ -172,7 +173,8 @@ class WaitingLessTest {
             assertThat(world.rank() == 0 ? received : sent).isBetween(1L, data / 4);
             assertThat(after.framesSent()).isGreaterThan(before.framesSent());
             assertThat(after.framesReceived()).isGreaterThan(before.framesReceived());
-            assertThat(after.waited().minus(before.waited()).toMillis()).isGreaterThanOrEqualTo(world.rank() == 0 ? 29 : 0);
+            assertThat(after.waited().minus(before.waited()).toMillis())
+                    .isGreaterThanOrEqualTo(world.rank() == 0 ? 29 : 0);
         });
     }
 }

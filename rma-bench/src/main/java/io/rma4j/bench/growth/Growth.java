@@ -58,8 +58,11 @@ public enum Growth {
                 Stream.of(10_000_000, 100_000_000)
                         .map(operations -> job(2, route, operations))
                         .toList();
-            case IDLE -> Stream.of("spin", "sleep")
-                        .map(idle -> Launcher.of(2, Probe.class).arguments(name(), route, idle).set("rma.idle", idle))
+            case IDLE ->
+                Stream.of("spin", "sleep")
+                        .map(idle -> Launcher.of(2, Probe.class)
+                                .arguments(name(), route, idle)
+                                .set("rma.idle", idle))
                         .toList();
             case SIZES, PASSIVE, OVERLAP -> List.of(job(2, route, 0));
             case CROWDED -> List.of(job(8, route, 0));

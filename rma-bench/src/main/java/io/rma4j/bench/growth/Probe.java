@@ -1,6 +1,5 @@
 package io.rma4j.bench.growth;
 
-import io.rma4j.Request;
 import static io.rma4j.bench.report.Measures.median;
 import static io.rma4j.bench.report.Measures.peakMebibytes;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -8,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.rma4j.Communicator;
 import io.rma4j.LockMode;
 import io.rma4j.Op;
+import io.rma4j.Request;
 import io.rma4j.Window;
 import io.rma4j.job.Job;
 import java.io.IOException;

@@ -1,19 +1,16 @@
 package io.rma4j.bench.jmh;
 
-import io.rma4j.job.RunningJob;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.Communicator;
 import io.rma4j.LockMode;
 import io.rma4j.Op;
-import io.rma4j.RankBody;
 import io.rma4j.Window;
-import io.rma4j.job.InJvm;
 import io.rma4j.job.Job;
+import io.rma4j.job.RunningJob;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**

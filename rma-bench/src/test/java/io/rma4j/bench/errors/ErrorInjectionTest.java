@@ -47,8 +47,9 @@ class ErrorInjectionTest {
 
     private static void explore(String transport, int mostRuns) throws Exception {
         @SuppressWarnings("unchecked")
-        var program = (Consumer<String>)
-                LOADER.loadClass(PersistentProgram.class.getName()).getConstructor().newInstance();
+        var program = (Consumer<String>) LOADER.loadClass(PersistentProgram.class.getName())
+                .getConstructor()
+                .newInstance();
         List<Plan> plans = plans(program, transport);
         int runs = Math.min(mostRuns, plans.size());
         List<String> complaints = new ArrayList<>();
@@ -66,7 +67,8 @@ class ErrorInjectionTest {
             complaint = complaint == null && leavesThreads() ? "a thread is left" : complaint;
             fired += Injector.hasFired() ? 1 : 0;
             if (complaint != null) {
-                complaints.add(LOADER.points().get(plans.get(run).point()).place() + " " + plans.get(run) + ": " + complaint);
+                complaints.add(
+                        LOADER.points().get(plans.get(run).point()).place() + " " + plans.get(run) + ": " + complaint);
                 System.out.println("run " + run + ": " + complaints.getLast());
             }
         }
@@ -95,7 +97,11 @@ class ErrorInjectionTest {
             int hits = Injector.HITS.get(point);
             if (hits > 0 && ONLY.matcher(points.get(point).place()).find()) {
                 int errors = ERRORS_IN_A_ROW[random.nextInt(ERRORS_IN_A_ROW.length)];
-                plans.add(new Plan(point, random.nextInt(Math.min(hits, 100)), errors, !points.get(point).isCall()));
+                plans.add(new Plan(
+                        point,
+                        random.nextInt(Math.min(hits, 100)),
+                        errors,
+                        !points.get(point).isCall()));
             }
         }
         Collections.shuffle(plans, random);

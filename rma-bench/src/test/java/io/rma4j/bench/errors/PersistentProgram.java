@@ -1,11 +1,11 @@
 package io.rma4j.bench.errors;
 
-import io.rma4j.EpochException;
-import io.rma4j.Mailbox;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.rma4j.Communicator;
+import io.rma4j.EpochException;
 import io.rma4j.LockMode;
+import io.rma4j.Mailbox;
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.Window;

@@ -54,7 +54,10 @@ public final class Exhaustion {
                     world.barrier();
                 });
             case "stack" -> overflow(job);
-            case "ranks" -> Job.inJvm(128).run(world -> world.allToAll(MemorySegment.ofArray(new long[128]), MemorySegment.ofArray(new long[128])));
+            case "ranks" ->
+                Job.inJvm(128)
+                        .run(world -> world.allToAll(
+                                MemorySegment.ofArray(new long[128]), MemorySegment.ofArray(new long[128])));
             case "requests" -> job.run(Exhaustion::reachTheLimits);
             default -> throw new IllegalArgumentException(program);
         }
@@ -138,7 +141,9 @@ public final class Exhaustion {
             try {
                 job.run(world -> {
                     long[] memory = world.rank() == 1 ? counter : new long[2];
-                    Window window = offset % 2 == 0 ? world.expose(JAVA_LONG, MemorySegment.ofArray(memory)) : world.allocate(JAVA_LONG, 2);
+                    Window window = offset % 2 == 0
+                            ? world.expose(JAVA_LONG, MemorySegment.ofArray(memory))
+                            : world.allocate(JAVA_LONG, 2);
                     if (world.rank() == 0) {
                         window.lock(1, LockMode.EXCLUSIVE);
                         try {
@@ -161,6 +166,7 @@ public final class Exhaustion {
         }
     }
 
+    @SuppressWarnings("InfiniteRecursion") // It is meant to overflow.
     private static void recurse(Window window, int kind, AtomicLong begun, int depth) {
         if (depth >= 0 && kind == 0) {
             window.get(1, 1, WORD);

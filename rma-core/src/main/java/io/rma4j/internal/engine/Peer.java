@@ -278,8 +278,6 @@ public final class Peer {
         outbox.list(this);
     }
 
-
-
     private boolean claim(int bytes) {
         return used + bytes <= capacity || makeRoom(bytes);
     }

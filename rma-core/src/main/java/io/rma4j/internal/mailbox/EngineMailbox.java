@@ -168,11 +168,11 @@ final class EngineMailbox implements Mailbox {
         engine.push();
         RmaException overflow = channel.overflow();
         if (overflow != null) {
-            engine.unlock();
+            engine.letGo();
             try {
                 engine.fail(engine.failureOf(overflow));
             } finally {
-                engine.lock();
+                engine.retake();
             }
             engine.checkRunning();
         }
@@ -258,14 +258,14 @@ final class EngineMailbox implements Mailbox {
     }
 
     private void handleUnlocked(Batch batch, ObservedCall call) {
-        engine.unlock();
+        engine.letGo();
         try {
             call.handles(batch.source);
             handle(batch);
         } catch (Throwable thrown) {
             engine.fail(engine.failureOf(thrown));
         } finally {
-            engine.lock();
+            engine.retake();
         }
     }
 
