@@ -69,8 +69,9 @@ public interface Mailbox extends AutoCloseable {
     void drain();
 
     /**
-     * Drains, unless the job has failed or another rank has left, and then closes. Closing twice is harmless. A mailbox
-     * that is still open when the world closes is not drained.
+     * Drains, unless the job has failed or another rank has left, and then closes. In those two cases it throws nothing,
+     * so call {@link #drain} before relying on what the handlers did. Closing twice is harmless. A mailbox that is still
+     * open when the world closes is not drained.
      *
      * @throws IllegalStateException in a handler
      */

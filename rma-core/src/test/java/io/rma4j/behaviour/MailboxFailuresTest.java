@@ -61,6 +61,7 @@ class MailboxFailuresTest {
             sendNumbered(box, 0, 3, 5);
             box.close();
             box.close();
+            world.barrier();
             assertThat(counting.next).containsOnly(world.rank() == 0 ? 5 : 0);
             assertThatIllegalStateException()
                     .isThrownBy(() -> box.send(0, 0, 0))
@@ -107,6 +108,7 @@ class MailboxFailuresTest {
                     })) {
                 box.send(0, 0, 0);
             }
+            world.barrier();
             assertThat(handled[0]).isEqualTo(world.rank() == 0 ? 2 : 0);
             world.barrier();
             window.fence();
@@ -218,6 +220,7 @@ class MailboxFailuresTest {
                 }
                 part.barrier();
             }
+            world.barrier();
             assertThat(counting.next[0]).isEqualTo(world.rank() == 1 ? BEYOND_CREDIT : 0);
         });
     }

@@ -16,7 +16,10 @@ import java.util.SplittableRandom;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Tag;
 
-/** Each message is handled once and in order, and a drain ends exactly when all are. */
+/**
+ * Each message is handled once and in order, and a drain ends exactly when all are. A close is silent in a failed job,
+ * so a barrier follows it wherever the simulator may have killed a rank.
+ */
 class MailboxTest {
     /** These pairs of longs are several times the credit of any mailbox. */
     static final int BEYOND_CREDIT = 150_000;
@@ -57,6 +60,7 @@ class MailboxTest {
                     sendNumbered(box, target, 0, BEYOND_CREDIT / 2);
                 }
             }
+            world.barrier();
             assertThat(counting.next).containsOnly(BEYOND_CREDIT / 2);
         });
     }
@@ -91,6 +95,7 @@ class MailboxTest {
                 }
             }
         }
+        world.barrier();
         assertThat(next).containsOnly(count);
     }
 
@@ -239,6 +244,7 @@ class MailboxTest {
                     })) {
                 box.send(world.rank(), BEYOND_CREDIT, 0);
             }
+            world.barrier();
             assertThat(handled[0]).isEqualTo(BEYOND_CREDIT);
         });
     }
@@ -258,6 +264,7 @@ class MailboxTest {
                     box.send(1 - world.rank(), MemorySegment.ofArray(words), 0, 16);
                 }
             }
+            world.barrier();
             assertThat(counting.next[1 - world.rank()]).isEqualTo(20_000);
         });
     }
@@ -272,6 +279,7 @@ class MailboxTest {
                     box.send(i % world.size(), 0, 0);
                 }
             }
+            world.barrier();
             assertThat(window.getLong(world.rank(), 0)).isEqualTo(30);
             window.unlockAll();
         });
@@ -300,6 +308,7 @@ class MailboxTest {
                     assertThat(counting.next[0]).isZero();
                 }
             }
+            world.barrier();
             assertThat(counting.next[0]).isEqualTo((long) world.rank() * BEYOND_CREDIT);
             window.unlockAll();
         });
@@ -353,6 +362,7 @@ class MailboxTest {
                 sendInPhases(world, a);
                 assertThat(other.get()).isTrue();
             }
+            world.barrier();
             assertThat(first.next).isEqualTo(second.next).containsOnly(0, 200_000);
         });
     }

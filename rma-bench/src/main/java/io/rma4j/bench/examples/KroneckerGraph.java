@@ -78,7 +78,9 @@ final class KroneckerGraph {
 
     /** Renumbers the vertices one to one, or those with the most edges would all be rank 0's. */
     private int scramble(int vertex) {
-        return Integer.reverse(vertex * 0x9e3779b1) >>> (Integer.SIZE - scale);
+        int mask = (1 << scale) - 1;
+        int reversed = Integer.reverse(vertex * 0x9e3779b1) >>> (Integer.SIZE - scale);
+        return (reversed * 0x85ebca6b) & mask;
     }
 
     int owner(int vertex) {
@@ -139,8 +141,7 @@ final class KroneckerGraph {
         if (world.rank() == 0) {
             System.out.printf(
                     Locale.ROOT,
-                    "OK: %d searches of 2^%d vertices, %.1f million edges per second%n",
-                    searches,
+                    "OK: searched 2^%d vertices at %.1f million edges per second%n",
                     scale,
                     1e3 * (double) edges / (double) nanos);
         }
