@@ -96,6 +96,8 @@
         <configuration>
           <!-- This runs the behaviour suite, from the test jar of rma-core. -->
           <dependenciesToScan>io.rma4j:rma-core:test-jar:tests</dependenciesToScan>
+          <!-- rma-core and rma-transport-shm run the suite with the optimising compiler, which would only cost time here. -->
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <rma4j.transports>tcp</rma4j.transports>
           </systemPropertyVariables>

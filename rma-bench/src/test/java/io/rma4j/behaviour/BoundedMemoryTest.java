@@ -24,19 +24,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** However many operations an epoch holds, processes with 64 MiB of heap and of direct memory carry it. */
 @Timeout(300)
 class BoundedMemoryTest {
+    /** Each rank puts and gets this many MiB in one epoch. */
+    private static final int BLOCKS = Boolean.getBoolean("full") ? 4_096 : 512;
+
     @ParameterizedTest
     @ValueSource(strings = {"shm", "tcp"})
     void floodsOfSmallAndLargeOperationsFitInSmallProcesses(String transport) throws Exception {
         Launcher launcher = Launcher.of(2, Flood.class)
                 .set("rma.transport", transport)
-                .jvmFlags("-Xmx64m", "-XX:MaxDirectMemorySize=64m");
+                .jvmFlags("-Xmx64m", "-XX:MaxDirectMemorySize=64m", "-Dfull=" + Boolean.getBoolean("full"));
         assertThat(ProcessesTest.outputOf(launcher).lines())
-                .containsExactly("ALLOCATE 10000000 4096", "EXPOSE 10000000 4096");
+                .containsExactly("ALLOCATE 10000000 " + BLOCKS, "EXPOSE 10000000 " + BLOCKS);
     }
 
     static final class Flood {
         private static final int BLOCK = (1 << 20) / Long.BYTES;
-        private static final int BLOCKS = 4_096;
 
         private Flood() {}
 

@@ -17,8 +17,9 @@ class ProcessesTest {
     @ParameterizedTest
     @ValueSource(strings = {"shm", "tcp"})
     void theCasesHoldBetweenProcesses(String transport) throws Exception {
-        String output =
-                outputOf(Launcher.of(CasesInOneJob.RANKS, CasesInOneJob.class).set("rma.transport", transport));
+        String output = outputOf(Launcher.of(CasesInOneJob.RANKS, CasesInOneJob.class)
+                .set("rma.transport", transport)
+                .arguments(Boolean.getBoolean("full") ? "10" : "40"));
         assertThat(output.lines()).hasSizeGreaterThan(50).containsExactlyElementsOf(CasesInOneJob.names());
     }
 
@@ -29,7 +30,8 @@ class ProcessesTest {
         int status = launcher.output(new PrintStream(output, true, UTF_8))
                 .errors(new PrintStream(errors, true, UTF_8))
                 .run();
-        assertThat(errors.toString(UTF_8))
+        // One case sums longs that lie in a double[] on purpose, which earns a warning.
+        assertThat(errors.toString(UTF_8).lines().filter(line -> !line.endsWith("whose bits it reads unconverted")))
                 .as("errors after %s", output.toString(UTF_8))
                 .isEmpty();
         assertThat(status).isZero();

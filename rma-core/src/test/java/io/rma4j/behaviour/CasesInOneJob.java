@@ -6,8 +6,8 @@ import io.rma4j.job.Job;
 import java.util.List;
 import java.util.Map;
 
-/** A program for {@link #RANKS} processes that runs every case that it can, each on a group of the first ranks. */
-public record CasesInOneJob(Communicator world) implements Runner {
+/** A program for {@link #RANKS} processes that runs every case that it can, each on a group of the first ranks. Its argument divides the lengths of long loops. */
+public record CasesInOneJob(Communicator world, int divisor) implements Runner {
     public static final int RANKS = 3;
 
     /** Returns the lines that rank 0 prints. */
@@ -21,7 +21,8 @@ public record CasesInOneJob(Communicator world) implements Runner {
                 if (world.rank() == 0) {
                     System.out.println(entry.name());
                 }
-                for (Rig rig : entry.rigs(new CasesInOneJob(world))) {
+                for (Rig rig : entry.rigs(
+                        new CasesInOneJob(world, arguments.length == 0 ? 10 : Integer.parseInt(arguments[0])))) {
                     if (rig.ranks() > 1 && rig.ranks() <= RANKS) {
                         entry.run(rig);
                     }
@@ -47,6 +48,6 @@ public record CasesInOneJob(Communicator world) implements Runner {
 
     @Override
     public int repeats(int times) {
-        return Math.min(times, 10 + times / 10);
+        return Math.min(times, 10 + times / divisor);
     }
 }

@@ -59,7 +59,10 @@ class RequestsTest {
                 while (!get.isDone()) {
                     Thread.onSpinWait();
                 }
-                assertSame(buffer, counting(count, 3));
+                // A request that has failed is done too, and only the wait says so.
+                MemorySegment whenDone = offHeap(buffer);
+                get.await();
+                assertSame(whenDone, counting(count, 3));
                 assertThatIllegalStateException().isThrownBy(get::status);
             }
             window.unlockAll();

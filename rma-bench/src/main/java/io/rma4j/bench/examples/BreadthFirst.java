@@ -14,7 +14,7 @@ import io.rma4j.job.Job;
  */
 public record BreadthFirst(int scale, int searches) implements RankBody {
     public static void main(String[] args) {
-        Job.run(new BreadthFirst(17, 32));
+        Job.run(new BreadthFirst(17, 16));
     }
 
     @Override

@@ -11,7 +11,7 @@ import io.rma4j.job.Job;
  */
 public record BreadthFirstBucketed(int scale, int searches) implements RankBody {
     public static void main(String[] args) {
-        Job.run(new BreadthFirstBucketed(17, 32));
+        Job.run(new BreadthFirstBucketed(17, 16));
     }
 
     @Override

@@ -13,7 +13,7 @@ import java.util.function.LongConsumer;
 final class Kmers {
     private static final int K = 31;
     private static final int READ_LENGTH = 150;
-    private static final int COVERAGE = 100;
+    private static final int COVERAGE = 50;
 
     private final Communicator world;
     private final byte[] genome;

@@ -3,11 +3,13 @@ package io.rma4j.bench.compatibility;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
+import japicmp.config.Options;
 import japicmp.model.AccessModifier;
 import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
 import japicmp.model.JApiCompatibilityChangeType;
+import japicmp.output.OutputFilter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -44,7 +46,12 @@ final class ApiBreaks {
         options.setAccessModifier(AccessModifier.PROTECTED);
         options.setNoAnnotations(true);
         List<String> breaks = new ArrayList<>();
-        for (JApiClass type : new JarArchiveComparator(options).compare(exported(released), exported(current))) {
+        List<JApiClass> types = new JarArchiveComparator(options).compare(exported(released), exported(current));
+        // The comparison also lists members that users cannot reach, which this filter removes.
+        Options visible = Options.newDefault();
+        visible.setAccessModifier(AccessModifier.PROTECTED);
+        new OutputFilter(visible).filter(types);
+        for (JApiClass type : types) {
             if (type.getChangeStatus() != JApiChangeStatus.NEW) {
                 collect(type, "", type, breaks);
                 collect(type, " superclass", type.getSuperclass(), breaks);

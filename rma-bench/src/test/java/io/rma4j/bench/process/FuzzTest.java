@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * fixed seed, or with {@code -Dfuzz.seconds=N} for that long from a random one. Findings are saved in target/fuzz.
  */
 class FuzzTest {
-    private static final int RUNS = 20_000;
+    private static final int RUNS = Boolean.getBoolean("full") ? 20_000 : 3_000;
     private static final List<String> MODULES =
             List.of("rma-core", "rma-transport-shm", "rma-transport-netty", "rma-bench");
 
