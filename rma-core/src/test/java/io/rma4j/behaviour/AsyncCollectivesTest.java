@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 
 /** Collectives that do not block. */
 class AsyncCollectivesTest {
@@ -167,9 +168,10 @@ class AsyncCollectivesTest {
         });
     }
 
-    @Case(windows = false, needs = REAL_THREADS)
-    void aDisagreementThatSendsNoDataEndsAFutureThatNobodyAwaits(Rig rig) {
-        rig.run(world -> {
+    /** It takes a second, and so runs on one transport. */
+    @Test
+    void aDisagreementThatSendsNoDataEndsAFutureThatNobodyAwaits() {
+        new Threads("local").job(2).run(world -> {
             try (Communicator group = world.split(0, 0)) {
                 var future = group.broadcastAsync(1 - group.rank(), zeros(1)).toCompletableFuture();
                 assertThatThrownBy(() -> future.get(1, TimeUnit.MINUTES))

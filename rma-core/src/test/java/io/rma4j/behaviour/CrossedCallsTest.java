@@ -14,17 +14,25 @@ import io.rma4j.RmaException;
 import io.rma4j.Window;
 import io.rma4j.job.Job;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Ranks that wait for one another in collectives of different communicators or windows. */
 class CrossedCallsTest {
+    @Test
+    void everyRankGetsAnErrorThatNamesBothCalls() {
+        everyRankGetsItOnEveryTransport(new Rig(new Threads("local"), Memory.ALLOCATE, 10, Map.of()));
+    }
+
     /** Finding out takes two seconds, so each pair of calls is tried by its own ranks, all at once. */
+    @Tag("large")
     @Case(
             ranks = 10,
             windows = false,
             needs = {OWN_JOB, REAL_THREADS})
-    void everyRankGetsAnErrorThatNamesBothCalls(Rig rig) {
+    void everyRankGetsItOnEveryTransport(Rig rig) {
         rig.run(world -> {
             int team = Math.min(world.rank() / 2, 3);
             try (Communicator one = world.split(team, 0);

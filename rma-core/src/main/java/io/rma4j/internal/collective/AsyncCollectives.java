@@ -41,7 +41,7 @@ final class AsyncCollectives implements BooleanSupplier, Condition {
 
         @Override
         protected String description() {
-            return describe(0);
+            return sequence.describeWait();
         }
 
         @Override

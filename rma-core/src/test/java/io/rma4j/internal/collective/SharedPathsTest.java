@@ -11,6 +11,8 @@ import io.rma4j.RankBody;
 import io.rma4j.RankFailedException;
 import io.rma4j.RmaException;
 import io.rma4j.job.Job;
+import io.rma4j.sim.DeadlockException;
+import io.rma4j.sim.Simulator;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
@@ -147,5 +149,18 @@ class SharedPathsTest {
                 assertThatThrownBy(world::barrier).isInstanceOf(RankFailedException.class);
             }
         });
+    }
+
+    @Test
+    void aWaitForAnAsyncCollectiveThatCanNeverEndIsDescribed() {
+        assertThatThrownBy(() -> Simulator.of(2).run(world -> {
+                    if (world.rank() == 0) {
+                        world.barrierAsync().await();
+                    } else {
+                        world.receive(0, 0, MemorySegment.ofArray(new byte[0]));
+                    }
+                }))
+                .isInstanceOf(DeadlockException.class)
+                .hasMessageContaining("rank 1 in barrierAsync");
     }
 }
