@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(90)
 class LauncherTest {
+    private static final Duration SHORT_GRACE = Duration.ofSeconds(1);
+
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 
@@ -38,7 +41,10 @@ class LauncherTest {
     Path folder;
 
     private int run(Launcher launcher) throws IOException, InterruptedException {
-        return launcher.output(out).errors(err).run();
+        return launcher.jvmFlags("-XX:TieredStopAtLevel=1")
+                .output(out)
+                .errors(err)
+                .run();
     }
 
     private List<String> lines() {
@@ -247,7 +253,8 @@ class LauncherTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aFailureEndsRanksThatIgnoreSignalsAndAllThatTheyStarted() throws Exception {
-        assertThat(run(Launcher.of(2, Stubborn.class).arguments("fail"))).isEqualTo(3);
+        assertThat(run(Launcher.of(2, Stubborn.class).arguments("fail").grace(SHORT_GRACE)))
+                .isEqualTo(3);
         assertThat(err.toString(UTF_8)).contains("rma: rank 1 exited with status 3; stopped 1 rank");
         assertThat(lines()).hasSize(6).endsWith("asked to stop");
         awaitEnd(lines().subList(0, 5));
@@ -259,7 +266,10 @@ class LauncherTest {
                     Path.of("Main.java"),
                     "void main() throws Exception { var main = Class.forName(\"" + Stubborn.class.getName() + "\")"
                             + ".getMethod(\"main\", String[].class); main.setAccessible(true); main.invoke(null, (Object) new String[0]); }");
-            Launcher.of(2, source).run();
+            Launcher.of(2, source)
+                    .grace(SHORT_GRACE)
+                    .jvmFlags("-XX:TieredStopAtLevel=1")
+                    .run();
         }
     }
 

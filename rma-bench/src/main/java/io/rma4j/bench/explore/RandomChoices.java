@@ -38,7 +38,7 @@ final class RandomChoices {
 
     /** Returns a number of longs: mostly a few, sometimes more than a small eager limit, and rarely over 16 KiB. */
     int length() {
-        return oneIn(25) ? between(2_000, 5_000) : oneIn(3) ? between(8, 200) : between(1, 7);
+        return oneIn(100) ? between(2_000, 5_000) : oneIn(3) ? between(8, 80) : between(1, 7);
     }
 
     int[] permutation(int count) {

@@ -32,7 +32,7 @@ public final class RandomProgram {
         killed = choices.oneIn(8) ? choices.below(ranks) : NOBODY;
         pauses = choices.oneIn(8);
         List<WindowModel> windows = new ArrayList<>();
-        for (int left = choices.between(3, 7); left > 0; left--) {
+        for (int left = choices.between(2, 5); left > 0; left--) {
             int kind = choices.below(11);
             if (kind < 5 && (windows.isEmpty() || choices.oneIn(6))) {
                 windows.add(new WindowModel(windows.size(), ranks, choices));

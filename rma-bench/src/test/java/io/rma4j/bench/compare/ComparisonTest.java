@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -64,20 +65,9 @@ class ComparisonTest {
     }
 
     @Test
-    void eachPairOfTwinsRunsAgainstMpichAndGivesRatios() throws Exception {
-        Path mpich = Path.of(
-                System.getenv().getOrDefault("RMA_PEERS", System.getProperty("user.home") + "/.cache/rma4j-peers"),
-                "mpich");
-        assumeTrue(Files.exists(mpich) || Boolean.getBoolean("rma4j.requireMpi"), mpich + " is not installed");
-        try (Comparison comparison = quick()) {
-            comparison.use(List.of(mpich));
+    void aWholeProgramRunsAgainstMpichAndGivesARatio() throws Exception {
+        try (Comparison comparison = againstMpich()) {
             assertThat(comparison.run(Suite.APPS_SHM, List.of("tasks")))
-                    .as(errors::toString)
-                    .isTrue();
-            assertThat(comparison.run(Suite.SHM, List.of("cas", "fence_put")))
-                    .as(errors::toString)
-                    .isTrue();
-            assertThat(comparison.run(Suite.FILE, List.of("fine_read")))
                     .as(errors::toString)
                     .isTrue();
         }
@@ -86,6 +76,28 @@ class ComparisonTest {
         assertThat(Double.parseDouble(tasks[4])).isCloseTo(ratio, within(0.01 + ratio / 100));
         assertThat(tasks[5]).startsWith("MPICH ");
         assertThat(errors.toString()).isEmpty();
+    }
+
+    @Test
+    @Tag("large")
+    void everyTwinRunsAgainstMpich() throws Exception {
+        try (Comparison comparison = againstMpich()) {
+            for (Suite suite : List.of(Suite.APPS_SHM, Suite.SHM, Suite.EXPOSE, Suite.FILE)) {
+                assertThat(comparison.run(suite, suite.cases()))
+                        .as(errors::toString)
+                        .isTrue();
+            }
+        }
+    }
+
+    private Comparison againstMpich() throws Exception {
+        Path mpich = Path.of(
+                System.getenv().getOrDefault("RMA_PEERS", System.getProperty("user.home") + "/.cache/rma4j-peers"),
+                "mpich");
+        assumeTrue(Files.exists(mpich) || Boolean.getBoolean("rma4j.requireMpi"), mpich + " is not installed");
+        Comparison comparison = quick();
+        comparison.use(List.of(mpich));
+        return comparison;
     }
 
     /** Installs a stand-in for MPICH, whose launcher prints given lines in place of our ranks and of its own. */

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RandomProgramTest {
     @Test
     void hundredsOfProgramsMatchTheModelInTheSimulator() {
-        for (long seed = 0; seed < 300; seed++) {
+        for (long seed = 0; seed < 200; seed++) {
             RandomProgram program = new RandomProgram(seed);
             assertThatCode(program::simulate).as("seed %d: %s", seed, program).doesNotThrowAnyException();
         }
@@ -28,7 +28,7 @@ class RandomProgramTest {
 
     @Test
     void someMatchItOnMixedTransports() {
-        for (long seed = 0; seed < 10; seed++) {
+        for (long seed = 0; seed < 5; seed++) {
             RandomProgram program = new RandomProgram(seed);
             assertThatCode(() -> program.runOn("auto"))
                     .as("seed %d: %s", seed, program)

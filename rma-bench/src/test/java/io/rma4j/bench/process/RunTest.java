@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -144,7 +145,8 @@ class RunTest {
             Communicator world = Job.join();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 var _ = Threads.uninterrupted(
-                        TimeUnit.SECONDS.toNanos(3), nanos -> new CountDownLatch(1).await(nanos, TimeUnit.NANOSECONDS));
+                        TimeUnit.MILLISECONDS.toNanos(2_300),
+                        nanos -> new CountDownLatch(1).await(nanos, TimeUnit.NANOSECONDS));
                 try (ParallelFile file = ParallelFile.open(world, Path.of(args[0]), CREATE, WRITE)) {
                     file.writeAll(world.rank(), MemorySegment.ofArray(new byte[] {(byte) (world.rank() + 1)}));
                 }
@@ -156,9 +158,18 @@ class RunTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"TERM", "KILL"})
-    void aLongerGracePeriodLetsRanksSaveACheckpoint(String signal) throws Exception {
+    @Test
+    void aLongerGracePeriodLetsRanksSaveACheckpoint() throws Exception {
+        saveOnSignal("TERM");
+    }
+
+    @Test
+    @Tag("large")
+    void theGracePeriodHoldsEvenIfTheLauncherIsKilled() throws Exception {
+        saveOnSignal("KILL");
+    }
+
+    private void saveOnSignal(String signal) throws Exception {
         Path checkpoint = store.resolve("checkpoint");
         try (Child launcher = Ranks.launch(2, List.of("--grace", "5m"), SavesOnExit.class, checkpoint.toString())) {
             List<ProcessHandle> ranks = new ArrayList<>();

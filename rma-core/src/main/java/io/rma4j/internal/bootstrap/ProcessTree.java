@@ -46,7 +46,8 @@ public final class ProcessTree {
             String[] threads = new File("/proc/" + pid + "/task").list();
             for (String thread : threads == null ? new String[0] : threads) {
                 String name = read("/proc/" + pid + "/task/" + thread + "/comm");
-                if (name.startsWith("rma4j-") || name.startsWith("rma-")) {
+                // The last is the thread of our launcher in each rank. The kernel keeps 15 characters of a name.
+                if (name.startsWith("rma4j-") || name.startsWith("rma-") || name.startsWith("launcher-watchd")) {
                     return true;
                 }
             }

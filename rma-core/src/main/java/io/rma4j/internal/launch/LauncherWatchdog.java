@@ -20,7 +20,7 @@ final class LauncherWatchdog {
 
     /** The thread's name also tells a JVM that this rank starts that it is not a rank itself. */
     static void start(long launcher, Optional<Path> temporary) {
-        Thread.ofPlatform().name("rma-watchdog").daemon().start(() -> watch(launcher, temporary));
+        Thread.ofPlatform().name("launcher-watchdog").daemon().start(() -> watch(launcher, temporary));
     }
 
     private static void watch(long launcher, Optional<Path> temporary) {
