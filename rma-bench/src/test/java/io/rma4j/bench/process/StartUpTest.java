@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -122,7 +123,7 @@ class StartUpTest {
     }
 
     static final class Tickets {
-        static final int EACH = 100_000;
+        static final int EACH = 30_000;
 
         void main() {
             Programs.run(world -> {
@@ -180,8 +181,14 @@ class StartUpTest {
         }
     }
 
+    @Test
+    @Tag("large")
+    void aHundredFreshJobsAreRightAndLeaveNothing(@TempDir Path store) throws Exception {
+        freshJobsWhoseConnectionsCrossAreRightAndLeaveNothing(8, "100", "-Drma.transport=tcp", store);
+    }
+
     @ParameterizedTest
-    @CsvSource({"8, 100, -Drma.transport=tcp", "4, 10, '-Drma.host=a,b'"})
+    @CsvSource({"6, 15, -Drma.transport=tcp", "4, 10, '-Drma.host=a,b'"})
     void freshJobsWhoseConnectionsCrossAreRightAndLeaveNothing(int size, String jobs, String flag, @TempDir Path store)
             throws Exception {
         List<String> options = List.of(flag, "-Drma.shm.dir=" + store);

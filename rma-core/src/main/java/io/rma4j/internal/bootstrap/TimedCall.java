@@ -33,8 +33,10 @@ public abstract class TimedCall<T> implements Runnable {
     final T within(Duration limit) throws IOException {
         Thread thread = new Thread(null, this, "rma-bootstrap", 0, false);
         thread.setDaemon(true);
+        long start = System.nanoTime();
         thread.start();
-        if (!join(thread, limit)) {
+        // A socket has the same limit, and may notice first that the time is up.
+        if (!join(thread, limit) || (failure instanceof IOException && System.nanoTime() - start >= limit.toNanos())) {
             cancel();
             join(thread, Duration.ofSeconds(1));
             throw new IOException("no answer from the launcher or the other ranks within " + describe(limit)
