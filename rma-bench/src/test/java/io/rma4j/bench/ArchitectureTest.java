@@ -51,7 +51,7 @@ class ArchitectureTest {
             List.of("internal.engine"),
             List.of("internal.observer"),
             List.of("internal.memory", "internal.topology", "internal.trace"),
-            List.of("internal.local", "internal.bootstrap"),
+            List.of("internal.local", "internal.bootstrap", "internal.loops"),
             List.of("internal.config"),
             List.of("transport", "bootstrap"),
             List.of(""),

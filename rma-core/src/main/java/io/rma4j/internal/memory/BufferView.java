@@ -1,5 +1,6 @@
 package io.rma4j.internal.memory;
 
+import io.rma4j.internal.loops.ElementLoops;
 import io.rma4j.internal.type.BlockVisitor;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
@@ -41,11 +42,7 @@ final class BufferView {
     Buffer as(Element element) {
         Buffer buffer = typed[element.code()];
         if (buffer == null) {
-            if (element.isInteger()) {
-                buffer = element == Element.LONG ? bytes.asLongBuffer() : bytes.asIntBuffer();
-            } else {
-                buffer = element == Element.DOUBLE ? bytes.asDoubleBuffer() : bytes.asFloatBuffer();
-            }
+            buffer = ElementLoops.view(bytes, element);
             typed[element.code()] = buffer;
         }
         return buffer;

@@ -21,7 +21,15 @@ public final class Copies {
 
     private Copies() {}
 
+    /** Its own checks give clearer messages, and make it too long to inline, so that the copies are compiled once and not in each caller. */
     public static void bulk(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        if ((at | toAt | bytes) < 0 || bytes > from.byteSize() - at || bytes > to.byteSize() - toAt) {
+            throw new IndexOutOfBoundsException("a copy of " + bytes + " bytes from offset " + at + " of "
+                    + from.byteSize() + " bytes to offset " + toAt + " of " + to.byteSize() + " bytes is out of range");
+        }
+        if (to.isReadOnly()) {
+            throw new IllegalArgumentException("a copy of " + bytes + " bytes cannot write to the read-only " + to);
+        }
         if (isNative(from) && isNative(to)) {
             MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
         } else if (isNative(from) && HEAP.isInstance(to)) {

@@ -21,8 +21,12 @@ public final class Kernels {
     /** The most bytes that it packs at a time, and so works on under one hold of the stripes. */
     static final int PACKED_BYTES = 8 << 10;
 
-    private final Workspace workspaces = new Workspace();
+    /** Until a workspace is needed for something else, this many elements are combined one by one, with no class to load. */
+    private static final int FEW = 8;
+
     private final String logPrefix;
+    private final boolean assumeCompiled;
+    private volatile @Nullable Workspace workspaces;
     private volatile boolean hasWarned;
 
     public Kernels() {
@@ -31,7 +35,13 @@ public final class Kernels {
 
     /** Makes the kernels of a job whose log lines begin with a text. */
     public Kernels(String logPrefix) {
+        this(logPrefix, false);
+    }
+
+    /** @param assumeCompiled whether to use every loop from the first call on, as a test of them needs */
+    Kernels(String logPrefix, boolean assumeCompiled) {
         this.logPrefix = logPrefix;
+        this.assumeCompiled = assumeCompiled;
     }
 
     /** Warns, the first time, of an array of floating-point numbers that is summed or multiplied as another type. */
@@ -73,7 +83,15 @@ public final class Kernels {
             MemorySegment result,
             long resultAt,
             long bytes) {
-        Workspace work = workspaces.borrow();
+        if (workspaces == null && bytes >> element.shift() <= FEW) {
+            for (long at = 0; at < bytes; at += element.bytes()) {
+                long a = Scalars.load(element, left, leftAt + at);
+                long b = Scalars.load(element, right, rightAt + at);
+                Scalars.store(element, result, resultAt + at, Scalars.combine(element, op, a, b));
+            }
+            return;
+        }
+        Workspace work = borrow();
         try {
             work.combiner.combine(element, op, left, leftAt, right, rightAt, result, resultAt, bytes);
         } finally {
@@ -88,7 +106,7 @@ public final class Kernels {
         } else if (from.isContiguous()) {
             to.write(from.memory(), from.offset(), bytes);
         } else {
-            Workspace work = workspaces.borrow();
+            Workspace work = borrow();
             try {
                 for (long left = bytes; left > 0; left -= Workspace.STAGE_BYTES) {
                     from.read(work.stage(), 0, Math.min(left, Workspace.STAGE_BYTES));
@@ -116,7 +134,7 @@ public final class Kernels {
             Span source,
             @Nullable Span result,
             long bytes) {
-        Workspace work = workspaces.borrow();
+        Workspace work = borrow();
         try {
             if (result == null
                     || op == Op.NO_OP
@@ -152,7 +170,7 @@ public final class Kernels {
             @Nullable MemorySegment old,
             long oldAt,
             long bytes) {
-        Workspace work = workspaces.borrow();
+        Workspace work = borrow();
         try {
             Span source = work.values.reset(values, valuesAt, null);
             Span result = old == null ? null : work.old.reset(old, oldAt, null);
@@ -162,6 +180,15 @@ public final class Kernels {
             work.old.clear();
             work.giveBack();
         }
+    }
+
+    private Workspace borrow() {
+        Workspace first = workspaces;
+        if (first == null) {
+            first = new Workspace(assumeCompiled);
+            workspaces = first;
+        }
+        return first.borrow();
     }
 
     private static void accumulateAll(
@@ -180,7 +207,10 @@ public final class Kernels {
         }
     }
 
-    /** Returns the number of bytes done. If they are not all, the stripe of the target's next byte was busy. */
+    /**
+     * Returns the number of bytes done. If they are not all, the stripe of the target's next byte was busy. It is too long
+     * to inline, so that it is compiled once for origins and handlers.
+     */
     private static long accumulateSome(
             Workspace work,
             Stripes stripes,
@@ -191,51 +221,37 @@ public final class Kernels {
             @Nullable Span old,
             long bytes) {
         Shape type = target.isContiguous() ? null : target.type();
+        assert type == null || bytes <= type.size() - target.position()
+                : op + " of " + bytes + " bytes from position " + target.position() + " overruns " + type;
         Element packed = type != null && type.hasBlocksBelow(LONG_BLOCK) ? type.element() : null;
+        MemorySegment memory = target.memory();
         long done = 0;
         while (done < bytes) {
-            long step = type == null || packed == null
-                    ? 0
-                    : accumulatePacked(work, stripes, target, type, packed, op, source, old, bytes - done);
-            if (step == 0) {
-                step = accumulateInPlace(work, stripes, target, element, op, source, old, bytes - done);
+            if (type != null && packed != null) {
+                long piece = accumulatePacked(work, stripes, target, type, packed, op, source, old, bytes - done);
+                done += piece;
+                if (piece > 0) {
+                    continue;
+                }
             }
-            if (step == 0) {
+            // Run by run, as far as one stripe guards the target.
+            long at = target.offset();
+            long block = at & -Stripes.BLOCK;
+            if (!stripes.tryLock(block)) {
                 break;
             }
-            done += step;
+            try {
+                for (; done < bytes && (at & -Stripes.BLOCK) == block; at = target.offset()) {
+                    long run = Math.min(Math.min(bytes - done, target.run()), block + Stripes.BLOCK - at);
+                    apply(work, target.element(element), op, memory, at, source, old, run);
+                    target.advance(run);
+                    done += run;
+                }
+            } finally {
+                stripes.unlock(block);
+            }
         }
         return done;
-    }
-
-    /** Works run by run, as far as one stripe guards the target. Returns 0 if that is busy. */
-    private static long accumulateInPlace(
-            Workspace work,
-            Stripes stripes,
-            Span target,
-            Element element,
-            Op op,
-            Span source,
-            @Nullable Span old,
-            long bytes) {
-        MemorySegment memory = target.memory();
-        long at = target.offset();
-        long block = at & -Stripes.BLOCK;
-        if (!stripes.tryLock(block)) {
-            return 0;
-        }
-        try {
-            long done = 0;
-            for (; done < bytes && (at & -Stripes.BLOCK) == block; at = target.offset()) {
-                long run = Math.min(Math.min(bytes - done, target.run()), block + Stripes.BLOCK - at);
-                apply(work, target.element(element), op, memory, at, source, old, run);
-                target.advance(run);
-                done += run;
-            }
-            return done;
-        } finally {
-            stripes.unlock(block);
-        }
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.rma4j.internal.memory;
 
+import io.rma4j.internal.loops.WordLoops;
 import io.rma4j.internal.type.BlockVisitor;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.type.Shape;
@@ -14,6 +15,8 @@ import java.nio.ByteOrder;
 final class Packer implements BlockVisitor {
     private static final Element[] WORD_BY_SHIFT = {Element.BYTE, Element.SHORT, Element.INT, Element.LONG};
 
+    private static final int MOST_BLOCK_WORDS = 20;
+
     private final BufferView.Cache views = new BufferView.Cache();
     private final ArrayStages stages = new ArrayStages();
 
@@ -23,7 +26,10 @@ final class Packer implements BlockVisitor {
     private MemorySegment packed = Buffer.NONE.memory();
     private long packedAt;
 
-    /** Copies bytes of a type, from a position on, to {@code packed} if {@code pack} is true, and else from it. */
+    /**
+     * Copies bytes of a type, from a position on, to {@code packed} if {@code pack} is true, and else from it. It is too
+     * long to inline, so that the walk over a type is compiled once.
+     */
     void move(
             boolean pack,
             MemorySegment memory,
@@ -35,7 +41,14 @@ final class Packer implements BlockVisitor {
             long bytes) {
         if (base + type.lowest() < 0 || base + type.highest() > memory.byteSize()) {
             // The loops index whole arrays and views, which may reach beyond the segment.
-            throw new IndexOutOfBoundsException(type + " at " + base + " lies outside " + memory.byteSize() + " bytes");
+            throw new IndexOutOfBoundsException(type + " covers bytes [" + (base + type.lowest()) + ", " + (base + type.highest()) + "), but its memory has " + memory.byteSize());
+        }
+        if (packedAt < 0 || bytes > packed.byteSize() - packedAt) {
+            throw new IndexOutOfBoundsException(
+                    bytes + " packed bytes at " + packedAt + " lie outside " + packed.byteSize() + " bytes");
+        }
+        if (position < 0 || bytes > type.size() - position) {
+            throw new IndexOutOfBoundsException(bytes + " bytes from position " + position + " lie outside the " + type.size() + " of " + type);
         }
         this.pack = pack;
         this.memory = memory;
@@ -62,6 +75,12 @@ final class Packer implements BlockVisitor {
     }
 
     @Override
+    public int blockWords() {
+        // A copy between native memory and an array costs twice as much as one within native memory.
+        return Copies.isNative(memory) && Copies.isNative(packed) ? MOST_BLOCK_WORDS / 2 : MOST_BLOCK_WORDS;
+    }
+
+    @Override
     public void block(long offset, long bytes) {
         Copies.bulk(
                 pack ? memory : packed,
@@ -77,7 +96,7 @@ final class Packer implements BlockVisitor {
         Element word = WORD_BY_SHIFT[shift];
         int bytes = count << shift;
         Object words = Copies.arrayOf(packed, packedAt, word);
-        if (words != null && bytes <= packed.byteSize() - packedAt) {
+        if (words != null) {
             moveWords(start, offsets, first, words, Copies.arrayIndex(packed, packedAt, word), count, word);
         } else {
             MemorySegment stage = stages.reserve(word, bytes);

@@ -12,14 +12,20 @@ final class Workspace {
     /** When more threads than this call at once, each of the others makes a workspace for one call. */
     private static final int MOST_KEPT = 64;
 
-    final Combiner combiner = new Combiner();
+    final Combiner combiner;
     final Span values = new Span();
     final Span old = new Span();
 
+    private final boolean assumeCompiled;
     private final AtomicInteger borrowed = new AtomicInteger();
     private volatile @Nullable Workspace next;
     private @Nullable MemorySegment stage;
     private @Nullable MemorySegment nativeStage;
+
+    Workspace(boolean assumeCompiled) {
+        this.assumeCompiled = assumeCompiled;
+        combiner = new Combiner(assumeCompiled);
+    }
 
     /** Returns the first free workspace from this one on. Threads that race to add one lose only a spare. */
     Workspace borrow() {
@@ -27,7 +33,7 @@ final class Workspace {
         for (int length = 1; !work.borrowed.compareAndSet(0, 1); length++) {
             Workspace following = work.next;
             if (following == null) {
-                following = new Workspace();
+                following = new Workspace(assumeCompiled);
                 work.next = length < MOST_KEPT ? following : null;
             }
             work = following;

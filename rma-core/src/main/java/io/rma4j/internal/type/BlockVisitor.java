@@ -17,6 +17,9 @@ public interface BlockVisitor {
      */
     int wordShift(long lengthBits, long start, long offsetBits);
 
+    /** Returns the average number of words in a block up to which lists of words are faster than {@link #block}. */
+    int blockWords();
+
     void block(long offset, long bytes);
 
     /** Takes the words at {@code start + offsets[i]}, for {@code count} values of i from {@code first} on. */

@@ -97,7 +97,6 @@ public class Shape {
 
     /** Shows a visitor, in order, where some bytes of one copy lie, when that is laid out from {@code base}. */
     public void visit(long base, long position, long bytes, BlockVisitor visitor) {
-        Objects.checkFromIndexSize(position, bytes, root.size);
         if (bytes > 0) {
             root.visit(base + start, position, bytes, visitor);
         }

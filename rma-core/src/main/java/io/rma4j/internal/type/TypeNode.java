@@ -60,7 +60,7 @@ abstract sealed class TypeNode permits Run, Branch {
         }
         Branch branch = (Branch) this;
         int shift = visitor.wordShift(lengthBits, start, offsetBits);
-        if (shift >= 0 && WordTable.suits(branch, shift)) {
+        if (shift >= 0 && WordTable.suits(branch, shift, visitor.blockWords())) {
             branch.table(shift).visit(start, position, bytes, visitor);
             return;
         }

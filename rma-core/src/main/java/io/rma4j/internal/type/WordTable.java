@@ -8,9 +8,6 @@ package io.rma4j.internal.type;
 final class WordTable {
     static final int SHIFTS = 4;
 
-    /** A block of more words than this is copied faster by a call of its own. */
-    private static final int BLOCK_WORDS = 16;
-
     // A table has at most the larger of these, so that a type's memory still follows the length of its description.
     private static final int WORDS = 1024;
     private static final int WORDS_PER_CHILD = 32;
@@ -35,10 +32,10 @@ final class WordTable {
     }
 
     /** Returns whether a node that is not dense is worth a table, and small enough for one. */
-    static boolean suits(Branch node, int shift) {
+    static boolean suits(Branch node, int shift, int blockWords) {
         TypeNode listed = node instanceof Repeat repeat ? repeat.child : node;
         long children = listed instanceof Sequence sequence ? sequence.count : 0;
-        return (node.size >> shift) / BLOCK_WORDS <= node.blocks
+        return node.size >> shift <= (double) node.blocks * blockWords
                 && listed.span() <= BlockVisitor.REACH
                 && listed.size >> shift <= Math.max(WORDS, WORDS_PER_CHILD * children);
     }

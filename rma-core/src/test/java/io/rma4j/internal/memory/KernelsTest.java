@@ -35,7 +35,8 @@ class KernelsTest {
     };
     private static final byte[] EDGE_BYTES = {0, 1, -1, 127, -128};
 
-    private final Kernels kernels = new Kernels();
+    private final Kernels kernels = new Kernels("", true);
+    private final Kernels cold = new Kernels();
     private final Stripes stripes = new Stripes(Arena.ofAuto().allocate(Stripes.BYTES, Long.BYTES));
 
     @ParameterizedTest
@@ -54,14 +55,15 @@ class KernelsTest {
                 byte[] left = values(element, size, random);
                 byte[] right = values(element, size, random);
                 byte[] expected = combined(element, op, left, right);
-                for (int pair = 0; pair < 10; pair++) {
+                for (int pair = 0; pair < 12; pair++) {
                     MemoryKind a = pair > 3 ? MemoryKind.random(random) : pair % 2 == 0 ? own : MemoryKind.NATIVE;
                     MemoryKind b = pair > 3 ? MemoryKind.random(random) : pair / 2 == 0 ? own : MemoryKind.NATIVE;
                     MemorySegment x = a.holding(left);
                     MemorySegment y = b.holding(right);
                     int choice = pair > 3 ? random.nextInt(3) : 0;
                     MemorySegment result = choice == 0 ? x : choice == 1 ? y.asSlice(0) : a.holding(right);
-                    kernels.combine(element, op, x, 0, pair == 9 ? y.asReadOnly() : y, 0, result, 0, left.length);
+                    (pair < 10 ? kernels : cold)
+                            .combine(element, op, x, 0, pair == 9 ? y.asReadOnly() : y, 0, result, 0, left.length);
                     assertSame(element, result, expected, op + " of " + size + " bytes in " + a + " and " + b);
                 }
             }
@@ -154,6 +156,18 @@ class KernelsTest {
         for (int block = 0; block < 8; block++) {
             assertThat(stripes.isFree(block * Stripes.BLOCK)).isEqualTo(block != 5);
         }
+    }
+
+    @Test
+    void trialsOfALoopLeaveTheDataAlone() {
+        long[] ones = LongStream.generate(() -> 1).limit(1 << 15).toArray();
+        MemorySegment sums = Arena.ofAuto().allocate(JAVA_LONG, ones.length);
+        // Twice the data after which trials begin.
+        int rounds = 2048;
+        for (int round = 0; round < rounds; round++) {
+            cold.combine(Element.LONG, Op.SUM, sums, 0, MemorySegment.ofArray(ones), 0, sums.byteSize());
+        }
+        assertThat(Arrays.stream(sums.toArray(JAVA_LONG)).distinct()).containsExactly((long) rounds);
     }
 
     @Test

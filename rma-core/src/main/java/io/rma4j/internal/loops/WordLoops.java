@@ -1,4 +1,4 @@
-package io.rma4j.internal.memory;
+package io.rma4j.internal.loops;
 
 import java.nio.ByteBuffer;
 
@@ -8,12 +8,13 @@ import java.nio.ByteBuffer;
  * from {@code at} on, and otherwise empties it. They use no segment, as the JDK's accessors are ten times slower at a
  * call site that has met three classes of segment, and each kind of array has a class of its own.
  */
-final class WordLoops {
+public final class WordLoops {
     private WordLoops() {}
 
     /** Moves words of the size of the elements of {@code packed}, which is an array of integers. */
     @SuppressWarnings("IfChainToSwitch") // Linking a switch on types takes milliseconds.
-    static void move(boolean pack, Object memory, int base, int[] offsets, int first, Object packed, int at, int n) {
+    public static void move(
+            boolean pack, Object memory, int base, int[] offsets, int first, Object packed, int at, int n) {
         if (memory instanceof ByteBuffer bytes) {
             if (packed instanceof long[] words) {
                 move(pack, bytes, base, offsets, first, words, at, n);

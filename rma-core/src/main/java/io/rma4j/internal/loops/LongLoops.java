@@ -1,14 +1,37 @@
-package io.rma4j.internal.memory;
+package io.rma4j.internal.loops;
 
-import static io.rma4j.internal.memory.Combiner.COUNT_MASK;
-import static io.rma4j.internal.memory.Combiner.START_MASK;
+import static io.rma4j.internal.loops.ElementLoops.COUNT_MASK;
+import static io.rma4j.internal.loops.ElementLoops.START_MASK;
 
 import io.rma4j.Op;
 import java.nio.LongBuffer;
 
-/** The loops for longs. {@link Combiner} explains their form and their arguments. */
+/** The loops for longs. {@link ElementLoops} explains their form and their arguments. */
 final class LongLoops {
     private LongLoops() {}
+
+    static void inArrays(Op op, long[] x, long[] y, int n) {
+        if (op == Op.SUM) {
+            for (int i = 0; i < n; i++) {
+                x[i] += y[i];
+            }
+        } else if (op == Op.PRODUCT) {
+            for (int i = 0; i < n; i++) {
+                x[i] *= y[i];
+            }
+        } else if (op == Op.MIN || op == Op.MAX) {
+            long invert = op == Op.MAX ? -1 : 0;
+            for (int i = 0; i < n; i++) {
+                x[i] = extreme(x[i], y[i], invert);
+            }
+        } else {
+            long both = op == Op.XOR ? 0 : -1;
+            long one = op == Op.AND ? 0 : -1;
+            for (int i = 0; i < n; i++) {
+                x[i] = bitwise(x[i], y[i], both, one);
+            }
+        }
+    }
 
     static void withArray(Op op, LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
         if (op == Op.SUM) {

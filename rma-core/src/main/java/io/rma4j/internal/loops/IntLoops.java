@@ -1,47 +1,68 @@
-package io.rma4j.internal.memory;
+package io.rma4j.internal.loops;
 
-import static io.rma4j.internal.memory.Combiner.COUNT_MASK;
-import static io.rma4j.internal.memory.Combiner.START_MASK;
+import static io.rma4j.internal.loops.ElementLoops.COUNT_MASK;
+import static io.rma4j.internal.loops.ElementLoops.START_MASK;
 
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
 import java.nio.IntBuffer;
 
-/** The loops for ints, and for bytes, shorts and chars, of which an int holds several: the compiler does not vectorise
- * most loops on those. {@link Combiner} explains their form and their arguments. */
+/**
+ * The loops for ints, and for bytes, shorts and chars, of which an int holds several: the compiler does not vectorise
+ * most loops on those. {@link ElementLoops} explains their form and their arguments.
+ */
 final class IntLoops {
     private IntLoops() {}
+
+    static void inArrays(Op op, Element element, int[] x, int[] y, int n) {
+        if (op == Op.SUM) {
+            int tops = topBits(element);
+            for (int i = 0; i < n; i++) {
+                x[i] = sum(x[i], y[i], tops);
+            }
+        } else if (op == Op.AND || op == Op.OR || op == Op.XOR) {
+            int both = op == Op.XOR ? 0 : -1;
+            int one = op == Op.AND ? 0 : -1;
+            for (int i = 0; i < n; i++) {
+                x[i] = bitwise(x[i], y[i], both, one);
+            }
+        } else if (element != Element.INT && op == Op.PRODUCT) {
+            narrowProduct(x, y, n, element == Element.BYTE ? 0x00ff00ff : -1);
+        } else if (element != Element.INT) {
+            narrowExtreme(x, y, n, element, op == Op.MAX ? -1 : 0);
+        } else if (op == Op.PRODUCT) {
+            for (int i = 0; i < n; i++) {
+                x[i] *= y[i];
+            }
+        } else {
+            int invert = op == Op.MAX ? -1 : 0;
+            for (int i = 0; i < n; i++) {
+                x[i] = extreme(x[i], y[i], invert);
+            }
+        }
+    }
 
     static void withArray(Op op, Element element, IntBuffer x, int o, int[] y, int p, int n, boolean intoArray) {
         if (op == Op.SUM) {
             sum(x, o, y, p, n, intoArray, topBits(element));
-        } else if (Scalars.isBitwise(op)) {
-            bitwise(x, o, y, p, n, intoArray, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
-        } else if (element != Element.INT && op == Op.PRODUCT) {
-            narrowProduct(x, o, y, p, n, intoArray, element == Element.BYTE ? 0x00ff00ff : -1);
-        } else if (element != Element.INT) {
-            narrowExtreme(x, o, y, p, n, intoArray, element, op == Op.MAX ? -1 : 0);
         } else if (op == Op.PRODUCT) {
             product(x, o, y, p, n, intoArray);
-        } else {
+        } else if (op == Op.MIN || op == Op.MAX) {
             extreme(x, o, y, p, n, intoArray, op == Op.MAX ? -1 : 0);
+        } else {
+            bitwise(x, o, y, p, n, intoArray, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
         }
     }
 
-    /** Returns whether {@link #withBuffer} has a loop for this. The others are bound by arithmetic, and would not gain. */
-    static boolean hasBufferLoop(Op op, Element element) {
-        return element.bytes() >= Integer.BYTES || op == Op.SUM || Scalars.isBitwise(op);
-    }
-
-    static void withBuffer(Op op, Element element, IntBuffer x, int o, IntBuffer y, int p, int n) {
+    static void withBuffer(Op op, IntBuffer x, int o, IntBuffer y, int p, int n) {
         if (op == Op.SUM) {
-            sum(x, o, y, p, n, topBits(element));
-        } else if (Scalars.isBitwise(op)) {
-            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+            sum(x, o, y, p, n);
         } else if (op == Op.PRODUCT) {
             product(x, o, y, p, n);
-        } else {
+        } else if (op == Op.MIN || op == Op.MAX) {
             extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
+        } else {
+            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
         }
     }
 
@@ -69,44 +90,12 @@ final class IntLoops {
         }
     }
 
-    /** Multiplies the elements that {@code even} selects, and then those in the bytes between them, if any. */
-    private static void narrowProduct(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int even) {
-        for (int i = 0; i < (n & COUNT_MASK); i++) {
-            int a = at(x, o, i);
-            int b = y[p + i];
-            store(
-                    x,
-                    o,
-                    y,
-                    p,
-                    i,
-                    intoArray,
-                    (shortProducts(a, b) & even) | (shortProducts(a >>> 8, b >>> 8) << 8 & ~even));
-        }
-    }
-
-    private static void narrowExtreme(
-            IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, Element element, int invert) {
-        int tops = topBits(element);
-        int topBit = Byte.SIZE * element.bytes() - 1;
-        int signed = element == Element.CHAR ? 0 : -1;
-        for (int i = 0; i < (n & COUNT_MASK); i++) {
-            int a = at(x, o, i);
-            int b = y[p + i];
-            // Where the top bits differ they say whether a >= b. Elsewhere the difference of the lower bits does.
-            int differ = a ^ b;
-            int atLeast = ((differ & (a ^ signed)) | (~differ & ((a | tops) - (b & ~tops)))) & tops;
-            int wholeElements = atLeast | (atLeast - (atLeast >>> topBit));
-            store(x, o, y, p, i, intoArray, a ^ (differ & (wholeElements ^ invert)));
-        }
-    }
-
-    private static void sum(IntBuffer x, int o, IntBuffer y, int p, int n, int tops) {
+    private static void sum(IntBuffer x, int o, IntBuffer y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            int a = sum(at(x, o, i), at(y, p, i), tops);
-            int b = sum(at(x, o, i + 1), at(y, p, i + 1), tops);
-            int c = sum(at(x, o, i + 2), at(y, p, i + 2), tops);
-            store(x, o, i, a, b, c, sum(at(x, o, i + 3), at(y, p, i + 3), tops));
+            int a = at(x, o, i) + at(y, p, i);
+            int b = at(x, o, i + 1) + at(y, p, i + 1);
+            int c = at(x, o, i + 2) + at(y, p, i + 2);
+            store(x, o, i, a, b, c, at(x, o, i + 3) + at(y, p, i + 3));
         }
     }
 
@@ -134,6 +123,28 @@ final class IntLoops {
             int b = bitwise(at(x, o, i + 1), at(y, p, i + 1), both, one);
             int c = bitwise(at(x, o, i + 2), at(y, p, i + 2), both, one);
             store(x, o, i, a, b, c, bitwise(at(x, o, i + 3), at(y, p, i + 3), both, one));
+        }
+    }
+
+    /** Multiplies the elements that {@code even} selects, and then those in the bytes between them, if any. */
+    private static void narrowProduct(int[] x, int[] y, int n, int even) {
+        for (int i = 0; i < n; i++) {
+            x[i] = (shortProducts(x[i], y[i]) & even) | (shortProducts(x[i] >>> 8, y[i] >>> 8) << 8 & ~even);
+        }
+    }
+
+    private static void narrowExtreme(int[] x, int[] y, int n, Element element, int invert) {
+        int tops = topBits(element);
+        int topBit = Byte.SIZE * element.bytes() - 1;
+        int signed = element == Element.CHAR ? 0 : -1;
+        for (int i = 0; i < n; i++) {
+            int a = x[i];
+            int b = y[i];
+            // Where the top bits differ they say whether a >= b. Elsewhere the difference of the lower bits does.
+            int differ = a ^ b;
+            int atLeast = ((differ & (a ^ signed)) | (~differ & ((a | tops) - (b & ~tops)))) & tops;
+            int wholeElements = atLeast | (atLeast - (atLeast >>> topBit));
+            x[i] = a ^ (differ & (wholeElements ^ invert));
         }
     }
 

@@ -1,14 +1,34 @@
-package io.rma4j.internal.memory;
+package io.rma4j.internal.loops;
 
-import static io.rma4j.internal.memory.Combiner.COUNT_MASK;
-import static io.rma4j.internal.memory.Combiner.START_MASK;
+import static io.rma4j.internal.loops.ElementLoops.COUNT_MASK;
+import static io.rma4j.internal.loops.ElementLoops.START_MASK;
 
 import io.rma4j.Op;
 import java.nio.FloatBuffer;
 
-/** The loops for floats. {@link Combiner} explains their form and their arguments. */
+/** The loops for floats. {@link ElementLoops} explains their form and their arguments. */
 final class FloatLoops {
     private FloatLoops() {}
+
+    static void inArrays(Op op, float[] x, float[] y, int n) {
+        if (op == Op.SUM) {
+            for (int i = 0; i < n; i++) {
+                x[i] += y[i];
+            }
+        } else if (op == Op.PRODUCT) {
+            for (int i = 0; i < n; i++) {
+                x[i] *= y[i];
+            }
+        } else if (op == Op.MIN) {
+            for (int i = 0; i < n; i++) {
+                x[i] = Math.min(x[i], y[i]);
+            }
+        } else {
+            for (int i = 0; i < n; i++) {
+                x[i] = Math.max(x[i], y[i]);
+            }
+        }
+    }
 
     static void withArray(Op op, FloatBuffer x, int o, float[] y, int p, int n, boolean intoArray) {
         if (op == Op.SUM) {

@@ -1,0 +1,94 @@
+package io.rma4j.internal.loops;
+
+import io.rma4j.Op;
+import io.rma4j.internal.type.Element;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+
+/**
+ * Combines runs of elements, by any operation but REPLACE and NO_OP, in loops that the compiler vectorises. That of JDK
+ * 25 does so only if it can tell that no store changes what a later turn loads, which leaves three forms:
+ *
+ * <ul>
+ *   <li>{@link #inArrays} uses one index for two arrays. It is fast almost at once, but data must be copied in and out.
+ *   <li>{@link #withArray} has a direct buffer and an array, which cannot overlap. Either takes the result.
+ *   <li>{@link #withBuffer} has two direct buffers, and loads four elements before it stores any.
+ * </ul>
+ *
+ * <p>The last two work in place, but are hundreds of times slower until they are compiled: see {@link LoopTrials}. In
+ * them {@code x} from index {@code o} and {@code y} from index {@code p} hold {@code n} of the element's {@link #word}s.
+ * Each of their loops has a method of its own, as several would exceed what the compiler inlines into one.
+ */
+public final class ElementLoops {
+    // Neither mask changes a value. They show the compiler that no index overflows, without which it does not
+    // vectorise.
+    static final int START_MASK = (1 << 30) - 1;
+    static final int COUNT_MASK = (1 << 16) - 1;
+
+    private ElementLoops() {}
+
+    /** Returns what the loops for an element work on: itself, or for a narrow one an int that holds several. */
+    public static Element word(Element element) {
+        return element.bytes() < Integer.BYTES ? Element.INT : element;
+    }
+
+    /** Returns a buffer of words over some bytes. */
+    public static Buffer view(ByteBuffer bytes, Element word) {
+        if (word.isInteger()) {
+            return word == Element.LONG ? bytes.asLongBuffer() : bytes.asIntBuffer();
+        }
+        return word == Element.DOUBLE ? bytes.asDoubleBuffer() : bytes.asFloatBuffer();
+    }
+
+    /** Returns whether {@link #withArray} has a loop for this. The others are bound by arithmetic, and gain little. */
+    public static boolean hasArrayLoop(Element element, Op op) {
+        return op == Op.SUM || hasBufferLoop(element, op);
+    }
+
+    /** Returns whether {@link #withBuffer} has a loop for this. */
+    public static boolean hasBufferLoop(Element element, Op op) {
+        return element.bytes() >= Integer.BYTES || op == Op.AND || op == Op.OR || op == Op.XOR;
+    }
+
+    /** Combines the first {@code n} words of {@code y} into those of {@code x}. */
+    public static void inArrays(Element element, Op op, Object x, Object y, int n) {
+        if (element == Element.DOUBLE) {
+            DoubleLoops.inArrays(op, (double[]) x, (double[]) y, n);
+        } else if (element == Element.LONG) {
+            LongLoops.inArrays(op, (long[]) x, (long[]) y, n);
+        } else if (element == Element.FLOAT) {
+            FloatLoops.inArrays(op, (float[]) x, (float[]) y, n);
+        } else {
+            IntLoops.inArrays(op, element, (int[]) x, (int[]) y, n);
+        }
+    }
+
+    public static void withArray(Element element, Op op, Buffer x, int o, Object y, int p, int n, boolean intoArray) {
+        if (element == Element.DOUBLE) {
+            DoubleLoops.withArray(op, (DoubleBuffer) x, o, (double[]) y, p, n, intoArray);
+        } else if (element == Element.LONG) {
+            LongLoops.withArray(op, (LongBuffer) x, o, (long[]) y, p, n, intoArray);
+        } else if (element == Element.FLOAT) {
+            FloatLoops.withArray(op, (FloatBuffer) x, o, (float[]) y, p, n, intoArray);
+        } else {
+            IntLoops.withArray(op, element, (IntBuffer) x, o, (int[]) y, p, n, intoArray);
+        }
+    }
+
+    /** Stores in {@code x}. The count must be a multiple of four. */
+    public static void withBuffer(Element element, Op op, Buffer x, int o, Buffer y, int p, int n) {
+        if (element == Element.DOUBLE) {
+            DoubleLoops.withBuffer(op, (DoubleBuffer) x, o, (DoubleBuffer) y, p, n);
+        } else if (element == Element.LONG) {
+            LongLoops.withBuffer(op, (LongBuffer) x, o, (LongBuffer) y, p, n);
+        } else if (element == Element.FLOAT) {
+            FloatLoops.withBuffer(op, (FloatBuffer) x, o, (FloatBuffer) y, p, n);
+        } else {
+            IntLoops.withBuffer(op, (IntBuffer) x, o, (IntBuffer) y, p, n);
+        }
+    }
+}

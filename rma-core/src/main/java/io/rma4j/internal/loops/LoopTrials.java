@@ -1,0 +1,93 @@
+package io.rma4j.internal.loops;
+
+import io.rma4j.Op;
+import io.rma4j.internal.type.Element;
+import java.lang.foreign.Arena;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps data away from a loop on buffers until that has been compiled. Such a loop halves the time of a long run, but
+ * takes the compiler a tenth of a second, and until then is hundreds of times slower than {@link ElementLoops#inArrays}.
+ * So once a loop has been wanted for much data, it is run now and then on a few zeros, which leads the compiler to it,
+ * and is timed, which shows when the compiler is done. The clock never changes a result. For one thread.
+ */
+public final class LoopTrials {
+    /** A program that combines less than this, some 20 ms of work, is spared the compiling. */
+    private static final long BYTES_BEFORE_TRIALS = 256L << 20;
+
+    /** The work of a call, apart from its data, counts as this many bytes. */
+    private static final int CALL_BYTES = 1 << 10;
+
+    /** The bytes between two trials for each nanosecond of the first, which gives trials about a fifth of the time. */
+    private static final int BYTES_PER_NANO = 64;
+
+    /** After each so many trials they become rarer, as this JVM may have no optimising compiler. */
+    private static final int PATIENCE = 4096;
+
+    private static final int TRIAL_WORDS = 128;
+
+    /** A trial takes a fraction of this once its loop is compiled, and several times this before. */
+    private static final long COMPILED_NANOS = 600;
+
+    private static final int OPS = Op.values().length;
+    private static final int LOOPS = 2 * Element.COUNT * OPS;
+
+    private final boolean[] compiled = new boolean[LOOPS];
+    private final long[] wanted = new long[LOOPS];
+    private final int[] trials = new int[LOOPS];
+    private final boolean assumeCompiled;
+    private @Nullable ByteBuffer zeros;
+
+    /** @param assumeCompiled whether to allow every loop at once, as a test of them needs */
+    public LoopTrials(boolean assumeCompiled) {
+        this.assumeCompiled = assumeCompiled;
+    }
+
+    /**
+     * Returns whether to use a loop for some bytes. If not, it notes that the loop was wanted, and may try it.
+     *
+     * @param twoBuffers whether it is {@link ElementLoops#withBuffer}, and not {@link ElementLoops#withArray}
+     */
+    @SuppressWarnings("EnumOrdinal") // It only indexes arrays.
+    public boolean allows(boolean twoBuffers, Element element, Op op, int bytes) {
+        int loop = (2 * element.code() + (twoBuffers ? 1 : 0)) * OPS + op.ordinal();
+        if (compiled[loop] || assumeCompiled) {
+            return true;
+        }
+        wanted[loop] += bytes + CALL_BYTES;
+        if (wanted[loop] >= BYTES_BEFORE_TRIALS) {
+            long nanos = time(twoBuffers, element, op);
+            compiled[loop] = nanos < COMPILED_NANOS;
+            // A thread that lost its core during the trial must not put the next one off for long.
+            long pause = Math.min(nanos * BYTES_PER_NANO, BYTES_BEFORE_TRIALS / 16);
+            wanted[loop] -= pause * (1 + trials[loop]++ / PATIENCE);
+        }
+        return false;
+    }
+
+    private long time(boolean twoBuffers, Element element, Op op) {
+        if (zeros == null) {
+            // From an arena like the real data, as the compiled loop would be discarded on meeting another kind.
+            zeros = Arena.ofAuto()
+                    .allocate(TRIAL_WORDS * Long.BYTES, Long.BYTES)
+                    .asByteBuffer()
+                    .order(ByteOrder.nativeOrder());
+        }
+        Element word = ElementLoops.word(element);
+        Buffer x = ElementLoops.view(zeros, word);
+        Object y = Array.newInstance(word.layout().carrier(), TRIAL_WORDS);
+        long start = System.nanoTime();
+        if (twoBuffers) {
+            ElementLoops.withBuffer(element, op, x, 0, x, 0, TRIAL_WORDS);
+        } else {
+            // Both ways, as the compiled loop would be discarded on meeting one that it had not seen.
+            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_WORDS, false);
+            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_WORDS, true);
+        }
+        return System.nanoTime() - start;
+    }
+}
