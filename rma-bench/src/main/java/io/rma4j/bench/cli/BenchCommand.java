@@ -7,6 +7,8 @@ import io.rma4j.bench.jmh.Sweep;
 import io.rma4j.bench.kernels.Kernel;
 import io.rma4j.bench.report.Plot;
 import io.rma4j.bench.report.Row;
+import io.rma4j.bench.sweep.SweepJob;
+import io.rma4j.bench.sweep.SweepPart;
 import io.rma4j.job.Launcher;
 import java.io.IOException;
 import java.io.Writer;
@@ -141,6 +143,39 @@ final class BenchCommand implements Callable<Integer> {
             }
         }
         return 0;
+    }
+
+    @Command(
+            name = "sweep",
+            description = {
+                "Time a grid of operations, elements, memory, datatypes, sizes and windows, in about four minutes.",
+                "Flag each cell that costs over twice a nearest neighbour, or for bulk work over three times plain loops and copies."
+            })
+    int sweep(
+            @Option(names = "--transport", split = ",", paramLabel = "T", description = "shm, tcp (both).") @Nullable
+                    List<String> transports,
+            @Option(
+                            names = "--only",
+                            split = ",",
+                            paramLabel = "LABEL",
+                            description = "Time only cells with all these labels, such as allocated,float.")
+                    @Nullable
+                    List<String> only,
+            @Option(names = "--all", description = "Print every cell, not only the flagged ones.") boolean all,
+            @Parameters(
+                            paramLabel = "PART",
+                            description =
+                                    "operations, scalars, transfers, datatypes, bursts, scattered, messages, collectives (all).")
+                    @Nullable
+                    List<String> names)
+            throws IOException, InterruptedException {
+        List<SweepPart> parts = Choices.of(SweepPart.class, names == null ? List.of() : names, "part");
+        int status = 0;
+        for (String transport :
+                Choices.among(List.of("shm", "tcp"), transports == null ? List.of() : transports, "transport")) {
+            status = Math.max(status, SweepJob.launch(transport, parts, only == null ? List.of() : only, all));
+        }
+        return status;
     }
 
     @Command(name = "plot", description = "Draw latency.svg and bandwidth.svg from a file that --csv wrote.")

@@ -41,14 +41,16 @@ final class Packer implements BlockVisitor {
             long bytes) {
         if (base + type.lowest() < 0 || base + type.highest() > memory.byteSize()) {
             // The loops index whole arrays and views, which may reach beyond the segment.
-            throw new IndexOutOfBoundsException(type + " covers bytes [" + (base + type.lowest()) + ", " + (base + type.highest()) + "), but its memory has " + memory.byteSize());
+            throw new IndexOutOfBoundsException(type + " covers bytes [" + (base + type.lowest()) + ", "
+                    + (base + type.highest()) + "), but its memory has " + memory.byteSize());
         }
         if (packedAt < 0 || bytes > packed.byteSize() - packedAt) {
             throw new IndexOutOfBoundsException(
                     bytes + " packed bytes at " + packedAt + " lie outside " + packed.byteSize() + " bytes");
         }
         if (position < 0 || bytes > type.size() - position) {
-            throw new IndexOutOfBoundsException(bytes + " bytes from position " + position + " lie outside the " + type.size() + " of " + type);
+            throw new IndexOutOfBoundsException(
+                    bytes + " bytes from position " + position + " lie outside the " + type.size() + " of " + type);
         }
         this.pack = pack;
         this.memory = memory;
