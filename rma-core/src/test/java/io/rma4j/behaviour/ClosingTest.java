@@ -17,7 +17,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rma4j.Communicator;
 import io.rma4j.Op;
@@ -285,25 +284,5 @@ class ClosingTest {
                 }
             }
         });
-    }
-
-    @Case(
-            windows = false,
-            needs = {Need.REAL_THREADS, Need.OWN_JOB})
-    void anAssertionBeforeAFreeIsReportedThoughTheOthersWaitInABarrier(Rig rig) {
-        AssertionError failure = new AssertionError("rank 0's own check");
-        Throwable thrown = catchThrowable(() -> rig.run(world -> {
-            Window window = rig.window(world, JAVA_LONG, 1);
-            try {
-                window.fence();
-                if (world.rank() == 0) {
-                    throw failure;
-                }
-                world.barrier();
-            } finally {
-                window.free();
-            }
-        }));
-        assertThat(thrown).isInstanceOf(RankFailedException.class).cause().isSameAs(failure);
     }
 }

@@ -1,6 +1,5 @@
 package io.rma4j.behaviour;
 
-import static io.rma4j.behaviour.Data.STREAMED;
 import static io.rma4j.behaviour.Data.assertLongs;
 import static io.rma4j.behaviour.Data.assertSame;
 import static io.rma4j.behaviour.Data.counting;
@@ -31,7 +30,7 @@ import java.util.stream.LongStream;
 class ScatteredTest {
     private static final int PLACES = 50;
 
-    @Case(ranks = {1, 2})
+    @Case
     void eachMethodActsAsItsScalarTwinInALoop(Rig rig) {
         rig.run(world -> {
             for (Numeric type : Numeric.values()) {
@@ -39,9 +38,7 @@ class ScatteredTest {
                     var model = new Model(type, window, next(world));
                     window.lockAll();
                     for (Op op : type.ops()) {
-                        model.exercise(
-                                op,
-                                op == Op.SUM ? rig.repeats(3_001) : op.name().length());
+                        model.exercise(op, op == Op.SUM ? 1_101 : op.name().length());
                     }
                     model.exercise(Op.SUM, 0);
                     window.unlockAll();
@@ -54,7 +51,7 @@ class ScatteredTest {
     void piecesThatWaitForRoomNeedNoIndicesAfterTheCall(Rig rig) {
         rig.cramped().run(PLACES, (world, window) -> {
             window.lockAll();
-            new Model(Numeric.LONG, window, next(world)).exercise(Op.SUM, rig.repeats(STREAMED));
+            new Model(Numeric.LONG, window, next(world)).exercise(Op.SUM, 3_001);
             window.unlockAll();
         });
     }

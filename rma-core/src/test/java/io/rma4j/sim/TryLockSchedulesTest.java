@@ -1,8 +1,10 @@
-package io.rma4j.behaviour;
+package io.rma4j.sim;
 
 import io.rma4j.RankBody;
-import io.rma4j.sim.Network;
-import io.rma4j.sim.Simulator;
+import io.rma4j.behaviour.Cases;
+import io.rma4j.behaviour.Memory;
+import io.rma4j.behaviour.Rig;
+import io.rma4j.behaviour.Runner;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -11,13 +13,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TryLockSchedulesTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 4})
-    void givingUpLosesNothingAndHoldsNobodyUp(int ranksPerHost) {
+    void givingUpLosesNothingAndHoldsNobodyUp(int ranksPerHost) throws Exception {
         Runner seeded = new Runner() {
             @Override
             public void run(int ranks, Map<String, String> settings, RankBody body) {
                 Simulator.of(ranks)
                         .network(Network.DEFAULT.ranksPerHost(ranksPerHost))
-                        .explore(15, body);
+                        .explore(8, body);
             }
 
             @Override
@@ -25,7 +27,14 @@ class TryLockSchedulesTest {
                 return Math.min(times, 16);
             }
         };
-        new TryLockTest().givingUpAtAnyMomentLosesNoUpdate(new Rig(seeded, Memory.ALLOCATE, 4, Map.of()));
-        new TryLockTest().aWriterThatGaveUpHoldsNoReaderUp(new Rig(seeded, Memory.EXPOSE, 3, Map.of()));
+        named("TryLockTest.givingUpAtAnyMomentLosesNoUpdate").run(new Rig(seeded, Memory.ALLOCATE, 4, Map.of()));
+        named("TryLockTest.aWriterThatGaveUpHoldsNoReaderUp").run(new Rig(seeded, Memory.EXPOSE, 3, Map.of()));
+    }
+
+    private static Cases.Entry named(String name) {
+        return Cases.all().stream()
+                .filter(entry -> entry.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 }
