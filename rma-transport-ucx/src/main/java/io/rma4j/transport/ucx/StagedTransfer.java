@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
  * transfer of others. It lets the user's buffer be an array, and lets its arena close with no harm to the JVM.
  */
 final class StagedTransfer implements RemoteMemory.Transfer {
-    private static final int PIECE = MessagePools.LARGE;
+    private static final int PIECE = MessagePools.MAX_FRAME;
     private static final int MAX_PIECES_UNDER_WAY = 16;
 
     private final UcxWorker worker;

@@ -3,12 +3,12 @@ package io.rma4j.transport.ucx;
 import static io.rma4j.transport.ucx.NativeFunction.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** A loaded {@code libucp}. It is never unloaded, since it keeps a thread and exit handlers. */
@@ -81,6 +81,8 @@ final class UcxLibrary {
         // UCX would rewrite libc's munmap under the JVM's running threads, for a cache that our buffers do not need.
         setVariable(arena, "UCX_MEM_EVENTS", "n", false);
         setVariable(arena, "UCX_RCACHE_ENABLE", "n", false);
+        // UCX's TCP would cut each of our buffers into eight system calls.
+        setVariable(arena, "UCX_TCP_TX_SEG_SIZE", "64k", false);
         // Standard output belongs to the program.
         setVariable(arena, "UCX_LOG_FILE", "stderr", false);
     }
@@ -115,18 +117,33 @@ final class UcxLibrary {
     }
 
     /**
-     * Throws if UCX has opened an RDMA device and may lock too little memory. UCX itself would only find that out when it
-     * first needs receive buffers, and would then try again for ever.
+     * Throws if UCX has opened an RDMA device and may lock too little memory. A worker that cannot lock its receive
+     * buffers tries again for ever, so this must come before one is created.
      */
     static void requireLockableMemory() throws IOException {
         // The kernel counts a locked mapping against the limit, or lets a privileged process off, without touching it.
         long probe = NativeFunction.ofLibc("mmap").call(0, LOCKABLE_BYTES, PROT_NONE, MAP_LOCKED_MEMORY, -1, 0, 0);
         if (probe != -1) {
             NativeFunction.ofLibc("munmap").call(probe, LOCKABLE_BYTES);
-        } else if (Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains("/dev/infiniband/")) {
+        } else if (hasOpenRdmaDevice()) {
             throw new IOException("UCX cannot lock the " + (LOCKABLE_BYTES >> 20) + " MiB that it needs for its buffers"
                     + lockLimitAdvice());
         }
+    }
+
+    private static boolean hasOpenRdmaDevice() throws IOException {
+        try (var descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
+            for (Path descriptor : descriptors) {
+                try {
+                    if (Files.readSymbolicLink(descriptor).toString().startsWith("/dev/infiniband/uverbs")) {
+                        return true;
+                    }
+                } catch (NoSuchFileException _) {
+                    // Another thread has closed it.
+                }
+            }
+        }
+        return false;
     }
 
     /** Returns a sentence to append to an error that too little lockable memory may have caused, if there is a limit. */

@@ -50,7 +50,6 @@ final class UcxTransport implements Transport {
         pools = new MessagePools(worker, arena);
         try {
             address = worker.open(context.size(), rdmaThreshold > 0, callbacks.link(arena));
-            UcxLibrary.requireLockableMemory();
             pools.open();
         } catch (IOException | RuntimeException | Error e) {
             release();

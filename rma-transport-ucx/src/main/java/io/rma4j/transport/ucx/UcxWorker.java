@@ -100,6 +100,7 @@ final class UcxWorker {
         checkDevice(library.function("ucp_init_version")
                 .call(UcxLibrary.MAJOR, UcxLibrary.MINOR, ucpParams, 0, answers.address(), 0, 0));
         context = answer(0);
+        UcxLibrary.requireLockableMemory();
 
         long workerParams = structure(1 | 1 << 5, 0);
         parameters.set(JAVA_INT, 8, THREAD_MODE_SERIALIZED);
