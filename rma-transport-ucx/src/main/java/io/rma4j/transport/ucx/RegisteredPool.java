@@ -1,8 +1,12 @@
 package io.rma4j.transport.ucx;
 
+import static io.rma4j.transport.ucx.NativeFunction.MEMORY;
+
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +23,24 @@ final class RegisteredPool {
     /** A buffer. It is in the pool, or in one {@link Queue}. */
     static final class Buffer {
         final long address;
-        final long registration;
+        final ByteBuffer bytes;
+
+        // The parameters of operations on the buffer, which name its registration.
+        final long sendParameters;
+        final long transferParameters;
+
         private final RegisteredPool pool;
         private @Nullable Buffer next;
 
         /** The result of the operation that uses the buffer, as {@link UcxWorker} defines it. */
         long result;
 
-        private Buffer(RegisteredPool pool, long address, long registration) {
+        private Buffer(RegisteredPool pool, MemorySegment memory, long sendParameters, long transferParameters) {
             this.pool = pool;
-            this.address = address;
-            this.registration = registration;
+            this.address = memory.address();
+            this.bytes = memory.asByteBuffer().order(ByteOrder.nativeOrder());
+            this.sendParameters = sendParameters;
+            this.transferParameters = transferParameters;
         }
     }
 
@@ -105,8 +116,10 @@ final class RegisteredPool {
         long registration = worker.register(block);
         registrations.add(registration);
         mayGrow = (registrations.size() + 1) * block.byteSize() <= MAX_BYTES;
+        long send = worker.keepParameters(UcxWorker.SEND_EAGERLY, registration);
+        long transfer = worker.keepParameters(0, registration);
         for (long offset = 0; offset < block.byteSize(); offset += bufferBytes) {
-            Buffer buffer = new Buffer(this, block.address() + offset, registration);
+            Buffer buffer = new Buffer(this, MEMORY.asSlice(block.address() + offset, bufferBytes), send, transfer);
             buffer.next = free;
             free = buffer;
         }

@@ -1,7 +1,7 @@
 package io.rma4j.transport.ucx;
 
 import static io.rma4j.transport.ucx.NativeFunction.MEMORY;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.rma4j.transport.Receiver;
 import io.rma4j.transport.ucx.RegisteredPool.Buffer;
@@ -94,57 +94,54 @@ final class UcxEndpoint {
         return loss == null && goodbyeHeard == NONE;
     }
 
-    boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        if (!isOpen()) {
-            return true;
+    /**
+     * Sends a frame as {@link io.rma4j.transport.Transport#offer} does, or a notice of another kind, which is empty and
+     * needs no credit. Whatever can throw comes before UCX has the message; if its sending fails, {@link #serve} finds
+     * that. It is one long method so that the optimising compiler compiles it once, not into each of its callers.
+     */
+    boolean send(int kind, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
+        if ((headLength | bodyLength) < 0 || bodyLength > MessagePools.MAX_FRAME - headLength) {
+            throw new IllegalArgumentException("a frame of " + headLength + " + " + bodyLength + " bytes for rank "
+                    + peer + " is outside the limit of " + MessagePools.MAX_FRAME);
         }
         int length = headLength + bodyLength;
-        if (costSent - costReturned + length + FRAME_COST > CREDIT_LIMIT || sends.size() >= MAX_UNFINISHED_SENDS) {
+        int cost = kind == FRAME ? length + FRAME_COST : 0;
+        if (kind == FRAME && !isOpen()) {
+            return true;
+        }
+        if (kind == FRAME && (costSent - costReturned + cost > CREDIT_LIMIT || sends.size() >= MAX_UNFINISHED_SENDS)) {
             return false;
         }
         Buffer buffer = pools.peek(HEADER + length);
         if (buffer == null) {
             return false;
         }
-        MemorySegment.copy(head, 0, MEMORY, buffer.address + HEADER, headLength);
+        buffer.bytes.putLong(0, (long) rank << 32 | kind);
+        buffer.bytes.putLong(Long.BYTES, (long) framesSent << 32 | Integer.toUnsignedLong(costConsumed));
+        MemorySegment.copy(head, JAVA_BYTE, 0, MEMORY, JAVA_BYTE, buffer.address + HEADER, headLength);
         if (bodyLength > 0) {
-            MemorySegment.copy(body, bodyOffset, MEMORY, buffer.address + HEADER + headLength, bodyLength);
+            long at = buffer.address + HEADER + headLength;
+            MemorySegment.copy(body, JAVA_BYTE, bodyOffset, MEMORY, JAVA_BYTE, at, bodyLength);
         }
-        send(buffer, FRAME, length);
-        framesSent++;
-        costSent += length + FRAME_COST;
-        return true;
-    }
-
-    /** Whatever can throw comes before UCX has the message. If its sending fails, {@link #serve} finds that. */
-    private void send(Buffer buffer, int kind, int length) {
         list();
-        MEMORY.set(JAVA_LONG_UNALIGNED, buffer.address, (long) rank << 32 | kind);
-        MEMORY.set(
-                JAVA_LONG_UNALIGNED,
-                buffer.address + Long.BYTES,
-                (long) framesSent << 32 | Integer.toUnsignedLong(costConsumed));
-        long result = worker.send(handle, buffer.address, HEADER + length, buffer.registration);
+        long result = worker.send(handle, buffer.address, HEADER + length, buffer.sendParameters);
+        framesSent += kind == FRAME ? 1 : 0;
+        costSent += cost;
+        costAnnounced = costConsumed;
+        greeted = true;
+        goodbyeSent |= kind >= GOODBYE;
         if (result != UcxWorker.OK) {
             sends.add(buffer, result);
         }
-        costAnnounced = costConsumed;
-        greeted = true;
+        return true;
     }
 
-    /** Returns the rank that a message names as its sender. */
-    static long senderOf(long message) {
-        return MEMORY.get(JAVA_LONG_UNALIGNED, message) >> 32;
-    }
-
-    /** Takes a message from the peer, and returns whether it keeps it. */
-    boolean receive(long message, int length) {
+    /** Takes a message from the peer, with the kind and counts of its header, and returns whether it keeps it. */
+    boolean receive(long message, int length, int kind, long counts) {
         if (lossReported) {
             return false;
         }
         list();
-        int kind = (int) MEMORY.get(JAVA_LONG_UNALIGNED, message);
-        long counts = MEMORY.get(JAVA_LONG_UNALIGNED, message + Long.BYTES);
         int number = (int) (counts >> 32);
         int returned = (int) counts;
         // Counts wrap, so only their differences are compared. A message that was overtaken returns less.
@@ -179,14 +176,43 @@ final class UcxEndpoint {
         return true;
     }
 
-    /** Delivers frames, ends sends, and sends what the peer is owed. Returns whether anything moved. */
+    /**
+     * Delivers frames, ends sends, and sends what the peer is owed. Returns whether anything moved. Like {@link #send},
+     * it is one long method so that it is compiled once.
+     */
     boolean serve(Receiver receiver) {
         listed = false;
+        boolean moved = false;
+        boolean refused = false;
         try {
-            boolean moved = deliver(receiver);
-            moved |= endSends();
+            while (framesConsumed != framesInOrder && !refused) {
+                int slot = slot(framesConsumed);
+                long message = messages[slot];
+                try {
+                    refused = !receiver.onFrame(peer, MEMORY, message + HEADER, lengths[slot]);
+                } finally {
+                    // A frame whose delivery an error cut short may have been applied, so it must not come again.
+                    if (!refused) {
+                        messages[slot] = 0;
+                        framesConsumed++;
+                        costConsumed += lengths[slot] + FRAME_COST;
+                        moved = true;
+                        worker.release(message);
+                    }
+                }
+            }
+            for (Buffer buffer = sends.first(); buffer != null; buffer = sends.first()) {
+                buffer.result = worker.test(buffer.result);
+                if (buffer.result > 0) {
+                    break;
+                }
+                sends.remove(buffer);
+                check(buffer.result);
+                moved = true;
+            }
             if (isPeerOwed()) {
-                moved |= sendNotice();
+                int kind = goodbyeOwed != NONE ? goodbyeOwed : hasPeerEnded() ? GOODBYE : CREDIT;
+                moved |= send(kind, MEMORY, 0, MEMORY, 0, 0);
             }
             return (!isOpen() && reportLoss(receiver)) || moved;
         } finally {
@@ -196,40 +222,6 @@ final class UcxEndpoint {
         }
     }
 
-    private boolean deliver(Receiver receiver) {
-        int before = framesConsumed;
-        boolean refused = false;
-        while (framesConsumed != framesInOrder && !refused) {
-            int slot = slot(framesConsumed);
-            long message = messages[slot];
-            try {
-                refused = !receiver.onFrame(peer, MEMORY, message + HEADER, lengths[slot]);
-            } finally {
-                // A frame whose delivery an error cut short may have been applied, so it must not come again.
-                if (!refused) {
-                    messages[slot] = 0;
-                    framesConsumed++;
-                    costConsumed += lengths[slot] + FRAME_COST;
-                    worker.release(message);
-                }
-            }
-        }
-        return framesConsumed != before;
-    }
-
-    private boolean endSends() {
-        int before = sends.size();
-        for (Buffer buffer = sends.first(); buffer != null; buffer = sends.first()) {
-            buffer.result = worker.test(buffer.result);
-            if (buffer.result > 0) {
-                break;
-            }
-            sends.remove(buffer);
-            check(buffer.result);
-        }
-        return sends.size() != before;
-    }
-
     private boolean isPeerOwed() {
         return loss == null
                 && !goodbyeSent
@@ -237,17 +229,6 @@ final class UcxEndpoint {
                         || costConsumed - costAnnounced >= CREDIT_LIMIT / 4
                         || goodbyeOwed != NONE
                         || hasPeerEnded());
-    }
-
-    private boolean sendNotice() {
-        Buffer buffer = pools.peek(HEADER);
-        if (buffer == null) {
-            return false;
-        }
-        int kind = goodbyeOwed != NONE ? goodbyeOwed : hasPeerEnded() ? GOODBYE : CREDIT;
-        send(buffer, kind, 0);
-        goodbyeSent = kind != CREDIT;
-        return true;
     }
 
     private boolean reportLoss(Receiver receiver) {

@@ -1,5 +1,8 @@
 package io.rma4j.transport.ucx;
 
+import static io.rma4j.transport.ucx.NativeFunction.MEMORY;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.rma4j.transport.Receiver;
 import io.rma4j.transport.RemoteMemory;
 import io.rma4j.transport.Transport;
@@ -34,6 +37,8 @@ final class UcxTransport implements Transport {
     private final List<UcxEndpoint> endpoints = new ArrayList<>();
     private final ArrayDeque<UcxEndpoint> busy = new ArrayDeque<>();
     private final Set<UcxRemoteMemory> remoteMemories = new HashSet<>();
+
+    private final long[] header = new long[UcxEndpoint.HEADER / Long.BYTES];
 
     private List<byte[]> addresses = List.of();
     private boolean started;
@@ -93,11 +98,7 @@ final class UcxTransport implements Transport {
     @Override
     public boolean offer(
             int peer, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
-        if ((headLength | bodyLength) < 0 || bodyLength > maxFrame() - headLength) {
-            throw new IllegalArgumentException(
-                    "a frame of " + headLength + " + " + bodyLength + " bytes is outside the limit of " + maxFrame());
-        }
-        return closed || endpoint(peer).offer(head, headLength, body, bodyOffset, bodyLength);
+        return closed || endpoint(peer).send(UcxEndpoint.FRAME, head, headLength, body, bodyOffset, bodyLength);
     }
 
     @Override
@@ -156,11 +157,14 @@ final class UcxTransport implements Transport {
 
     /** Passes a message to the endpoint of its sender. One that names no peer has nobody to blame, and is dropped. */
     private void accept(long message, int length) {
-        long sender = length < UcxEndpoint.HEADER ? -1 : UcxEndpoint.senderOf(message);
-        boolean known = sender >= 0
-                && sender < byRank.length
-                && (byRank[(int) sender] != null || context.carries((int) sender));
-        if (!known || !endpoint((int) sender).receive(message, length)) {
+        if (length < UcxEndpoint.HEADER) {
+            worker.release(message);
+            return;
+        }
+        MemorySegment.copy(MEMORY, JAVA_LONG_UNALIGNED, message, header, 0, header.length);
+        int sender = (int) (header[0] >> 32);
+        boolean known = sender >= 0 && sender < byRank.length && (byRank[sender] != null || context.carries(sender));
+        if (!known || !endpoint(sender).receive(message, length, (int) header[0], header[1])) {
             worker.release(message);
         }
     }

@@ -21,6 +21,9 @@ final class UcxWorker {
     static final int OK = 0;
     static final int IN_PROGRESS = 1;
 
+    /** The flag by which a message of any size goes at once, so that its receiver never has to fetch it. */
+    static final int SEND_EAGERLY = 2;
+
     private static final int FEATURE_RMA = 2;
     private static final int FEATURE_WAKEUP = 16;
     private static final int FEATURE_ACTIVE_MESSAGES = 64;
@@ -35,7 +38,6 @@ final class UcxWorker {
     private static final int HAS_FLAGS = 1 << 4;
     private static final int HAS_REGISTRATION = 1 << 8;
     private static final int REGISTRATION_AT = 64;
-    private static final int SEND_EAGERLY = 2;
     private static final int CLOSE_BY_FORCE = 1;
 
     private static final int STRUCTURE_BYTES = 512;
@@ -66,6 +68,8 @@ final class UcxWorker {
     private final MemorySegment answers = structures.allocate(JAVA_LONG, 2);
     private final MemorySegment pollDescriptor = structures.allocate(JAVA_INT, 2);
     private final MemorySegment pollTimeout = structures.allocate(JAVA_LONG, 2);
+    private final long flushParameters = keepParameters(0, 0);
+    private final long closeParameters = keepParameters(CLOSE_BY_FORCE, 0);
 
     private long context;
     private long worker;
@@ -190,9 +194,9 @@ final class UcxWorker {
         return (int) progress.call(worker) != 0;
     }
 
-    /** Sends an active message. It goes eagerly whatever its size, so that its receiver never has to fetch it. */
-    synchronized long send(long endpoint, long data, int length, long registration) {
-        return send.call(endpoint, MESSAGE_ID, 0, 0, data, length, operation(SEND_EAGERLY, registration));
+    /** Sends an active message. Here and below, {@code kept} comes from {@link #keepParameters}. */
+    synchronized long send(long endpoint, long data, int length, long kept) {
+        return send.call(endpoint, MESSAGE_ID, 0, 0, data, length, kept);
     }
 
     /** Gives a message that has arrived back to UCX. */
@@ -201,22 +205,22 @@ final class UcxWorker {
     }
 
     /** Starts to copy registered memory to a peer. It is done once the source may be reused, not once it has landed. */
-    synchronized long put(long endpoint, long source, int length, long registration, long address, long key) {
-        return put.call(endpoint, source, length, address, key, operation(0, registration), 0);
+    synchronized long put(long endpoint, long source, int length, long kept, long address, long key) {
+        return put.call(endpoint, source, length, address, key, kept, 0);
     }
 
-    synchronized long get(long endpoint, long destination, int length, long registration, long address, long key) {
-        return get.call(endpoint, destination, length, address, key, operation(0, registration), 0);
+    synchronized long get(long endpoint, long destination, int length, long kept, long address, long key) {
+        return get.call(endpoint, destination, length, address, key, kept, 0);
     }
 
     /** Starts an operation that is done when all earlier ones of the endpoint have reached the peer. */
     synchronized long flush(long endpoint) {
-        return flush.call(endpoint, operation(0, 0));
+        return flush.call(endpoint, flushParameters);
     }
 
     /** Starts to close an endpoint, and cancels its operations. It needs nothing of the peer. */
     synchronized long disconnect(long endpoint) {
-        return closeEndpoint.call(endpoint, operation(CLOSE_BY_FORCE, 0));
+        return closeEndpoint.call(endpoint, closeParameters);
     }
 
     /** Returns an operation's present result, which replaces the one given: a request is freed when it has ended. */
@@ -289,12 +293,13 @@ final class UcxWorker {
         return parameters.address();
     }
 
-    /** Returns the address of an operation's parameters. UCX reads only the fields that the mask names. */
-    private long operation(int flags, long registration) {
-        parameters.set(JAVA_INT, 0, registration == 0 ? HAS_FLAGS : HAS_FLAGS | HAS_REGISTRATION);
-        parameters.set(JAVA_INT, Integer.BYTES, flags);
-        parameters.set(JAVA_LONG, REGISTRATION_AT, registration);
-        return parameters.address();
+    /** Returns the address of parameters for any number of operations on registered memory, or on none if that is 0. */
+    long keepParameters(int flags, long registration) {
+        MemorySegment kept = structures.allocate(STRUCTURE_BYTES, Long.BYTES);
+        kept.set(JAVA_INT, 0, registration == 0 ? HAS_FLAGS : HAS_FLAGS | HAS_REGISTRATION);
+        kept.set(JAVA_INT, Integer.BYTES, flags);
+        kept.set(JAVA_LONG, REGISTRATION_AT, registration);
+        return kept.address();
     }
 
     private long answer(int index) {
