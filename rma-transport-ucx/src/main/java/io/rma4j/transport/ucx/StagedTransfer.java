@@ -66,9 +66,13 @@ final class StagedTransfer implements RemoteMemory.Transfer {
         long handle = endpoint.handle();
         if (isPut) {
             MemorySegment.copy(local, started, MEMORY, buffer.address, length);
-            pieces.add(buffer, worker.put(handle, buffer.address, length, buffer.transferParameters, remote + started, key));
+            pieces.add(
+                    buffer,
+                    worker.put(handle, buffer.address, length, buffer.transferParameters, remote + started, key));
         } else {
-            pieces.add(buffer, worker.get(handle, buffer.address, length, buffer.transferParameters, remote + started, key));
+            pieces.add(
+                    buffer,
+                    worker.get(handle, buffer.address, length, buffer.transferParameters, remote + started, key));
         }
         started += length;
         if (isPut && started == local.byteSize()) {

@@ -16,6 +16,7 @@ import java.lang.ref.Reference;
  *
  * <p>An operation returns a <i>result</i>: zero if it is done, a negative status if it has failed, and otherwise the
  * address of a request, for {@link #test}. Methods are synchronised, as {@link #await} runs without the progress lock.
+ * Any call on an endpoint may find that it has failed, and call back.
  */
 final class UcxWorker {
     static final int OK = 0;
@@ -196,6 +197,7 @@ final class UcxWorker {
 
     /** Sends an active message. Here and below, {@code kept} comes from {@link #keepParameters}. */
     synchronized long send(long endpoint, long data, int length, long kept) {
+        UcxCallbacks.reserveStack();
         return send.call(endpoint, MESSAGE_ID, 0, 0, data, length, kept);
     }
 
@@ -206,20 +208,24 @@ final class UcxWorker {
 
     /** Starts to copy registered memory to a peer. It is done once the source may be reused, not once it has landed. */
     synchronized long put(long endpoint, long source, int length, long kept, long address, long key) {
+        UcxCallbacks.reserveStack();
         return put.call(endpoint, source, length, address, key, kept, 0);
     }
 
     synchronized long get(long endpoint, long destination, int length, long kept, long address, long key) {
+        UcxCallbacks.reserveStack();
         return get.call(endpoint, destination, length, address, key, kept, 0);
     }
 
     /** Starts an operation that is done when all earlier ones of the endpoint have reached the peer. */
     synchronized long flush(long endpoint) {
+        UcxCallbacks.reserveStack();
         return flush.call(endpoint, flushParameters);
     }
 
     /** Starts to close an endpoint, and cancels its operations. It needs nothing of the peer. */
     synchronized long disconnect(long endpoint) {
+        UcxCallbacks.reserveStack();
         return closeEndpoint.call(endpoint, closeParameters);
     }
 

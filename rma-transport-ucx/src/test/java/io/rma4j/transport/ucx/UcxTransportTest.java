@@ -187,7 +187,11 @@ class UcxTransportTest extends TransportContract {
             message.set(JAVA_LONG_UNALIGNED, 0, (long) sender << 32 | kind);
             message.set(JAVA_LONG_UNALIGNED, Long.BYTES, (long) number << 32 | credit);
             message.set(JAVA_BYTE, UcxEndpoint.HEADER, (byte) number);
-            long result = worker.send(endpoint, message.address(), (int) message.byteSize(), worker.keepParameters(UcxWorker.SEND_EAGERLY, 0));
+            long result = worker.send(
+                    endpoint,
+                    message.address(),
+                    (int) message.byteSize(),
+                    worker.keepParameters(UcxWorker.SEND_EAGERLY, 0));
             ranks.runUntil(() -> !worker.progress() && worker.test(result) == UcxWorker.OK);
         }
 
