@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Every java block of the README and the manual is a whole program that works. One that joins a launcher's job gets
- * four processes. A text block right after it is what it must print.
+ * four processes. A text block right after it is what it must print. The example that needs Spark runs in the Maven
+ * profile of that name instead.
  */
 class DocsTest {
     private static final Path ROOT = Path.of("..");
@@ -29,6 +31,10 @@ class DocsTest {
     private static final Pattern JOINS = Pattern.compile("Job\\.(run\\(|join\\(\\))");
 
     record Example(String place, String source, String output) {
+        boolean needsSpark() {
+            return source.contains("import org.apache.spark");
+        }
+
         @Override
         public String toString() {
             return place;
@@ -36,6 +42,18 @@ class DocsTest {
     }
 
     static List<Example> examples() throws IOException {
+        return blocks().stream().filter(example -> !example.needsSpark()).toList();
+    }
+
+    @Test
+    void theSparkExampleIsTheCodeThatItsProfileRuns() throws IOException {
+        assertThat(blocks())
+                .filteredOn(Example::needsSpark)
+                .extracting(Example::source)
+                .containsExactly(Files.readString(Path.of("src/spark/java/SparkSum.java")));
+    }
+
+    private static List<Example> blocks() throws IOException {
         var examples = new ArrayList<Example>();
         try (Stream<Path> top = Files.list(ROOT);
                 Stream<Path> manual = Files.walk(ROOT.resolve("docs"))) {

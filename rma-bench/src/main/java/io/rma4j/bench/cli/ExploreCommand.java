@@ -25,6 +25,9 @@ final class ExploreCommand implements Callable<Integer> {
     @Option(names = "--schedules", paramLabel = "N", description = "How many seeds to try (default: 1000).")
     long schedules = 1_000;
 
+    @Option(names = "--seconds", paramLabel = "N", description = "Stop after this long, even if seeds are left.")
+    long seconds = Long.MAX_VALUE;
+
     @Option(
             names = "--transport",
             paramLabel = "T",
@@ -45,7 +48,9 @@ final class ExploreCommand implements Callable<Integer> {
         long start = System.nanoTime();
         long done = 0;
         int failures = 0;
-        for (; done < schedules && failures < MOST_FAILURES; done++) {
+        for (;
+                done < schedules && failures < MOST_FAILURES && (System.nanoTime() - start) / 1_000_000_000 < seconds;
+                done++) {
             RandomProgram program = new RandomProgram(seed + done);
             try {
                 if (transport == null) {
