@@ -3,7 +3,6 @@ package io.rma4j.behaviour;
 import static io.rma4j.behaviour.MailboxTest.BEYOND_CREDIT;
 import static io.rma4j.behaviour.MailboxTest.sendNumbered;
 import static io.rma4j.behaviour.Need.OWN_JOB;
-import static io.rma4j.behaviour.Need.REAL_THREADS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -228,7 +227,7 @@ class MailboxFailuresTest {
     @Case(
             ranks = 3,
             windows = false,
-            needs = {OWN_JOB, REAL_THREADS})
+            needs = OWN_JOB)
     void anExceptionSurvivesTheDrainOfItsClose(Rig rig) {
         var original = new IOException("rank 1's own failure");
         assertThatExceptionOfType(RmaException.class)

@@ -37,18 +37,18 @@ class SimulatedBehaviourTest {
     @ParameterizedTest
     @MethodSource("cases")
     void caseHoldsAndRaisesNoAlarm(Cases.Entry entry) throws Exception {
-        runRounds(entry, false);
+        runRounds(entry, false, ROUNDS);
     }
 
     @ParameterizedTest
     @MethodSource("casesWithNoFailureOfTheirOwn")
     void killedRankHangsNobodyAndIsBlamed(Cases.Entry entry) throws Exception {
-        runRounds(entry, true);
+        runRounds(entry, true, ROUNDS);
     }
 
-    private static void runRounds(Cases.Entry entry, boolean kills) throws Exception {
+    static void runRounds(Cases.Entry entry, boolean kills, int rounds) throws Exception {
         var random = new SplittableRandom(entry.name().hashCode());
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < rounds; round++) {
             // The jobs of one round share their hosts, on which the order of a floating-point sum depends.
             Network network = Network.DEFAULT.ranksPerHost(random.nextInt(1, 4));
             for (Rig rig : entry.rigs(new Seeded(entry, kills, network, random))) {

@@ -32,8 +32,8 @@ public enum CallType {
     FREE,
     CLOSE;
 
-    /** Returns whether every rank of a communicator makes the call. */
+    /** Returns whether it is one of a communicator's collectives, which may be a step of another call. */
     public boolean isCollective() {
-        return this == ALL_TO_ALL || this == FROM_ROOT || this == TO_ROOT || this == SCAN || this == DRAIN;
+        return this == ALL_TO_ALL || this == FROM_ROOT || this == TO_ROOT || this == SCAN;
     }
 }

@@ -83,7 +83,7 @@ final class ContextCall extends SimCall {
 
     private void publish() {
         switch (type) {
-            case ALL_TO_ALL, FROM_ROOT, TO_ROOT, SCAN, DRAIN -> round = group.enterCollective(member);
+            case ALL_TO_ALL, FROM_ROOT, TO_ROOT, SCAN -> round = group.enterCollective(member);
             case FENCE -> round = context.window().enterFence();
             case POST -> context.window().post(named);
             case COMPLETE -> context.window().complete();
@@ -106,12 +106,7 @@ final class ContextCall extends SimCall {
                 cluster.heldWrites.await(context);
                 context.window().awaited();
             }
-            case SYNC -> {
-                // Without the agent it is not known which value a program that spins on its own memory has read.
-                if (!cluster.hasAgent && context.isOwnMemoryRevealed()) {
-                    context.window().observed(member, new Footprint(0, null, Long.MAX_VALUE));
-                }
-            }
+            case DRAIN -> group.learnFromAll(member);
             case LOCK_SHARED, LOCK_EXCLUSIVE -> context.window().locked(peer, type == CallType.LOCK_EXCLUSIVE);
             default -> {
                 if (round != null && type != CallType.CLOSE) {
@@ -150,6 +145,7 @@ final class ContextCall extends SimCall {
     @Override
     public void handles(int source) {
         takeEffect();
+        madeProgress();
         group.startReceive(member, source, 0).finish(new Status(source, 0, 0));
     }
 
@@ -257,6 +253,14 @@ final class ContextCall extends SimCall {
     void conclude() {
         if (!async) {
             finishOperations();
+        }
+    }
+
+    @Override
+    void beforeReturn() {
+        // Without the agent it is not known which value a program that spins on its own memory reads next.
+        if (type == CallType.SYNC && !cluster.hasAgent && context.isOwnMemoryRevealed()) {
+            context.window().observed(member, new Footprint(0, null, Long.MAX_VALUE));
         }
     }
 

@@ -174,6 +174,9 @@ class SimCall extends ObservedCall {
     /** Tells the race checker what the call has finished, before other threads run. */
     void conclude() {}
 
+    /** Runs after the call's last delay, so that nothing else runs before the user's code does. */
+    void beforeReturn() {}
+
     @Override
     public final void close() {
         if (cluster.scheduler.hasEnded()) {
@@ -187,6 +190,7 @@ class SimCall extends ObservedCall {
         if (cluster.scheduler.hasEnded()) {
             return;
         }
+        beforeReturn();
         // A poll that was not admitted stands for a load, a store, or a first look at a window's memory.
         boolean counts = delayed || type != CallType.POLL;
         if (counts && cluster.timeline != null && !rank.hasLeftBody()) {

@@ -1,14 +1,15 @@
 package io.rma4j.internal.sim;
 
 import io.rma4j.Communicator;
+import io.rma4j.RankFailedException;
 import io.rma4j.RankFunction;
 import io.rma4j.RmaException;
 import io.rma4j.internal.runtime.RankRuntime;
 import io.rma4j.internal.sim.agent.AccessHooks;
 import io.rma4j.internal.sim.memory.AccessListener;
 import io.rma4j.internal.sim.schedule.SimThread;
-import io.rma4j.internal.sim.schedule.Supervisor;
 import io.rma4j.internal.sim.schedule.Supervisor.End;
+import io.rma4j.internal.sim.schedule.Supervisor;
 import io.rma4j.sim.DeadlockException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -25,6 +26,9 @@ public final class Simulation<T extends @Nullable Object> implements Supervisor.
     /** How often waiters look at shared memory again, when nothing else can happen, before that is a deadlock. */
     private static final int LAST_LOOKS = 8;
 
+    /** How many of the exceptions that the bodies of a stopped run throw are attached to its own. */
+    private static final int MOST_ATTACHED = 8;
+
     private final Scenario scenario;
     private final RankFunction<T> body;
     private final Cluster cluster;
@@ -33,6 +37,7 @@ public final class Simulation<T extends @Nullable Object> implements Supervisor.
     private int unfinished;
     private long callsAtLastLook;
     private int looks;
+    private volatile @Nullable RmaException stopped;
 
     public Simulation(Scenario scenario, RankFunction<T> body) {
         this.scenario = scenario;
@@ -144,6 +149,12 @@ public final class Simulation<T extends @Nullable Object> implements Supervisor.
         try {
             rank.enterBody();
             result = body.apply(world);
+        } catch (Exception | AssertionError e) {
+            if (stopped != null && !(e instanceof RankFailedException) && stopped.getSuppressed().length < MOST_ATTACHED) {
+ // It may have been on its way out of the body since before the deadlock, and be its cause.
+ stopped.addSuppressed(e);
+}
+            throw e;
         } finally {
             rank.leaveBody();
         }
@@ -161,7 +172,7 @@ public final class Simulation<T extends @Nullable Object> implements Supervisor.
         }
         String seedText = cluster.failures.seedText();
         String ranks = WaitReport.describe(cluster, bodies);
-        RmaException stopped = switch (end) {
+        stopped = switch (end) {
             case FINISHED, DEADLOCKED -> new DeadlockException("deadlock " + seedText + ": no rank can go on" + ranks);
             case STALLED ->
                 new DeadlockException("deadlock " + seedText + ": for " + Supervisor.STALL_LIMIT.toSeconds()

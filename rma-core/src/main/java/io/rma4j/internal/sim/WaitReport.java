@@ -40,7 +40,8 @@ final class WaitReport {
             return waits.isEmpty() ? "has closed" : waiting;
         }
         if (call != null) {
-            return (waits.isEmpty() ? "is" : waiting) + " in " + call.name;
+            String in = " in " + call.name;
+            return waits.isEmpty() ? "is" + in : waiting.contains(in) ? waiting : waiting + in;
         }
         String state = body.javaThread().getState() == Thread.State.RUNNABLE ? "runs" : "is blocked";
         return state + " outside the library" + (waits.isEmpty() ? "" : " while another of its threads " + waiting);

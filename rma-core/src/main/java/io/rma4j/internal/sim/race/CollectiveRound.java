@@ -30,7 +30,6 @@ public final class CollectiveRound {
                     case FROM_ROOT -> VectorClock.joinAll(clocks, root, root + 1);
                     case TO_ROOT -> member == root ? everyone() : VectorClock.EMPTY;
                     case SCAN -> below(member);
-                    case DRAIN -> group.clockOfAll();
                     default -> everyone();
                 });
     }

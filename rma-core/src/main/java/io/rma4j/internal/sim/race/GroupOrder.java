@@ -90,11 +90,11 @@ public final class GroupOrder {
         return checker.clock(members.member(member));
     }
 
-    /** Returns what the members know between them, at this moment. */
-    VectorClock clockOfAll() {
+    /** Lets a member learn all that the others know at this moment. */
+    public void learnFromAll(int member) {
         VectorClock[] clocks = new VectorClock[size()];
         Arrays.setAll(clocks, this::clock);
-        return VectorClock.joinAll(clocks, 0, clocks.length);
+        learn(member, VectorClock.joinAll(clocks, 0, clocks.length));
     }
 
     void advance(int member, VectorClock clock) {

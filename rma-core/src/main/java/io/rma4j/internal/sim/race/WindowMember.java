@@ -102,7 +102,7 @@ public final class WindowMember {
 
     /** Notes a step whose order the checker cannot follow, and so takes to come after all that the ranks have done. */
     public void learnFromAll() {
-        group.learn(member, group.clockOfAll());
+        group.learnFromAll(member);
     }
 
     /** Notes that an operation is done with its buffers, which completes it if it brings a result. */
