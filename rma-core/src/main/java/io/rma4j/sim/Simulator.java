@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a job's unchanged body on the library's real engine, over a simulated network, one rank at a time, in virtual
- * time. A seed fixes the whole run: who is late, how long each message takes, and when each request is done.
+ * time. A seed fixes the whole run: who is late, how long each message and write takes, when each request is done, and
+ * which ranks share a host. With {@code -javaagent:} and the rma-core jar, the race checker also sees the body's loads.
  *
  * {@snippet :
  * Simulator.of(4).explore(100, body);      // throws the first race, deadlock or failure, with its seed
@@ -33,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p><b>Threads.</b> A simulator is immutable: each option returns a copy. Any thread may start a run, and many runs
- * may go on at once. A run returns when every rank has ended; it ignores interrupts and keeps the flag set. A body
- * that starts threads or waits for other ranks outside the library works, but its seed may not repeat the run.
+ * may go on at once. A run returns when every rank has ended; it ignores interrupts and keeps the flag set. A body may
+ * start and join threads, whose order the seed fixes too. If they wait for one another in other ways, it may not.
  *
  * <p><b>Exceptions.</b> A run throws {@link RaceException} and {@link DeadlockException} as they are. When a rank throws
  * or is killed, it throws {@link RankFailedException}, with the original exception as its cause. Each message gives the
