@@ -45,7 +45,7 @@ public final class Network {
     }
 
     /**
-     * Returns a copy that puts this many consecutive ranks on each host. Without it, a prediction has one rank on each
+     * Returns a copy that puts this many consecutive ranks on each host. Without it, a prediction or a job of over 512 ranks has one on each
      * host, and in any other run the seed chooses which ranks share one.
      *
      * @throws IllegalArgumentException if the number is below 1

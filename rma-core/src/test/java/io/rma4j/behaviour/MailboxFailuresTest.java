@@ -224,10 +224,7 @@ class MailboxFailuresTest {
         });
     }
 
-    @Case(
-            ranks = 3,
-            windows = false,
-            needs = OWN_JOB)
+    @Case(ranks = 3, windows = false, needs = OWN_JOB)
     void anExceptionSurvivesTheDrainOfItsClose(Rig rig) {
         var original = new IOException("rank 1's own failure");
         assertThatExceptionOfType(RmaException.class)

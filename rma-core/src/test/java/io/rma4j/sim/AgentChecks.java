@@ -35,15 +35,28 @@ public final class AgentChecks {
             new Form("getAtIndex", false, (_, memory) -> keep(memory.getAtIndex(JAVA_LONG, 3))),
             new Form("setAtIndex", true, (_, memory) -> memory.asSlice(16).setAtIndex(JAVA_LONG, 1, 0)),
             new Form("fill", true, (_, memory) -> memory.asSlice(16, 16).fill((byte) 0)),
-            new Form("toArray", false, (_, memory) -> keep(memory.asSlice(16, 16).toArray(JAVA_LONG))),
+            new Form(
+                    "toArray", false, (_, memory) -> keep(memory.asSlice(16, 16).toArray(JAVA_LONG))),
             new Form("copyFrom", true, (_, memory) -> memory.asSlice(16).copyFrom(zeros())),
             new Form("source of copyFrom", false, (_, memory) -> zeros().copyFrom(memory.asSlice(16, 16))),
             new Form("mismatch", false, (_, memory) -> keep(memory.asSlice(16).mismatch(zeros()))),
-            new Form("ranged mismatch", false, (_, memory) -> keep(MemorySegment.mismatch(zeros(), 0, 16, memory, 16, 32))),
+            new Form(
+                    "ranged mismatch",
+                    false,
+                    (_, memory) -> keep(MemorySegment.mismatch(zeros(), 0, 16, memory, 16, 32))),
             new Form("copy of bytes", true, (_, memory) -> MemorySegment.copy(zeros(), 0, memory, 16, 16)),
-            new Form("copy of elements", false, (_, memory) -> MemorySegment.copy(memory, JAVA_LONG, 16, zeros(), JAVA_LONG, 0, 2)),
-            new Form("copy to an array", false, (_, memory) -> MemorySegment.copy(memory, JAVA_LONG, 16, new long[2], 0, 2)),
-            new Form("copy from an array", true, (_, memory) -> MemorySegment.copy(new long[2], 0, memory, JAVA_LONG, 16, 2)),
+            new Form(
+                    "copy of elements",
+                    false,
+                    (_, memory) -> MemorySegment.copy(memory, JAVA_LONG, 16, zeros(), JAVA_LONG, 0, 2)),
+            new Form(
+                    "copy to an array",
+                    false,
+                    (_, memory) -> MemorySegment.copy(memory, JAVA_LONG, 16, new long[2], 0, 2)),
+            new Form(
+                    "copy from an array",
+                    true,
+                    (_, memory) -> MemorySegment.copy(new long[2], 0, memory, JAVA_LONG, 16, 2)),
             new Form("arraycopy from", false, (array, _) -> System.arraycopy(array, 2, new long[2], 0, 2)),
             new Form("arraycopy to", true, (array, _) -> System.arraycopy(new long[2], 0, array, 2, 2)),
             new Form("Arrays.fill", true, (array, _) -> Arrays.fill(array, 2, 4, 0)),
@@ -65,7 +78,9 @@ public final class AgentChecks {
     }
 
     private static void table() {
-        long reported = RaceTable.rows().stream().filter(row -> RaceTable.check(row, true)).count();
+        long reported = RaceTable.rows().stream()
+                .filter(row -> RaceTable.check(row, true))
+                .count();
         IO.println(reported + " races reported");
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rma4j.behaviour.ForkedJvm;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,7 @@ class AgentTest {
     }
 
     @Test
+    @Tag("large")
     void behaviourSuiteRaisesNoAlarm() throws Exception {
         assertThat(withAgent("behaviour")).doesNotContain("will not see the loads");
     }

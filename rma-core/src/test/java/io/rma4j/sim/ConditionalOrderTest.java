@@ -68,7 +68,8 @@ class ConditionalOrderTest {
                     other.lock(0, waits ? LockMode.SHARED : LockMode.EXCLUSIVE);
                 } else {
                     Simulator.compute(world, Duration.ofSeconds(1));
-                    assertThat(other.tryLock(0, LockMode.SHARED, Duration.ofSeconds(1))).isEqualTo(waits);
+                    assertThat(other.tryLock(0, LockMode.SHARED, Duration.ofSeconds(1)))
+                            .isEqualTo(waits);
                 }
                 return () -> {};
             }
@@ -127,7 +128,8 @@ class ConditionalOrderTest {
     void callOrdersAccessesOnlyIfItWaited(Handover handover) {
         Simulator.of(2).explore(10, handOver(handover, true));
         assertThatThrownBy(() -> Simulator.of(2).seed(1).explore(1, handOver(handover, false)))
-                .isInstanceOf(RaceException.class).hasMessageContaining("elements [3, 4)");
+                .isInstanceOf(RaceException.class)
+                .hasMessageContaining("elements [3, 4)");
     }
 
     @Test

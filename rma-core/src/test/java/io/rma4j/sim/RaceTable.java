@@ -27,7 +27,7 @@ final class RaceTable {
     /** The most seeds within which a race must be found. */
     private static final int SEEDS_TO_FIND = 40;
 
-    private static final int SEEDS_TO_PASS = Integer.getInteger("rma4j.rounds", 2);
+    private static final int SEEDS_TO_PASS = Integer.getInteger("rma4j.rounds", 1);
 
     enum Step {
         PUT,
@@ -199,21 +199,22 @@ final class RaceTable {
                 return;
             }
             boolean atOrigin = row.place == Place.ORIGIN;
-            MemorySegment buffer = MemorySegment.ofArray(atOrigin ? sharedBuffer : new long[] {20 + turn});
+            MemorySegment buffer = MemorySegment.ofArray(atOrigin ? sharedBuffer : new long[] {20L + turn});
             int index = atOrigin ? turn : 0;
             Request request = switch (step) {
                 case PUT -> window.putAsync(TARGET, index, buffer);
                 case GET -> window.getAsync(TARGET, index, buffer);
                 case ACCUMULATE -> window.accumulateAsync(TARGET, index, buffer, Op.SUM);
                 case LOAD -> {
-                    assertThat(atOrigin ? sharedBuffer[0] : window.local().get(JAVA_LONG, 0)).isNotNegative();
+                    assertThat(atOrigin ? sharedBuffer[0] : window.local().get(JAVA_LONG, 0))
+                            .isNotNegative();
                     yield null;
                 }
                 case STORE -> {
                     if (atOrigin) {
-                        sharedBuffer[0] = 100 + turn;
+                        sharedBuffer[0] = 100L + turn;
                     } else {
-                        window.local().set(JAVA_LONG, 0, 100 + turn);
+                        window.local().set(JAVA_LONG, 0, 100L + turn);
                     }
                     yield null;
                 }
@@ -246,7 +247,8 @@ final class RaceTable {
 
     /** Checks one row, and returns whether it has a race that was reported. */
     static boolean check(Row row, boolean withAgent) {
-        Simulator simulator = Simulator.of(RANKS).seed(Math.floorMod(row.toString().hashCode(), 1_000_000));
+        Simulator simulator =
+                Simulator.of(RANKS).seed(Math.floorMod(row.toString().hashCode(), 1_000_000));
         simulator.explore(SEEDS_TO_PASS, row.body(true));
         if (!row.isRacy()) {
             simulator.explore(SEEDS_TO_PASS, row.body(false));

@@ -53,7 +53,11 @@ class RankThreadsTest {
             two.join();
             window.unlockAll();
         }
-        return LongStream.concat(Arrays.stream(tickets), LongStream.of(Simulator.now(world).toNanos())).boxed().toList();
+        return LongStream.concat(
+                        Arrays.stream(tickets),
+                        LongStream.of(Simulator.now(world).toNanos()))
+                .boxed()
+                .toList();
     }
 
     @ParameterizedTest
@@ -97,18 +101,20 @@ class RankThreadsTest {
                     Thread.ofPlatform().start(first).join();
                     second.run();
                 }
-                case LATCH -> both(() -> after(first, latch::countDown), () -> {
-                    latch.await();
-                    second.run();
-                });
+                case LATCH ->
+                    both(() -> after(first, latch::countDown), () -> {
+                        latch.await();
+                        second.run();
+                    });
                 case MONITOR -> both(() -> synchronizedOn(monitor, first), () -> synchronizedOn(monitor, second));
                 case LOCK -> both(() -> locked(lock, first), () -> locked(lock, second));
-                case VOLATILE -> both(() -> after(first, () -> flag.set(true)), () -> {
-                    while (!flag.get()) {
-                        Thread.sleep(1);
-                    }
-                    second.run();
-                });
+                case VOLATILE ->
+                    both(() -> after(first, () -> flag.set(true)), () -> {
+                        while (!flag.get()) {
+                            Thread.sleep(1);
+                        }
+                        second.run();
+                    });
                 case EXECUTOR -> {
                     try (ExecutorService pool = Executors.newFixedThreadPool(2)) {
                         pool.submit(first).get();
@@ -185,7 +191,9 @@ class RankThreadsTest {
     @Test
     void raceOfTwoThreadsIsRepeatedByItsSeed() {
         Throwable race = catchThrowable(() -> Simulator.of(2).seed(3).run(putAndGet(null)));
-        assertThat(race).isInstanceOf(RaceException.class).hasMessageContainingAll("with seed 3: ", "two threads of rank 0");
+        assertThat(race)
+                .isInstanceOf(RaceException.class)
+                .hasMessageContainingAll("with seed 3: ", "two threads of rank 0");
         assertThatThrownBy(() -> Simulator.of(2).seed(3).run(putAndGet(null))).hasMessage(race.getMessage());
     }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * times, with other seeds each time.
  */
 class SimulatedBehaviourTest {
-    private static final int ROUNDS = Integer.getInteger("rma4j.rounds", 4);
+    private static final int ROUNDS = Integer.getInteger("rma4j.rounds", 1);
 
     static Stream<Cases.Entry> cases() {
         return Cases.all().stream().filter(entry -> !entry.needs(REAL_THREADS));

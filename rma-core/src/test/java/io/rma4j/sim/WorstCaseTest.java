@@ -50,7 +50,8 @@ class WorstCaseTest {
     /** Returns the different things that rank 1 returns, over the seeds. The checker is off, so that it always does. */
     private static <T> Set<T> outcomes(Simulator simulator, RankFunction<T> body) {
         return LongStream.range(0, SEEDS)
-                .mapToObj(seed -> simulator.checkRaces(false).seed(seed).call(body).get(1))
+                .mapToObj(seed ->
+                        simulator.checkRaces(false).seed(seed).call(body).get(1))
                 .collect(Collectors.toSet());
     }
 
@@ -132,7 +133,9 @@ class WorstCaseTest {
     private static List<Integer> neighboursAndMapped(Communicator world) {
         try (Communicator host = world.splitByHost();
                 Window window = world.allocate(JAVA_LONG, 1)) {
-            long mapped = IntStream.range(0, world.size()).filter(rank -> window.mapped(rank).isPresent()).count();
+            long mapped = IntStream.range(0, world.size())
+                    .filter(rank -> window.mapped(rank).isPresent())
+                    .count();
             return List.of(host.size(), (int) mapped);
         }
     }
@@ -150,7 +153,9 @@ class WorstCaseTest {
     @Test
     void predictionKeepsItsPlacement() {
         for (long seed = 0; seed < 8; seed++) {
-            Simulator.of(4).seed(seed).predict(world -> assertThat(neighboursAndMapped(world)).containsExactly(1, 1));
+            Simulator.of(4)
+                    .seed(seed)
+                    .predict(world -> assertThat(neighboursAndMapped(world)).containsExactly(1, 1));
         }
     }
 

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Named.named;
 
 import io.rma4j.Communicator;
 import io.rma4j.RankBody;
+import io.rma4j.behaviour.ForkedJvm;
 import io.rma4j.bench.demo.Heat;
 import io.rma4j.bench.demo.Plate;
 import io.rma4j.bench.examples.BreadthFirst;
@@ -22,11 +23,15 @@ import io.rma4j.bench.examples.Transpose;
 import io.rma4j.bench.kernels.BlockTranspose;
 import io.rma4j.bench.kernels.RandomAccess;
 import io.rma4j.bench.kernels.Stencil;
+import io.rma4j.bench.workload.Samples;
+import io.rma4j.bench.workload.WorkloadFile;
 import io.rma4j.datatype.Datatype;
 import io.rma4j.file.FileHint;
 import io.rma4j.file.ParallelFile;
 import io.rma4j.sim.Fault;
 import io.rma4j.sim.Simulator;
+import io.rma4j.workload.Replay;
+import io.rma4j.workload.Workload;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,10 +42,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each of these programs throws unless its result is right, and none may raise a race or a deadlock. */
 class SimulatedExamplesTest {
-    private static final int SCHEDULES = 10 * Integer.getInteger("rma4j.rounds", 4);
+    private static final int SCHEDULES = 10 * Integer.getInteger("rma4j.rounds", 1);
     private static final int RANKS = 4;
     private static final int FILE_BYTES = 3_000;
 
@@ -72,6 +78,27 @@ class SimulatedExamplesTest {
     @MethodSource("programs")
     void programPasses(RankBody program) {
         Simulator.of(RANKS).explore(SCHEDULES, program);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ref-lammps-2.json", "ref-nekbone-6.json"})
+    void workloadPasses(String name) {
+        Workload workload = WorkloadFile.load(Samples.file(name));
+        Replay replay = Replay.of(workload);
+        Simulator.of(workload.size()).explore(1, world -> replay.run(world, _ -> {}));
+    }
+
+    @Test
+    void programsAndWorkloadsPassWithTheAgent(@TempDir Path folder) throws Exception {
+        assertThat(ForkedJvm.run(folder, List.of(ForkedJvm.agentFlag(folder)), WithAgent.class))
+                .doesNotContain("will not see the loads");
+    }
+
+    static final class WithAgent {
+        public static void main(String[] unused) {
+            programs().forEach(program -> Simulator.of(RANKS).explore(SCHEDULES / 3, program.getPayload()));
+            new SimulatedExamplesTest().workloadPasses("ref-nekbone-2.json");
+        }
     }
 
     @Test

@@ -204,6 +204,9 @@ final class ContextCall extends SimCall {
     @Override
     public Buffer borrows(Buffer buffer, boolean written) {
         buffer.check(member, written, true);
+        if (site().isReplay()) {
+            return buffer;
+        }
         uses(buffer, written);
         boolean checks = cluster.scenario.checksRaces();
         // An operation on the rank's own window may itself change its source.

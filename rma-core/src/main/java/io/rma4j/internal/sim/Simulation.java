@@ -8,8 +8,8 @@ import io.rma4j.internal.runtime.RankRuntime;
 import io.rma4j.internal.sim.agent.AccessHooks;
 import io.rma4j.internal.sim.memory.AccessListener;
 import io.rma4j.internal.sim.schedule.SimThread;
-import io.rma4j.internal.sim.schedule.Supervisor.End;
 import io.rma4j.internal.sim.schedule.Supervisor;
+import io.rma4j.internal.sim.schedule.Supervisor.End;
 import io.rma4j.sim.DeadlockException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -150,10 +150,12 @@ public final class Simulation<T extends @Nullable Object> implements Supervisor.
             rank.enterBody();
             result = body.apply(world);
         } catch (Exception | AssertionError e) {
-            if (stopped != null && !(e instanceof RankFailedException) && stopped.getSuppressed().length < MOST_ATTACHED) {
- // It may have been on its way out of the body since before the deadlock, and be its cause.
- stopped.addSuppressed(e);
-}
+            if (stopped != null
+                    && !(e instanceof RankFailedException)
+                    && stopped.getSuppressed().length < MOST_ATTACHED) {
+                // It may have been on its way out of the body since before the deadlock, and be its cause.
+                stopped.addSuppressed(e);
+            }
             throw e;
         } finally {
             rank.leaveBody();

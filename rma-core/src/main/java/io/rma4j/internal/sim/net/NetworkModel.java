@@ -14,12 +14,15 @@ public record NetworkModel(LinkCost between, LinkCost within, int ranksPerHost, 
     /** A seed puts no more ranks than this on a host, as each maps the windows of all the others. */
     private static final int LARGEST_HOST = 16;
 
+    /** Where ranks share hosts, each gathers a name from all the others for a window, which costs the square of this. */
+    private static final int LARGEST_VARIED_JOB = 512;
+
     private static final int PLACEMENTS = 4;
 
     /** Puts ranks on hosts: as stated, or if there is a choice and a seed, apart, together, in blocks or scattered. */
     public Hosts place(int ranks, @Nullable SplittableRandom random) {
         int[] hosts = new int[ranks];
-        if (placed || random == null) {
+        if (placed || random == null || ranks > LARGEST_VARIED_JOB) {
             Arrays.setAll(hosts, rank -> rank / ranksPerHost);
             return new Hosts(hosts);
         }

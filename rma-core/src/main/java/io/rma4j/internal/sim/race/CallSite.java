@@ -12,9 +12,11 @@ public final class CallSite {
     private static final Set<String> ENTRY_POINTS =
             Set.of("io.rma4j.Request", "io.rma4j.sim.Simulator", "io.rma4j.file.ParallelFile");
 
+    private final String className;
     private final Supplier<String> text;
 
-    private CallSite(Supplier<String> text) {
+    private CallSite(String className, Supplier<String> text) {
+        this.className = className;
         this.text = text;
     }
 
@@ -23,19 +25,25 @@ public final class CallSite {
         return StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> isUsers(frame.getClassName()))
                         .findFirst()
-                        .map(frame -> new CallSite(() -> text(frame.toStackTraceElement())))
+                        .map(frame -> new CallSite(frame.getClassName(), () -> text(frame.toStackTraceElement())))
                         .orElse(UNKNOWN));
     }
 
     public static CallSite named(String line) {
-        return new CallSite(() -> line);
+        return new CallSite("", () -> line);
     }
 
     /** Stands for some line that ran after one call, and before another if that is known. */
     @SuppressWarnings("ReferenceEquality")
     public static CallSite between(CallSite after, @Nullable CallSite before) {
         return new CallSite(
+                "",
                 () -> "a line after " + after + (before == null || before == UNKNOWN ? "" : " and before " + before));
+    }
+
+    /** Returns whether a workload's replay made the call. Nothing reads its data, so all its receives share a buffer. */
+    public boolean isReplay() {
+        return className.equals("io.rma4j.workload.OperationExecutor");
     }
 
     /** Returns the innermost line of the user's program on another thread. */
