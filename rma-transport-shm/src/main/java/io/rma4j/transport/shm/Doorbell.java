@@ -20,7 +20,7 @@ final class Doorbell {
     private static final int ATTEMPTS = 4;
 
     /** Finding the pipe means looking at every descriptor of the process, twice. */
-    private static final int MAX_DESCRIPTORS = 512;
+    private static final int MAX_DESCRIPTORS = 128;
 
     private final Pipe pipe;
     private final Selector selector;
@@ -31,17 +31,22 @@ final class Doorbell {
         this.selector = selector;
     }
 
-    /** Makes a doorbell, and names it in {@code block}. Ranks of one JVM take turns, so as not to confuse their pipes. */
-    static synchronized Doorbell open(ReceiveBlock block) throws IOException {
+    /** Makes a doorbell, and names it in {@code block}. */
+    static Doorbell open(ReceiveBlock block) throws IOException {
+        if (ProcFiles.descriptors().length > MAX_DESCRIPTORS) {
+            throw new IOException("this process has too many descriptors to search them for a pipe");
+        }
+        return openInTurn(block);
+    }
+
+    /** The ranks of one JVM take turns, so as not to confuse their pipes. */
+    private static synchronized Doorbell openInTurn(ReceiveBlock block) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            String[] descriptors = ProcFiles.descriptors();
-            if (descriptors.length > MAX_DESCRIPTORS) {
-                break;
-            }
+
             // Java does not tell a pipe's descriptor. If only one pipe is new, no other thread has made one meanwhile.
-            Set<Long> before = pipes(descriptors).keySet();
+            Set<Long> before = pipes().keySet();
             Pipe pipe = Pipe.open();
-            Map<Long, Integer> made = pipes(ProcFiles.descriptors());
+            Map<Long, Integer> made = pipes();
             made.keySet().removeAll(before);
             Selector selector = null;
             boolean kept = false;
@@ -62,13 +67,13 @@ final class Doorbell {
                 }
             }
         }
-        throw new IOException("cannot tell this rank's pipe from the other descriptors of its process");
+        throw new IOException("cannot tell this rank's pipe from those of other threads");
     }
 
     /** Returns a descriptor for the inode of each pipe of this process. */
-    private static Map<Long, Integer> pipes(String[] descriptors) {
+    private static Map<Long, Integer> pipes() {
         Map<Long, Integer> pipes = new HashMap<>();
-        for (String descriptor : descriptors) {
+        for (String descriptor : ProcFiles.descriptors()) {
             String target = ProcFiles.link("/proc/self/fd/" + descriptor);
             if (target.startsWith("pipe:[")) {
                 pipes.put(Long.parseLong(target, 6, target.length() - 1, 10), Integer.parseInt(descriptor));

@@ -75,7 +75,8 @@ final class InputWaiter {
             if (woken || hasInput()) {
                 return true;
             } else if (bell == null) {
-                LockSupport.parkNanos(MILLISECOND);
+                // The more ranks nap on one host, the longer they do.
+                LockSupport.parkNanos(Math.min(millis, Math.clamp(peers.length / 8, 1, 4)) * MILLISECOND);
             } else {
                 bell.await(millis);
             }

@@ -13,17 +13,22 @@ final class MappingBudget {
     static final int RESERVE = 4096;
 
     private static final int FIRST_ALLOWANCE = 32;
+
+    /** The rings of up to this many ranks are mapped with no count. As threads of one JVM, they take half the usual limit. */
+    private static final int UNCOUNTED_RANKS = 180;
+
     private static final int LARGEST_ALLOWANCE = 1024;
 
     private final String limitFile;
     private final int ranks;
 
-    private long allowance = FIRST_ALLOWANCE;
+    private long allowance;
 
     /** Makes the budget of one of a host's {@code ranks}, all of which may be threads of this process. */
     MappingBudget(String limitFile, int ranks) {
         this.limitFile = limitFile;
         this.ranks = ranks;
+        this.allowance = (long) FIRST_ALLOWANCE + Math.min(ranks, UNCOUNTED_RANKS);
     }
 
     /** Accounts for a mapping that is about to be made. */
