@@ -16,7 +16,7 @@
     <!-- The UCX that the tests use. They are skipped if it is missing. -->
     <ucx.library>libucp.so.0</ucx.library>
     <!-- The tests that run: this module's own, and the part of the behaviour suite that bears most on a transport. -->
-    <ucx.tests>Ucx*Test,OrderTest,ClosingTest,FailuresTest,SignalsTest</ucx.tests>
+    <ucx.tests>Ucx*Test,OrderTest,ClosingTest,FailuresTest,WindowErrorsTest</ucx.tests>
     <ucx.transports>ucx</ucx.transports>
   </properties>
 

@@ -81,7 +81,8 @@ final class UcxLibrary {
         // UCX would rewrite libc's munmap under the JVM's running threads, for a cache that our buffers do not need.
         setVariable(arena, "UCX_MEM_EVENTS", "n", false);
         setVariable(arena, "UCX_RCACHE_ENABLE", "n", false);
-        // UCX's TCP would cut each of our buffers into eight system calls. Where it is not in use, UCX warns of this one.
+        // UCX's TCP would cut each of our buffers into eight system calls. Where it is not in use, UCX warns of this
+        // one.
         String transports = System.getenv().getOrDefault("UCX_TLS", "");
         if (transports.contains("tcp") && !transports.startsWith("^")) {
             setVariable(arena, "UCX_TCP_TX_SEG_SIZE", "64k", false);

@@ -70,7 +70,9 @@ public final class RdmaKeys implements Handler, Condition {
             if (!exposed) {
                 engine.links().windowScopes().add(own.scope());
             }
-            boolean suits = own.isNative() && own.byteSize() >= threshold && !borrowed && nextRemote(0) >= 0;
+            // A user's file may be cut short, and native code that then touches its mapping crashes the JVM.
+            boolean safe = own.isNative() && !borrowed && !(exposed && own.isMapped());
+            boolean suits = safe && own.byteSize() >= threshold && nextRemote(0) >= 0;
             return suits ? remote.register(own, this::revoke) : NO_KEY;
         } catch (Error e) {
             engine.fault = e;
