@@ -10,6 +10,7 @@ import java.util.Map;
  *   <li>the thread that joined the job;
  *   <li>any virtual thread that descends from it, for good, since nothing shows when one has ended;
  *   <li>any platform thread that began after the rank joined, except an idle worker of a fork-join pool;
+ *   <li>any older one that waits to run a scheduled task;
  *   <li>any older one that is in the middle of a pool's task, or is no daemon and runs code from outside the JDK. The main
  *       thread is left out, since a test framework waits there.
  * </ul>
@@ -63,9 +64,19 @@ final class ProgramThreads extends InheritableThreadLocal<Boolean> {
         if (thread.threadId() > joinedAt) {
             return !hasFrame(stack, "java.util.concurrent.ForkJoinPool", "awaitWork");
         }
+        if (thread.getState() == Thread.State.TIMED_WAITING && isTimer(stack)) {
+            // These two frameworks keep timers of their own throughout a test.
+            return !thread.getName().startsWith("junit-") && !thread.getName().startsWith("surefire-");
+        }
         boolean isWorker = hasFrame(stack, "java.util.concurrent.ForkJoinPool", "runWorker")
                 || hasFrame(stack, "java.util.concurrent.ThreadPoolExecutor", "runWorker");
         return (isWorker || !thread.isDaemon()) && !thread.getName().equals("main") && leavesJdk(stack);
+    }
+
+    private static boolean isTimer(StackTraceElement[] stack) {
+        return hasFrame(stack, "java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue", "take")
+                || hasFrame(stack, "java.util.concurrent.DelayScheduler", "")
+                || hasFrame(stack, "java.util.TimerThread", "");
     }
 
     private static boolean hasFrame(StackTraceElement[] stack, String type, String methodPrefix) {

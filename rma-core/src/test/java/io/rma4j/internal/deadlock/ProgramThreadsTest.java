@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class ProgramThreadsTest {
@@ -58,5 +59,22 @@ class ProgramThreadsTest {
         var threads = new ProgramThreads();
         assertThat(threads.hasOtherThan(new Thread())).isTrue();
         threads.remove();
+    }
+
+    @Test
+    void anOlderSchedulerCountsWhileItHasATaskToCome() throws Exception {
+        try (var scheduler = Executors.newSingleThreadScheduledExecutor()) {
+            Thread worker = scheduler.submit(Thread::currentThread).get();
+            var threads = new ProgramThreads();
+            assertThat(threads.hasOtherThan(self)).isFalse();
+            var _ = scheduler.schedule(Thread::onSpinWait, 1, TimeUnit.HOURS);
+            while (worker.getState() != Thread.State.TIMED_WAITING) {
+                Thread.onSpinWait();
+            }
+            boolean counted = threads.hasOtherThan(self);
+            scheduler.shutdownNow();
+            assertThat(counted).isTrue();
+            threads.remove();
+        }
     }
 }
