@@ -258,7 +258,7 @@ public interface Communicator extends AutoCloseable {
     /**
      * Starts a send.
      *
-     * @throws IllegalStateException if 1,048,576 sends of this rank are unfinished, or one for each KiB of a smaller heap
+     * @throws IllegalStateException if 1,048,576 sends of this rank are unfinished, or one for each 2 KiB of a smaller heap
      */
     Request sendAsync(int target, int tag, MemorySegment data);
 
@@ -268,7 +268,7 @@ public interface Communicator extends AutoCloseable {
     /**
      * Starts a receive. Receives are matched in the order started; {@link Request#status} gives the envelope.
      *
-     * @throws IllegalStateException if 1,048,576 receives of this rank are unfinished, or one for each KiB of a smaller heap
+     * @throws IllegalStateException if 1,048,576 receives of this rank are unfinished, or one for each 2 KiB of a smaller heap
      */
     Request receiveAsync(int source, int tag, MemorySegment into);
 

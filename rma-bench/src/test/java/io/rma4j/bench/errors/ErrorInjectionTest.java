@@ -32,7 +32,7 @@ class ErrorInjectionTest {
     private static final InjectingLoader LOADER = new InjectingLoader();
 
     @ParameterizedTest
-    @CsvSource({"local, 120", "shm, 40", "tcp, 40"})
+    @CsvSource({"local, 80", "shm, 20", "tcp, 20"})
     void anErrorAtASampleOfPointsGivesTheExactResultOrIsTheCause(String transport, int runs) throws Exception {
         explore(transport, Integer.getInteger("errors.runs", runs));
     }

@@ -1,5 +1,7 @@
 package io.rma4j.bench.process;
 
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rma4j.job.Launcher;
@@ -16,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class ExhaustionTest {
     @ParameterizedTest
-    @CsvSource({"target, shm", "target, tcp", "origin, shm", "origin, tcp"})
+    @CsvSource({"target, tcp", "origin, shm"})
     void aHeapThatIsFullForAMomentNeverCostsAnUpdate(String program, String transport) throws Exception {
         var output = new ByteArrayOutputStream();
         int status = Launcher.of(2, Exhaustion.class)
@@ -32,13 +34,13 @@ class ExhaustionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"local", "tcp"})
+    @ValueSource(strings = "local")
     void aBodyThatDiesOfAHeapThatStaysFullEndsItsJob(String transport) throws Exception {
         assertThat(lastLine("-Xmx16m", "body", transport)).startsWith("failed with java.lang.OutOfMemoryError");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"shm", "tcp"})
+    @ValueSource(strings = "shm")
     void aCaughtStackOverflowHangsNoLaterCall(String transport) throws Exception {
         assertThat(lastLine("-Xss256k", "stack", transport)).isEqualTo("exact");
     }
@@ -47,6 +49,15 @@ class ExhaustionTest {
     @ValueSource(strings = {"ranks", "requests"})
     void manyRanksAndTheMostRequestsFitASmallHeap(String program) throws Exception {
         assertThat(lastLine("-Xmx64m", program, "local")).isEqualTo("exact");
+    }
+
+    @Test
+    @Tag("large")
+    void theSameHoldsOnTheOtherTransport() throws Exception {
+        aHeapThatIsFullForAMomentNeverCostsAnUpdate("target", "shm");
+        aHeapThatIsFullForAMomentNeverCostsAnUpdate("origin", "tcp");
+        aBodyThatDiesOfAHeapThatStaysFullEndsItsJob("tcp");
+        aCaughtStackOverflowHangsNoLaterCall("tcp");
     }
 
     private static String lastLine(String flag, String program, String transport) throws Exception {

@@ -15,7 +15,7 @@ final class Limits {
     static final int UNFINISHED = 1 << 20;
 
     /** Several times what a request takes at both its ends, so that the limit comes before the heap is full. */
-    private static final int HEAP_PER_REQUEST = 1 << 10;
+    private static final int HEAP_PER_REQUEST = 2 << 10;
 
     private static final long UNFINISHED_HERE =
             Math.min(UNFINISHED, Runtime.getRuntime().maxMemory() / HEAP_PER_REQUEST);
