@@ -266,6 +266,8 @@ public final class Engine extends SpinLock {
     /** Throws if this thread runs a mailbox's handler, where a call that waits for other ranks' calls could hang. */
     public void checkNotInHandler(String call) {
         if (isInHandler()) {
+            // An error may have kept the thread from saying that it has left the handler.
+            checkRunning();
             throw new IllegalStateException(
                     "rank " + rank + ": a mailbox's handler may send and use windows, but may not call " + call);
         }

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class EngineCommunicator extends CollectiveCommunicator implements ResourceOwner, Handler {
     private final RankRuntime runtime;
     private final Context context;
+    private final Engine engine;
     private final boolean isWorld;
     private @Nullable BlockStore blocks;
 
@@ -44,9 +45,10 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         super(context);
         this.runtime = runtime;
         this.context = context;
+        this.engine = context.engine();
         this.isWorld = isWorld;
         context.on(this, MessageType.EAGER, MessageType.OFFER, MessageType.WITHDRAW);
-        context.engine().register(context);
+        engine.register(context);
     }
 
     @Override
@@ -61,7 +63,6 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Communicator split(int colour, int key) {
-        Engine engine = context.engine();
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "split", Observer.EVERYONE)) {
             return call.returning(Splitter.split(runtime, collectives, colour, key));
         } catch (Error e) {
@@ -72,13 +73,16 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Communicator splitByHost() {
-        return split(context.engine().hosts().of(context.engine().rank()), rank());
+        return split(engine.hosts().of(engine.rank()), rank());
     }
 
     @Override
     public Window allocate(ValueLayout element, long length) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "allocate", Observer.EVERYONE)) {
             return call.returning(WindowMaker.allocate(collectives, blocks(), this, element, length));
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -89,6 +93,9 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
             // The program has the memory already, which this tells an observer.
             var _ = window.local();
             return call.returning(window);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -96,6 +103,9 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     public DynamicWindow dynamicWindow(ValueLayout element) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "dynamicWindow", Observer.EVERYONE)) {
             return call.returning(WindowMaker.dynamic(collectives, blocks(), this, element));
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         }
     }
 
@@ -181,10 +191,10 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         try (ObservedCall _ = context.observe(CallType.POLL, "progress", Observer.EVERYONE)) {
             context.checkOpen();
             if (context.observer() == null) {
-                context.engine().progress();
+                engine.progress();
             } else {
                 // A simulated rank that loops on this must let the others run.
-                context.engine().pollOnce();
+                engine.pollOnce();
             }
         }
     }
@@ -192,7 +202,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public Statistics statistics() {
         try (ObservedCall _ = context.observe(CallType.POLL, "statistics", Observer.EVERYONE)) {
-            return context.engine().statistics();
+            return engine.statistics();
         }
     }
 
@@ -200,7 +210,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     public void fail(Throwable cause) {
         Objects.requireNonNull(cause, "cause");
         try (ObservedCall _ = context.observe(CallType.OTHER, "fail", Observer.EVERYONE)) {
-            context.engine().fail(context.engine().failureOf(cause));
+            engine.fail(engine.failureOf(cause));
         }
     }
 
@@ -232,7 +242,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
             if (isWorld) {
                 runtime.leave();
             } else {
-                context.engine().locked(this::closeLocked);
+                engine.locked(this::closeLocked);
                 disown(this);
             }
         }
@@ -252,7 +262,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     }
 
     Platform platform() {
-        return context.engine().platform();
+        return engine.platform();
     }
 
     private void send(int target, int tag, Buffer data) {
@@ -296,7 +306,6 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
         if (known != null) {
             return known;
         }
-        Engine engine = context.engine();
         engine.lock();
         try {
             context.checkOpen();

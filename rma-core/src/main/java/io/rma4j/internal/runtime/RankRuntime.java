@@ -117,7 +117,14 @@ public final class RankRuntime {
 
     /** Leaves, and throws unless the job has ended well. */
     void finish() {
-        leave();
+        try {
+            leave();
+        } catch (Error e) {
+            // It may have come before leaving began, and the other ranks would wait for this one.
+            engine.fault = engine.fault == null ? e : engine.fault;
+            leaveFailed();
+            throw e;
+        }
         if (!leftInOrder) {
             // Another thread closed the world, or the body caught what closing it threw.
             engine.checkRunning();

@@ -284,6 +284,12 @@ public final class ThreadJob<T extends @Nullable Object> {
             if (thrown != null) {
                 note(number, thrown);
             }
+            // A rank that met an error before it heard of any failure began it, whatever others threw as it left.
+            RankRuntime rank = ranks.get(number);
+            Failure own = rank == null ? null : rank.engine().failure();
+            if (own != null && own.cause() instanceof VirtualMachineError) {
+                return own;
+            }
         }
         Failure failure = Objects.requireNonNull(first);
         RankRuntime blamed = ranks.get(failure.rank());
