@@ -103,14 +103,17 @@ final class Combiner {
         }
     }
 
-    /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
+    /**
+     * Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. Like
+     * its caller, it is too long to inline.
+     */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
         Element word = ElementLoops.word(element);
         Object array = Copies.arrayOf(into, at, word);
         if ((array == null && !BufferView.suits(into)) || !ElementLoops.hasArrayLoop(element, op)) {
             return 0;
         }
-        boolean valuesHaveView = values.isContiguous() && values.isSegment() && BufferView.suits(values.memory());
+        boolean valuesHaveView = values.isContiguous() && BufferView.suits(values.memory());
         boolean twoBuffers = array == null && valuesHaveView && ElementLoops.hasBufferLoop(element, op);
         if (trials == null) {
             trials = new LoopTrials(assumeCompiled);
@@ -121,22 +124,17 @@ final class Combiner {
         if (array != null) {
             return intoArray(element, op, array, Copies.arrayIndex(into, at, word), values, valuesHaveView, bytes);
         }
-        return intoNative(element, op, into, at, values, twoBuffers, bytes);
-    }
-
-    private int intoNative(
-            Element element, Op op, MemorySegment into, long at, Span values, boolean twoBuffers, int bytes) {
-        Element word = ElementLoops.word(element);
         int shift = word.shift();
         BufferView x = view(into, at);
         int o = x.indexOf(into, at) >> shift;
-        Object array = values.arrayOf(word);
+        Object operandArray = values.arrayOf(word);
         if (twoBuffers) {
             BufferView y = view(values.memory(), values.offset());
             int p = y.indexOf(values.memory(), values.offset()) >> shift;
             ElementLoops.withBuffer(element, op, x.as(word), o, y.as(word), p, bytes >> shift);
-        } else if (array != null) {
-            ElementLoops.withArray(element, op, x.as(word), o, array, values.arrayIndex(word), bytes >> shift, false);
+        } else if (operandArray != null) {
+            ElementLoops.withArray(
+                    element, op, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift, false);
         } else {
             int part = Math.min(bytes, STAGE_BYTES);
             values.read(operands.reserve(word, part), 0, part);

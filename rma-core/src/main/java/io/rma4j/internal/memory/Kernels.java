@@ -101,7 +101,7 @@ public final class Kernels {
 
     /** Copies the next bytes of one span to those of another. Both must be reset before they are used again. */
     public void copy(Span from, Span to, long bytes) {
-        if (to.isContiguous() && (to.isSegment() || !from.isContiguous())) {
+        if (to.isContiguous()) {
             from.read(to.memory(), to.offset(), bytes);
         } else if (from.isContiguous()) {
             to.write(from.memory(), from.offset(), bytes);

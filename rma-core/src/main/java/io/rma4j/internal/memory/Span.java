@@ -4,18 +4,20 @@ import io.rma4j.internal.type.Cursor;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.type.Shape;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /** A place in a stream of data bytes that lie in memory, contiguously or as a type says. One thread at a time. */
 public final class Span {
-    private MemorySegment memory = Buffer.NONE.memory();
-    /** If not null, it stands in for {@link #memory}, until somebody needs a segment. */
-    private @Nullable Object array;
+    private static final int MOST_ARRAYS = 8;
 
-    private Element arrayElement = Element.BYTE;
+    private record Wrapped(Object array, MemorySegment segment) {}
+
+    private MemorySegment memory = Buffer.NONE.memory();
     private @Nullable Shape type;
     private long base;
     private long position;
+    private boolean isArray;
     /** The same as {@link #type}, but null while the data is contiguous. */
     private @Nullable Shape scattered;
 
@@ -23,6 +25,10 @@ public final class Span {
     private @Nullable Cursor cursor;
     private @Nullable Packer packer;
     private boolean cursorIsOnType;
+    /** Held weakly, so that no array is kept from being collected. */
+    private @Nullable WeakReference<?> @Nullable [] wrapped;
+
+    private int oldestWrapped;
 
     public static Span of(Buffer buffer) {
         return of(buffer.memory(), 0, buffer.type());
@@ -42,8 +48,8 @@ public final class Span {
         this.memory = memory;
         this.type = type;
         this.base = base;
-        array = null;
         position = 0;
+        isArray = false;
         cursorIsOnType = false;
         scattered = type == null || isPlain(type) ? null : type;
         if (type != null && scattered == null) {
@@ -52,11 +58,13 @@ public final class Span {
         return this;
     }
 
-    /** Points this span at an array of elements, from an index on, without making a segment of it. */
+    /**
+     * Points this span at an array of elements, from an index on. It allocates nothing for one of the last few arrays.
+     * The JDK's copies that take an array are no alternative: their type switch has callers compiled again and again.
+     */
     public Span resetArray(Object array, Element element, int from) {
-        reset(Buffer.NONE.memory(), (long) from << element.shift(), null);
-        this.array = array;
-        arrayElement = element;
+        reset(segmentOf(array, element), (long) from << element.shift(), null);
+        isArray = true;
         return this;
     }
 
@@ -64,8 +72,7 @@ public final class Span {
     public Span reset(Span other) {
         reset(other.memory, 0, other.type);
         base = other.base;
-        array = other.array;
-        arrayElement = other.arrayElement;
+        isArray = other.isArray;
         return this;
     }
 
@@ -74,18 +81,13 @@ public final class Span {
         reset(Buffer.NONE.memory(), 0, null);
     }
 
-    /** Returns the memory. For an array, the first call allocates a segment. */
     public MemorySegment memory() {
-        if (array != null) {
-            memory = arrayElement.segmentOf(array);
-            array = null;
-        }
         return memory;
     }
 
-    /** Returns whether {@link #memory} is at hand, which it is not just after {@link #resetArray}. */
+    /** Returns whether the memory was given as a segment, and not as an array, which needs no checks. */
     public boolean isSegment() {
-        return array == null;
+        return !isArray;
     }
 
     public @Nullable Shape type() {
@@ -146,10 +148,8 @@ public final class Span {
     public void read(MemorySegment into, long offset, long bytes) {
         if (scattered != null) {
             packer().move(true, memory, base, scattered, position, into, offset, bytes);
-        } else if (array != null && isWholeElements(bytes)) {
-            MemorySegment.copy(array, inElements(offset()), into, arrayElement.unaligned(), offset, inElements(bytes));
         } else {
-            Copies.bulk(memory(), base + position, into, offset, bytes);
+            Copies.bulk(memory, base + position, into, offset, bytes);
         }
         position += bytes;
     }
@@ -158,10 +158,8 @@ public final class Span {
     public void write(MemorySegment from, long offset, long bytes) {
         if (scattered != null) {
             packer().move(false, memory, base, scattered, position, from, offset, bytes);
-        } else if (array != null && isWholeElements(bytes)) {
-            MemorySegment.copy(from, arrayElement.unaligned(), offset, array, inElements(offset()), inElements(bytes));
         } else {
-            Copies.bulk(from, offset, memory(), base + position, bytes);
+            Copies.bulk(from, offset, memory, base + position, bytes);
         }
         position += bytes;
     }
@@ -169,15 +167,12 @@ public final class Span {
     /** Returns the array of this element of which the next bytes are whole, adjacent entries, if there is one. */
     @Nullable
     Object arrayOf(Element element) {
-        if (array != null) {
-            return arrayElement == element && isWholeElements(0) ? array : null;
-        }
         return scattered == null ? Copies.arrayOf(memory, offset(), element) : null;
     }
 
     /** Returns the index of the next byte in {@link #arrayOf}. */
     int arrayIndex(Element element) {
-        return array != null ? inElements(offset()) : Copies.arrayIndex(memory, offset(), element);
+        return Copies.arrayIndex(memory, offset(), element);
     }
 
     /** Returns an offset at or below each of the next bytes of a type. */
@@ -212,18 +207,25 @@ public final class Span {
         return cursor;
     }
 
+    @SuppressWarnings("ReferenceEquality")
+    private MemorySegment segmentOf(Object array, Element element) {
+        if (wrapped == null) {
+            wrapped = new WeakReference<?>[MOST_ARRAYS];
+        }
+        for (WeakReference<?> kept : wrapped) {
+            if (kept != null && kept.get() instanceof Wrapped known && known.array() == array) {
+                return known.segment();
+            }
+        }
+        MemorySegment segment = element.segmentOf(array);
+        wrapped[oldestWrapped++ & (MOST_ARRAYS - 1)] = new WeakReference<>(new Wrapped(array, segment));
+        return segment;
+    }
+
     private Packer packer() {
         if (packer == null) {
             packer = new Packer();
         }
         return packer;
-    }
-
-    private boolean isWholeElements(long bytes) {
-        return ((position | bytes) & (arrayElement.bytes() - 1)) == 0;
-    }
-
-    private int inElements(long bytes) {
-        return (int) (bytes >> arrayElement.shift());
     }
 }
