@@ -283,9 +283,10 @@ public final class Engine extends SpinLock {
         return await(condition, argument, null, limitNanos);
     }
 
-    /** Passes time, without the lock and without polling, until another thread of this rank has finished closing. */
+    /** Passes time, without the lock and without polling, until another thread of this rank has finished closing, or
+     * an error may have stopped it from ever finishing. */
     public void idleUntil(BooleanSupplier finished) {
-        for (long start = platform().nanoTime(); !finished.getAsBoolean(); ) {
+        for (long start = platform().nanoTime(); fault == null && !finished.getAsBoolean(); ) {
             idleSince(start);
         }
     }

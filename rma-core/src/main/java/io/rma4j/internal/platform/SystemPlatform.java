@@ -126,10 +126,10 @@ public final class SystemPlatform implements Platform {
 
     @Override
     public void park(long limitNanos) {
-        // With the flag set, it would not park.
-        boolean interrupted = Thread.interrupted();
+        boolean interrupted = clearInterrupt();
         try {
-            LockSupport.parkNanos(limitNanos);
+            // Clearing may have used up a real unpark too.
+            LockSupport.parkNanos(interrupted ? Math.min(limitNanos, LONGEST_SLEEP_NANOS) : limitNanos);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -189,8 +189,7 @@ public final class SystemPlatform implements Platform {
         }
         boolean interrupted = false;
         try {
-            // With the flag set, it would not block.
-            interrupted = Thread.interrupted();
+            interrupted = clearInterrupt();
             return transport.await(nanos);
         } finally {
             blockedInTransport.set(false);
@@ -198,5 +197,14 @@ public final class SystemPlatform implements Platform {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    /** Returns whether the thread was interrupted. Neither the flag nor the permit that came with it would let it sleep. */
+    private static boolean clearInterrupt() {
+        boolean interrupted = Thread.interrupted();
+        if (interrupted) {
+            LockSupport.parkNanos(1);
+        }
+        return interrupted;
     }
 }
