@@ -25,6 +25,9 @@ final class CliffFinder {
     /** A flagged cell is timed again for each of these, in turns with the cells that it is compared with. */
     private static final long[] AGAIN_NANOS = {10_000_000, 30_000_000, 100_000_000, 400_000_000};
 
+    /** When many cells are flagged, each gets less time, so that a round of them takes about this long. */
+    private static final long ROUND_NANOS = 1_500_000_000;
+
     interface Timer {
         /** Runs a cell for about this long, and returns the nanoseconds of an operation. */
         double time(Cell cell, long nanos);
@@ -52,7 +55,8 @@ final class CliffFinder {
         all.forEach(cell -> best.put(cell.name(), timer.time(cell, FIRST_NANOS)));
         List<Cell> flagged = cells.stream().filter(this::isFlagged).toList();
         Map<Cell, String> lines = new LinkedHashMap<>();
-        for (long nanos : AGAIN_NANOS) {
+        for (long longest : AGAIN_NANOS) {
+            long nanos = Math.clamp(ROUND_NANOS / (2L * flagged.size() + 1), FIRST_NANOS, longest);
             lines.clear();
             for (Cell cell : flagged) {
                 timeAgain(cell, nanos).ifPresent(line -> lines.put(cell, line));

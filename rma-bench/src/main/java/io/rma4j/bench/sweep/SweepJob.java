@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public final class SweepJob {
     private static final int BATCHES = 5;
-    private static final int MOST_WARM_UP_ROUNDS = 8;
+    private static final long WARM_UP_NANOS = 4_000_000_000L;
 
     private final Communicator world;
     private final String transport;
@@ -87,10 +87,11 @@ public final class SweepJob {
         return flagged;
     }
 
-    /** Runs all cells until the compilers of both ranks are at work for under a fifth of a round. */
+    /** Runs all cells until the compilers of both ranks are at work for under a fifth of a round, or time is up. */
     private void warmUp(CliffFinder finder) {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-        for (int round = 0; round < MOST_WARM_UP_ROUNDS; round++) {
+        long begun = System.nanoTime();
+        while (world.allReduceLong(System.nanoTime() - begun, Op.MAX) < WARM_UP_NANOS) {
             long start = System.nanoTime();
             long before = compiler.getTotalCompilationTime();
             finder.warmUp();
