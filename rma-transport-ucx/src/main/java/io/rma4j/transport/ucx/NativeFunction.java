@@ -24,9 +24,20 @@ final class NativeFunction {
                     JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
     private final MemorySegment address;
+    private final CallLock lock;
 
     NativeFunction(long address) {
-        this.address = MemorySegment.ofAddress(address);
+        this(MemorySegment.ofAddress(address), new CallLock());
+    }
+
+    private NativeFunction(MemorySegment address, CallLock lock) {
+        this.address = address;
+        this.lock = lock;
+    }
+
+    /** Returns the same function, whose calls exclude those of all others that share the lock. */
+    NativeFunction under(CallLock shared) {
+        return new NativeFunction(address, shared);
     }
 
     static NativeFunction ofLibc(String name) {
@@ -47,12 +58,15 @@ final class NativeFunction {
     }
 
     long call(long a, long b, long c, long d, long e, long f, long g) {
+        lock.lock();
         try {
             return (long) CALL.invokeExact(address, a, b, c, d, e, f, g);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable checked) {
             throw new AssertionError("a C function cannot throw", checked);
+        } finally {
+            lock.held = 0;
         }
     }
 }

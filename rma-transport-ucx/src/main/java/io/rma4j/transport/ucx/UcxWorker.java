@@ -15,7 +15,7 @@ import java.lang.ref.Reference;
  * have only grown since release 1.13, and each begins with a mask of the fields that are set.
  *
  * <p>An operation returns a <i>result</i>: zero if it is done, a negative status if it has failed, and otherwise the
- * address of a request, for {@link #test}. Methods are synchronised, as {@link #await} runs without the progress lock.
+ * address of a request, for {@link #test}. Calls come one at a time, but for {@link #await} and {@link #wakeUp}.
  * Any call on an endpoint may find that it has failed, and call back.
  */
 final class UcxWorker {
@@ -42,6 +42,12 @@ final class UcxWorker {
     private static final int CLOSE_BY_FORCE = 1;
 
     private static final int STRUCTURE_BYTES = 512;
+
+    /** Serialises the calls of UCX, since {@link #await} makes one without the progress lock. */
+    private final CallLock calls = new CallLock();
+
+    /** Keeps the worker from being destroyed under {@link #await} and {@link #wakeUp}. */
+    private final CallLock life = new CallLock();
 
     private final UcxLibrary library;
     private final NativeFunction statusText;
@@ -78,31 +84,31 @@ final class UcxWorker {
 
     UcxWorker(UcxLibrary library) throws IOException {
         this.library = library;
-        statusText = library.function("ucs_status_string");
-        progress = library.function("ucp_worker_progress");
-        arm = library.function("ucp_worker_arm");
-        send = library.function("ucp_am_send_nbx");
-        release = library.function("ucp_am_data_release");
-        put = library.function("ucp_put_nbx");
-        get = library.function("ucp_get_nbx");
-        flush = library.function("ucp_ep_flush_nbx");
-        checkRequest = library.function("ucp_request_check_status");
-        freeRequest = library.function("ucp_request_free");
-        closeEndpoint = library.function("ucp_ep_close_nbx");
-        destroyKey = library.function("ucp_rkey_destroy");
-        unmap = library.function("ucp_mem_unmap");
-        signal = library.function("ucp_worker_signal");
-        destroyWorker = library.function("ucp_worker_destroy");
-        cleanUp = library.function("ucp_cleanup");
+        statusText = function("ucs_status_string");
+        progress = function("ucp_worker_progress");
+        arm = function("ucp_worker_arm");
+        send = function("ucp_am_send_nbx");
+        release = function("ucp_am_data_release");
+        put = function("ucp_put_nbx");
+        get = function("ucp_get_nbx");
+        flush = function("ucp_ep_flush_nbx");
+        checkRequest = function("ucp_request_check_status");
+        freeRequest = function("ucp_request_free");
+        closeEndpoint = function("ucp_ep_close_nbx");
+        destroyKey = function("ucp_rkey_destroy");
+        unmap = function("ucp_mem_unmap");
+        signal = library.function("ucp_worker_signal"); // Any thread may call it at any time.
+        destroyWorker = function("ucp_worker_destroy");
+        cleanUp = function("ucp_cleanup");
     }
 
     /** Opens the devices, and returns the worker's address. The worker must be closed even if this throws. */
-    synchronized byte[] open(int ranks, boolean rdma, long callbackFunction) throws IOException {
+    byte[] open(int ranks, boolean rdma, long callbackFunction) throws IOException {
         callback = callbackFunction;
         long features = FEATURE_ACTIVE_MESSAGES | FEATURE_WAKEUP | (rdma ? FEATURE_RMA : 0);
         long ucpParams = structure(1 | 1 << 6, features);
         parameters.set(JAVA_LONG, 56, ranks); // estimated_num_eps
-        checkDevice(library.function("ucp_init_version")
+        checkDevice(function("ucp_init_version")
                 .call(UcxLibrary.MAJOR, UcxLibrary.MINOR, ucpParams, 0, answers.address(), 0, 0));
         context = answer(0);
         UcxLibrary.requireLockableMemory();
@@ -110,7 +116,7 @@ final class UcxWorker {
         long workerParams = structure(1 | 1 << 5, 0);
         parameters.set(JAVA_INT, 8, THREAD_MODE_SERIALIZED);
         parameters.set(JAVA_LONG, 168, IGNORE_REQUEST_LEAK);
-        checkDevice(library.function("ucp_worker_create").call(context, workerParams, answers.address()));
+        checkDevice(function("ucp_worker_create").call(context, workerParams, answers.address()));
         worker = answer(0);
 
         long handlerParams = structure(1 | 2 | 4 | 8, 0);
@@ -118,18 +124,18 @@ final class UcxWorker {
         parameters.set(JAVA_INT, 12, WHOLE_PERSISTENT_MESSAGES);
         parameters.set(JAVA_LONG, 16, callback);
         parameters.set(JAVA_LONG, 24, UcxCallbacks.MESSAGE);
-        checkDevice(library.function("ucp_worker_set_am_recv_handler").call(worker, handlerParams));
+        checkDevice(function("ucp_worker_set_am_recv_handler").call(worker, handlerParams));
 
-        checkDevice(library.function("ucp_worker_get_efd").call(worker, pollDescriptor.address()));
+        checkDevice(function("ucp_worker_get_efd").call(worker, pollDescriptor.address()));
         pollDescriptor.set(JAVA_INT, Integer.BYTES, POLLIN);
         return queryAddress();
     }
 
     private byte[] queryAddress() throws IOException {
-        checkDevice(library.function("ucp_worker_query").call(worker, structure(1 | 2, 0)));
+        checkDevice(function("ucp_worker_query").call(worker, structure(1 | 2, 0)));
         long address = parameters.get(JAVA_LONG, 16);
         byte[] bytes = MEMORY.asSlice(address, parameters.get(JAVA_LONG, 24)).toArray(JAVA_BYTE);
-        library.function("ucp_worker_release_address").call(worker, address);
+        function("ucp_worker_release_address").call(worker, address);
         if (parameters.get(JAVA_INT, 8) < THREAD_MODE_SERIALIZED) {
             throw new IOException("this UCX serves only one thread; use one that was configured with --enable-mt");
         }
@@ -137,7 +143,7 @@ final class UcxWorker {
     }
 
     /** Returns a new endpoint. If the peer fails later, the callback gets {@code peer} as its argument. */
-    synchronized long connect(int peer, byte[] address) throws IOException {
+    long connect(int peer, byte[] address) throws IOException {
         UcxCallbacks.reserveStack();
         try (Arena arena = Arena.ofConfined()) {
             long endpointParams =
@@ -145,16 +151,16 @@ final class UcxWorker {
             parameters.set(JAVA_INT, 16, REPORT_PEER_FAILURE);
             parameters.set(JAVA_LONG, 24, callback);
             parameters.set(JAVA_LONG, 32, peer);
-            check(library.function("ucp_ep_create").call(worker, endpointParams, answers.address()), "connect");
+            check(function("ucp_ep_create").call(worker, endpointParams, answers.address()), "connect");
             return answer(0);
         }
     }
 
     /** Registers memory with the devices, and returns the registration. */
-    synchronized long register(MemorySegment memory) throws IOException {
+    long register(MemorySegment memory) throws IOException {
         long mapParams = structure(1 | 2, memory.address());
         parameters.set(JAVA_LONG, 16, memory.byteSize());
-        byte status = (byte) library.function("ucp_mem_map").call(context, mapParams, answers.address());
+        byte status = (byte) function("ucp_mem_map").call(context, mapParams, answers.address());
         if (status != OK) {
             throw new IOException("UCX cannot register " + (memory.byteSize() >> 10) + " KiB (" + describe(status) + ")"
                     + UcxLibrary.lockLimitAdvice());
@@ -162,75 +168,73 @@ final class UcxWorker {
         return answer(0);
     }
 
-    synchronized void unregister(long registration) {
+    void unregister(long registration) {
         unmap.call(context, registration);
     }
 
     /** Returns what a peer needs, beside the address, to reach registered memory. */
-    synchronized byte[] packKey(long registration) throws IOException {
+    byte[] packKey(long registration) throws IOException {
         long at = answers.address();
-        check(
-                library.function("ucp_rkey_pack").call(context, registration, at, at + Long.BYTES, 0, 0, 0),
-                "make a key");
+        check(function("ucp_rkey_pack").call(context, registration, at, at + Long.BYTES, 0, 0, 0), "make a key");
         byte[] key = MEMORY.asSlice(answer(0), answer(1)).toArray(JAVA_BYTE);
-        library.function("ucp_rkey_buffer_release").call(answer(0));
+        function("ucp_rkey_buffer_release").call(answer(0));
         return key;
     }
 
-    synchronized long unpackKey(long endpoint, byte[] key) throws IOException {
+    long unpackKey(long endpoint, byte[] key) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             long packed = arena.allocateFrom(JAVA_BYTE, key).address();
-            check(library.function("ucp_ep_rkey_unpack").call(endpoint, packed, answers.address()), "read its key");
+            check(function("ucp_ep_rkey_unpack").call(endpoint, packed, answers.address()), "read its key");
             return answer(0);
         }
     }
 
-    synchronized void destroyKey(long key) {
+    void destroyKey(long key) {
         destroyKey.call(key);
     }
 
     /** Lets UCX work, and returns whether anything happened. */
-    synchronized boolean progress() {
+    boolean progress() {
         UcxCallbacks.reserveStack();
         return (int) progress.call(worker) != 0;
     }
 
     /** Sends an active message. Here and below, {@code kept} comes from {@link #keepParameters}. */
-    synchronized long send(long endpoint, long data, int length, long kept) {
+    long send(long endpoint, long data, int length, long kept) {
         UcxCallbacks.reserveStack();
         return send.call(endpoint, MESSAGE_ID, 0, 0, data, length, kept);
     }
 
     /** Gives a message that has arrived back to UCX. */
-    synchronized void release(long message) {
+    void release(long message) {
         release.call(worker, message);
     }
 
     /** Starts to copy registered memory to a peer. It is done once the source may be reused, not once it has landed. */
-    synchronized long put(long endpoint, long source, int length, long kept, long address, long key) {
+    long put(long endpoint, long source, int length, long kept, long address, long key) {
         UcxCallbacks.reserveStack();
         return put.call(endpoint, source, length, address, key, kept, 0);
     }
 
-    synchronized long get(long endpoint, long destination, int length, long kept, long address, long key) {
+    long get(long endpoint, long destination, int length, long kept, long address, long key) {
         UcxCallbacks.reserveStack();
         return get.call(endpoint, destination, length, address, key, kept, 0);
     }
 
     /** Starts an operation that is done when all earlier ones of the endpoint have reached the peer. */
-    synchronized long flush(long endpoint) {
+    long flush(long endpoint) {
         UcxCallbacks.reserveStack();
         return flush.call(endpoint, flushParameters);
     }
 
     /** Starts to close an endpoint, and cancels its operations. It needs nothing of the peer. */
-    synchronized long disconnect(long endpoint) {
+    long disconnect(long endpoint) {
         UcxCallbacks.reserveStack();
         return closeEndpoint.call(endpoint, closeParameters);
     }
 
     /** Returns an operation's present result, which replaces the one given: a request is freed when it has ended. */
-    synchronized long test(long result) {
+    long test(long result) {
         if (result <= 0) {
             return result;
         }
@@ -244,7 +248,8 @@ final class UcxWorker {
 
     /** Blocks in the kernel until {@link #progress} may have work, or the time is up. Returns false if it is closed. */
     boolean await(long nanos) {
-        synchronized (this) {
+        life.lock();
+        try {
             if (worker == 0) {
                 return false;
             }
@@ -253,9 +258,12 @@ final class UcxWorker {
             }
             pollTimeout.setAtIndex(JAVA_LONG, 0, nanos / 1_000_000_000);
             pollTimeout.setAtIndex(JAVA_LONG, 1, nanos % 1_000_000_000);
+        } finally {
+            life.held = 0;
         }
         try {
-            ppoll.call(pollDescriptor.address(), 1, pollTimeout.address());
+            // A closing thread may wait beside another, so each call has a lock of its own.
+            ppoll.under(new CallLock()).call(pollDescriptor.address(), 1, pollTimeout.address());
             return true;
         } finally {
             Reference.reachabilityFence(this);
@@ -263,24 +271,34 @@ final class UcxWorker {
     }
 
     /** Makes the current or the next {@link #await} return. */
-    synchronized void wakeUp() {
-        if (worker != 0) {
-            signal.call(worker);
+    void wakeUp() {
+        life.lock();
+        try {
+            if (worker != 0) {
+                signal.call(worker);
+            }
+        } finally {
+            life.held = 0;
         }
     }
 
     /** Destroys the worker, after which nothing can reach registered memory, and no callback is made. */
-    synchronized void stop() {
-        if (worker != 0) {
-            UcxCallbacks.reserveStack();
-            wakeUp();
-            destroyWorker.call(worker);
-            worker = 0;
+    void stop() {
+        UcxCallbacks.reserveStack();
+        life.lock();
+        try {
+            if (worker != 0) {
+                signal.call(worker);
+                destroyWorker.call(worker);
+                worker = 0;
+            }
+        } finally {
+            life.held = 0;
         }
     }
 
     /** Closes the devices. The worker must have stopped, and all memory be unregistered. */
-    synchronized void close() {
+    void close() {
         if (context != 0) {
             cleanUp.call(context);
             context = 0;
@@ -306,6 +324,10 @@ final class UcxWorker {
         kept.set(JAVA_INT, Integer.BYTES, flags);
         kept.set(JAVA_LONG, REGISTRATION_AT, registration);
         return kept.address();
+    }
+
+    private NativeFunction function(String symbol) throws IOException {
+        return library.function(symbol).under(calls);
     }
 
     private long answer(int index) {
