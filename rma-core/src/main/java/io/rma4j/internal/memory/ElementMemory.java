@@ -29,6 +29,11 @@ public final class ElementMemory {
         return view != null && Scalars.isWide(element) ? view.getLong((int) offset) : loadOther(element, offset);
     }
 
+    /** Returns the buffer for a loop of its own over wide elements, unless the memory or the element has none. */
+    public @Nullable ByteBuffer wideView(Element element) {
+        return Scalars.isWide(element) ? buffer : null;
+    }
+
     /** Loads one byte, which is the cheapest way to bring an element into the cache. */
     public byte loadByte(long offset) {
         return buffer != null ? buffer.get((int) offset) : memory.get(JAVA_BYTE, offset);

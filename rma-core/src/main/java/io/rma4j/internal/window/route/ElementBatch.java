@@ -33,6 +33,7 @@ public final class ElementBatch {
     private ByteBuffer packed = ByteBuffer.allocate(0);
 
     private MemorySegment packedView = Buffer.NONE.memory();
+    private MemorySegment valuesView = Buffer.NONE.memory();
 
     @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads ahead.
     private long loaded;
@@ -54,6 +55,7 @@ public final class ElementBatch {
         if (count > words.length) {
             int length = count == 1 ? 1 : CAPACITY;
             values = new long[length];
+            valuesView = MemorySegment.ofArray(values);
             expected = new long[length];
             words = new long[length];
         }
@@ -85,13 +87,15 @@ public final class ElementBatch {
 
     /** Writes the first values as the next elements of a buffer. */
     public void pack(Span to, Element element, int count) {
+        if (Scalars.isWide(element)) {
+            to.write(valuesView, 0, (long) count * Long.BYTES);
+            return;
+        }
         ByteBuffer bytes = packed();
         long[] from = values;
         int size = element.bytes();
         for (int i = 0; i < count; i++) {
-            if (size == Long.BYTES) {
-                bytes.putLong(i * Long.BYTES, from[i]);
-            } else if (size == Integer.BYTES) {
+            if (size == Integer.BYTES) {
                 bytes.putInt(i * Integer.BYTES, (int) from[i]);
             } else if (size == Short.BYTES) {
                 bytes.putShort(i * Short.BYTES, (short) from[i]);
@@ -114,8 +118,16 @@ public final class ElementBatch {
         if (kind == OperationKind.GET) {
             // The gets of one batch are all of one element.
             Element element = element(places[from]);
-            for (int i = from; i < to; i++) {
-                bits[i] = memory.load(element, offset(places[i]) - start);
+            ByteBuffer wide = memory.wideView(element);
+            if (wide != null) {
+                // With no other kind of memory in it, this loop keeps its checks outside, and more misses overlap.
+                for (int i = from; i < to; i++) {
+                    bits[i] = wide.getLong((int) (offset(places[i]) - start));
+                }
+            } else {
+                for (int i = from; i < to; i++) {
+                    bits[i] = memory.load(element, offset(places[i]) - start);
+                }
             }
             VarHandle.acquireFence();
             return to;
