@@ -111,7 +111,12 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
 
     @Override
     public Mailbox mailbox(Mailbox.Handler handler) {
-        return runtime.mailboxes().open(collectives, this, handler);
+        try {
+            return runtime.mailboxes().open(collectives, this, handler);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        }
     }
 
     @Override
