@@ -174,10 +174,26 @@ public record Probe(Communicator world, Window window, String route) {
         print(median(millis[0]), median(millis[1]), median(millis[2]));
     }
 
-    /** Rank 1 sends the time, which the ranks of one machine share. The first hundred messages are not measured. */
+    /** At this rate a JVM interprets and compiles for minutes, so a burst of exchanges stands for a service's age. */
     private void idle(String setting) throws InterruptedException {
+        receiveSlowly(setting, "fresh");
+        MemorySegment word = MemorySegment.ofArray(new long[1]);
+        for (int i = 0; i < 10_000; i++) {
+            if (world.rank() == 1) {
+                world.send(0, 0, word);
+            }
+            world.receive(1 - world.rank(), 0, word);
+            if (world.rank() == 0) {
+                world.send(1, 0, word);
+            }
+        }
+        receiveSlowly(setting, "warm");
+    }
+
+    /** Rank 1 sends the time, which the ranks of one machine share. The first hundred messages are not measured. */
+    private void receiveSlowly(String setting, String age) throws InterruptedException {
         long[] sent = new long[1];
-        double[] micros = new double[400];
+        double[] micros = new double[300];
         double cpu = 0;
         long start = 0;
         for (int i = -100; i < micros.length; i++) {
@@ -194,7 +210,7 @@ public record Probe(Communicator world, Window window, String route) {
                 micros[Math.max(0, i)] = (System.nanoTime() - sent[0]) / 1e3;
             }
         }
-        print(setting, 100 * (cpuSeconds() - cpu) / ((System.nanoTime() - start) / 1e9), median(micros));
+        print(setting, age, 100 * (cpuSeconds() - cpu) / ((System.nanoTime() - start) / 1e9), median(micros));
     }
 
     private void crowded() throws InterruptedException {

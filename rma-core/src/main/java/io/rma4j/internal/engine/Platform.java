@@ -25,6 +25,11 @@ public interface Platform {
      */
     void idle(long idleNanos, long limitNanos, Transport transport);
 
+    /** Does what {@link #idle} does, in a wait that is sure to end with a frame, so that there is no need to look sooner. */
+    default void idleUntilFrame(long idleNanos, long limitNanos, Transport transport) {
+        idle(idleNanos, limitNanos, transport);
+    }
+
     /** Passes time until {@link #unpark} or the limit, whatever arrives. It may return early. */
     default void park(long limitNanos) {
         pause();

@@ -137,9 +137,14 @@ final class Waits {
         if (parks || !moved || engine.isWanted() || warning != null) {
             // A request needs to ask only once, so a parked thread need not wake to ask again.
             long next = Math.min(limit, parks && waited >= LATE_NANOS ? wait.warnAfter : wait.lateAfter);
+            boolean needsFrame = count == 1
+                    && condition instanceof Completion request
+                    && request.allowsParking()
+                    && !engine.needsPolling()
+                    && !engine.links().isMixed();
             long idle = moved ? NOT_IDLE : now - wait.lastMoved;
             try {
-                passTime(warning, parks, idle, next == Platform.FOREVER ? next : next - waited);
+                passTime(warning, parks, needsFrame, idle, next == Platform.FOREVER ? next : next - waited);
             } finally {
                 parkedCount -= parks ? 1 : 0;
                 wait.parked = null;
@@ -192,16 +197,16 @@ final class Waits {
     /** Lets another thread have the lock for a moment. */
     void letOthersIn() {
         engine.reserveStack();
-        passTime(null, false, NOT_IDLE, 0);
+        passTime(null, false, false, NOT_IDLE, 0);
     }
 
     /** Passes time without the lock, in a wait that is no caller's own. */
     void idle(long idleNanos, long limitNanos) {
         engine.reserveStack();
-        passTime(null, false, idleNanos, limitNanos);
+        passTime(null, false, false, idleNanos, limitNanos);
     }
 
-    private void passTime(@Nullable String warning, boolean parks, long idleNanos, long limit) {
+    private void passTime(@Nullable String warning, boolean parks, boolean needsFrame, long idleNanos, long limit) {
         boolean wanted = engine.isWanted();
         engine.held = 0;
         try {
@@ -215,7 +220,9 @@ final class Waits {
             if (wanted) {
                 platform.pause();
             }
-            if (idleNanos != NOT_IDLE) {
+            if (idleNanos != NOT_IDLE && needsFrame) {
+                platform.idleUntilFrame(idleNanos, limit, engine.links().blocking());
+            } else if (idleNanos != NOT_IDLE) {
                 platform.idle(idleNanos, limit, engine.links().blocking());
             }
         } finally {

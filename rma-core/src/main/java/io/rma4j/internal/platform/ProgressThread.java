@@ -139,7 +139,7 @@ final class ProgressThread implements Runnable {
 
     private void standBy() {
         if (platform.sleepsAtOnce) {
-            park(LONGEST_SLEEP_NANOS);
+            park(engine.isAttended() ? SystemPlatform.DEEP_SLEEP_NANOS : LONGEST_SLEEP_NANOS);
             return;
         }
         // A caller that is outside the library now may have left it for long, which a second look soon will show.

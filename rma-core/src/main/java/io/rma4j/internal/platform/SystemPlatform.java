@@ -27,6 +27,9 @@ public final class SystemPlatform implements Platform {
     /** With {@code rma.idle=sleep}, the first sleep of a wait. Each later one is as long as all before it. */
     static final long FIRST_SLEEP_NANOS = 100_000;
 
+    /** With {@code rma.idle=sleep}, the longest sleep of a thread that something will wake. */
+    static final long DEEP_SLEEP_NANOS = 16_000_000;
+
     /** A yield that takes this long has let another thread run. */
     private static final long SWITCH_NANOS = 2_500;
 
@@ -96,6 +99,13 @@ public final class SystemPlatform implements Platform {
             LockSupport.parkNanos(NAP_NANOS);
         } else {
             yieldAndLearn();
+        }
+    }
+
+    @Override
+    public void idleUntilFrame(long idleNanos, long limitNanos, Transport transport) {
+        if (!sleepsAtOnce || !block(Math.min(limitNanos, DEEP_SLEEP_NANOS), transport)) {
+            idle(idleNanos, limitNanos, transport);
         }
     }
 
