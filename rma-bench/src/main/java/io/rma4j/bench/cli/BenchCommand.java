@@ -148,7 +148,7 @@ final class BenchCommand implements Callable<Integer> {
     @Command(
             name = "sweep",
             description = {
-                "Time a grid of operations, elements, memory, datatypes, sizes and windows, in about four minutes.",
+                "Time a grid of operations, elements, memory, datatypes, sizes and windows, in some minutes.",
                 "Flag each cell that costs over twice a nearest neighbour, or for bulk work over three times plain loops and copies."
             })
     int sweep(
