@@ -137,10 +137,12 @@ class UcxProcessesTest {
         start(
                 CasesInOneJob.RANKS,
                 CasesInOneJob.class,
-                "",
+                "40",
                 rank -> rank.environment().putAll(Map.of("RMA_TRANSPORT", transport, "RMA_HOST", "a,a,b")));
-        assertThat(outputOf(0).lines()).containsExactlyElementsOf(CasesInOneJob.names());
-        assertThat(outputOf(1) + outputOf(2)).isEmpty();
+        // One case sums longs that lie in a double[] on purpose, which earns a warning.
+        assertThat((outputOf(0) + outputOf(1) + outputOf(2)).lines())
+                .filteredOn(line -> !line.endsWith("whose bits it reads unconverted"))
+                .containsExactlyElementsOf(CasesInOneJob.names());
     }
 
     /** Spoils the set-up of rank 1 alone. */
