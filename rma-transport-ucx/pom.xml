@@ -67,7 +67,8 @@
   </build>
 
   <profiles>
-    <!-- Everything, on the system's UCX and on the one that .ci/run installs: ./rma test -Pucx-all -->
+    <!-- Everything, on the system's UCX and on the one that .ci/run installs. This leaves out other modules' tests:
+         ./rma test -Pucx-all -DskipTests -pl rma-transport-ucx -am -->
     <profile>
       <id>ucx-all</id>
       <properties>
@@ -80,6 +81,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
+              <skipTests>false</skipTests>
               <systemPropertyVariables>
                 <rma4j.requireUcx>true</rma4j.requireUcx>
                 <rma4j.allUcxTests>true</rma4j.allUcxTests>
@@ -98,7 +100,7 @@
                   </environmentVariables>
                 </configuration>
               </execution>
-              <!-- Every contiguous put and get of more than one long goes by RDMA. -->
+              <!-- Every contiguous put and get of more than one long is UCX's own, which its TCP emulates. -->
               <execution>
                 <id>all-by-rdma</id>
                 <goals>
@@ -109,6 +111,9 @@
                   <excludes>
                     <exclude>Ucx*Test</exclude>
                   </excludes>
+                  <systemPropertyVariables>
+                    <rma4j.transports>ucx-emulated shm,ucx-emulated</rma4j.transports>
+                  </systemPropertyVariables>
                   <environmentVariables>
                     <RMA_UCX_LIBRARY>${ucx.other}</RMA_UCX_LIBRARY>
                     <RMA_UCX_RDMA_THRESHOLD>9</RMA_UCX_RDMA_THRESHOLD>

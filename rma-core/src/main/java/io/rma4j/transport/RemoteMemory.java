@@ -2,6 +2,7 @@ package io.rma4j.transport;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's view of memory that a group of ranks reaches by RDMA: one segment of its own, and its peers' segments. It is
@@ -36,10 +37,16 @@ public interface RemoteMemory extends AutoCloseable {
      */
     byte[] register(MemorySegment memory, Runnable beforeFree) throws IOException;
 
-    /** Prepares to copy a buffer, which may be heap, confined or over 2 GiB, to an offset in a peer's segment. */
+    /**
+     * Prepares to copy a buffer, which may be heap, confined or over 2 GiB, to an offset in a peer's segment.
+     *
+     * @return null if RDMA does not reach that peer, so that frames must carry the data
+     */
+    @Nullable
     Transfer put(int peer, byte[] key, long offset, MemorySegment source);
 
-    /** Prepares to fill a buffer, which may be heap, confined or over 2 GiB, from an offset in a peer's segment. */
+    /** Prepares to fill a buffer from an offset in a peer's segment, and is otherwise like {@link #put}. */
+    @Nullable
     Transfer get(int peer, byte[] key, long offset, MemorySegment destination);
 
     /**

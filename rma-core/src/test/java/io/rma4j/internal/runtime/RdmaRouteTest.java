@@ -92,6 +92,18 @@ class RdmaRouteTest {
     }
 
     @Test
+    void aPeerThatRdmaDoesNotReachIsServedByHandlersBesideThoseThatItDoes() throws Exception {
+        UnorderedRdma rdma = new UnorderedRdma(3);
+        rdma.unreachablePeer = 1;
+        run(rdma, 3, world -> {
+            try (Window window = world.allocate(JAVA_LONG, 2 * LONG_WORDS)) {
+                new MixedSequences(world, window, LONG_WORDS).run(20);
+            }
+        });
+        assertThat(rdma.transfers).hasPositiveValue();
+    }
+
+    @Test
     void exposedMemoryIsFreedOnlyAfterTheTransfersThatCanReachIt() throws Exception {
         UnorderedRdma rdma = new UnorderedRdma(2);
         CompletableFuture<Void> issued = new CompletableFuture<>();

@@ -27,6 +27,7 @@ final class UnorderedRdma implements TransportProvider {
     final Queue<String> violations = new ConcurrentLinkedQueue<>();
     final Map<Integer, Registration> registrations = new ConcurrentHashMap<>();
     volatile boolean refusesRegistration;
+    volatile int unreachablePeer = -1;
 
     private final LocalProvider frames;
     private final AtomicInteger keys = new AtomicInteger();
@@ -138,15 +139,19 @@ final class UnorderedRdma implements TransportProvider {
 
         @Override
         public Transfer put(int peer, byte[] key, long offset, MemorySegment source) {
-            return late(key, remote -> MemorySegment.copy(source, 0, remote, offset, source.byteSize()));
+            return late(peer, key, remote -> MemorySegment.copy(source, 0, remote, offset, source.byteSize()));
         }
 
         @Override
         public Transfer get(int peer, byte[] key, long offset, MemorySegment destination) {
-            return late(key, remote -> MemorySegment.copy(remote, offset, destination, 0, destination.byteSize()));
+            return late(
+                    peer, key, remote -> MemorySegment.copy(remote, offset, destination, 0, destination.byteSize()));
         }
 
-        private Transfer late(byte[] key, Consumer<MemorySegment> copy) {
+        private Transfer late(int peer, byte[] key, Consumer<MemorySegment> copy) {
+            if (peer == unreachablePeer) {
+                return null;
+            }
             int[] callsToSkip = {transport.random.nextBoolean() ? 0 : transport.random.nextInt(40)};
             return () -> {
                 if (callsToSkip[0]-- > 0) {

@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.rma4j.transport.Receiver;
 import io.rma4j.transport.ucx.RegisteredPool.Buffer;
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -39,12 +38,13 @@ final class UcxEndpoint {
 
     private final int rank;
     private final int peer;
+    private final long handle;
     private final UcxWorker worker;
     private final MessagePools pools;
     private final ArrayDeque<UcxEndpoint> busy;
     private final RegisteredPool.Queue sends = new RegisteredPool.Queue();
     private boolean listed;
-    private long handle;
+    private @Nullable Boolean avoidsTcp;
 
     private int framesSent;
     private int costSent;
@@ -67,17 +67,13 @@ final class UcxEndpoint {
     private boolean lossReported;
 
     /** Makes an endpoint that adds itself to {@code busy} whenever it needs {@link #serve}. */
-    UcxEndpoint(int rank, int peer, UcxWorker worker, MessagePools pools, ArrayDeque<UcxEndpoint> busy) {
+    UcxEndpoint(int rank, int peer, long handle, UcxWorker worker, MessagePools pools, ArrayDeque<UcxEndpoint> busy) {
         this.rank = rank;
         this.peer = peer;
+        this.handle = handle;
         this.worker = worker;
         this.pools = pools;
         this.busy = busy;
-    }
-
-    void connect(byte[] address) throws IOException {
-        handle = worker.connect(peer, address);
-        list();
     }
 
     int peer() {
@@ -92,6 +88,24 @@ final class UcxEndpoint {
     /** Returns whether the peer still takes what is sent to it. */
     boolean isOpen() {
         return loss == null && goodbyeHeard == NONE;
+    }
+
+    /** Returns whether UCX is known to reach the peer by something other than TCP. */
+    boolean avoidsTcp() {
+        if (avoidsTcp == null) {
+            avoidsTcp = isOpen() && avoidsTcp(worker.describeEndpoint(handle));
+        }
+        return avoidsTcp;
+    }
+
+    /** Reads UCX's description of an endpoint, where each lane has a line with its transport and then its uses. */
+    static boolean avoidsTcp(String description) {
+        for (String line : description.split("\n", -1)) {
+            if (line.contains("lane[") && (line + " ").contains(" am ")) {
+                return !line.contains(":tcp/");
+            }
+        }
+        return false;
     }
 
     /**
@@ -277,8 +291,8 @@ final class UcxEndpoint {
         return loss == null && hasEnded() ? worker.flush(handle) : UcxWorker.OK;
     }
 
-    /** Gives UCX back the messages that it lent, starts to close its endpoint, and returns the result of that. */
-    long disconnect() {
+    /** Gives UCX back the messages that it lent, and ends all use of the handle. */
+    void close() {
         for (int slot = 0; slot < MAX_FRAMES; slot++) {
             long message = messages[slot];
             messages[slot] = 0;
@@ -288,10 +302,10 @@ final class UcxEndpoint {
         }
         framesConsumed = framesInOrder;
         lose("this rank has closed");
-        return handle == 0 ? UcxWorker.OK : worker.disconnect(handle);
     }
 
-    private void list() {
+    /** Asks for a call of {@link #serve}. The first one greets the peer. */
+    void list() {
         if (!listed) {
             busy.add(this);
             listed = true;

@@ -37,6 +37,8 @@ final class UcxLibrary {
     private final String name;
     private final long handle;
     private final NativeFunction dlsym = NativeFunction.ofLibc("dlsym");
+    private int major;
+    private int minor;
 
     private UcxLibrary(String name, long handle) {
         this.name = name;
@@ -81,8 +83,9 @@ final class UcxLibrary {
         // UCX would rewrite libc's munmap under the JVM's running threads, for a cache that our buffers do not need.
         setVariable(arena, "UCX_MEM_EVENTS", "n", false);
         setVariable(arena, "UCX_RCACHE_ENABLE", "n", false);
-        // UCX's TCP would cut each of our buffers into eight system calls. Where it is not in use, UCX warns of this
-        // one.
+        // Every new endpoint must call its peer, as needsEndpointsInAdvance explains, even if keepalives are off.
+        setVariable(arena, "UCX_RESOLVE_REMOTE_EP_ID", "on", false);
+        // UCX's TCP would cut each buffer into eight system calls. UCX warns of this variable if TCP is not in use.
         String transports = System.getenv().getOrDefault("UCX_TLS", "");
         if (transports.contains("tcp") && !transports.startsWith("^")) {
             setVariable(arena, "UCX_TCP_TX_SEG_SIZE", "64k", false);
@@ -103,11 +106,24 @@ final class UcxLibrary {
         MemorySegment version = arena.allocate(JAVA_INT, 3);
         long at = version.address();
         function("ucp_get_version").call(at, at + Integer.BYTES, at + 2 * Integer.BYTES);
-        int major = version.getAtIndex(JAVA_INT, 0);
-        int minor = version.getAtIndex(JAVA_INT, 1);
-        if (major < MAJOR || (major == MAJOR && minor < MINOR)) {
+        major = version.getAtIndex(JAVA_INT, 0);
+        minor = version.getAtIndex(JAVA_INT, 1);
+        if (isBefore(MAJOR, MINOR)) {
             throw new IOException(name + " is UCX " + major + "." + minor + ", which is too old" + WAY_OUT);
         }
+    }
+
+    /**
+     * Returns whether a worker needs an endpoint to every peer before it first makes progress. When UCX 1.13 is called by
+     * a peer to which it has no endpoint, its reply waits for the connection back. If either worker goes away meanwhile,
+     * an assertion about that reply aborts the process. The replies of an endpoint that is itself calling wait elsewhere.
+     */
+    boolean needsEndpointsInAdvance() {
+        return isBefore(1, 14);
+    }
+
+    private boolean isBefore(int otherMajor, int otherMinor) {
+        return major < otherMajor || (major == otherMajor && minor < otherMinor);
     }
 
     NativeFunction function(String symbol) throws IOException {

@@ -21,7 +21,7 @@ public final class UcxProvider implements TransportProvider {
         requireNativeAccess();
         UcxLibrary library =
                 UcxLibrary.load(context.settings().text("rma.ucx.library").orElse(UcxLibrary.SYSTEM_NAME));
-        return new UcxTransport(library, context);
+        return new UcxTransport(library, context, false);
     }
 
     /** Asks before {@link NativeFunction} is loaded, since a class whose initialiser fails stays unusable. */

@@ -48,20 +48,23 @@ final class UcxRemoteMemory implements RemoteMemory {
     }
 
     @Override
-    public Transfer put(int peer, byte[] key, long offset, MemorySegment source) {
+    public @Nullable Transfer put(int peer, byte[] key, long offset, MemorySegment source) {
         return prepare(true, peer, key, offset, source);
     }
 
     @Override
-    public Transfer get(int peer, byte[] key, long offset, MemorySegment destination) {
+    public @Nullable Transfer get(int peer, byte[] key, long offset, MemorySegment destination) {
         return prepare(false, peer, key, offset, destination);
     }
 
-    private Transfer prepare(boolean isPut, int peer, byte[] key, long offset, MemorySegment buffer) {
+    private @Nullable Transfer prepare(boolean isPut, int peer, byte[] key, long offset, MemorySegment buffer) {
         ByteBuffer fields = ByteBuffer.wrap(key);
         // Where UCX emulates RDMA, its target checks nothing.
         long address = fields.getLong() + Objects.checkFromIndexSize(offset, buffer.byteSize(), fields.getLong());
         UcxEndpoint endpoint = transport.endpoint(peer);
+        if (!transport.mayTransferTo(endpoint)) {
+            return null;
+        }
         return new StagedTransfer(worker, pools, endpoint, isPut, buffer, address, unpack(endpoint, key));
     }
 

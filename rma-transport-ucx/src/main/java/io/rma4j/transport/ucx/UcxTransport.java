@@ -28,11 +28,17 @@ final class UcxTransport implements Transport {
     private final TransportContext context;
     private final long peerTimeoutNanos;
     private final long rdmaThreshold;
+    private final boolean emulatesRdma;
     private final UcxWorker worker;
     private final UcxCallbacks callbacks;
     private final Arena arena = Arena.ofShared();
     private final MessagePools pools;
     private final byte[] address;
+    private final boolean connectsAll;
+
+    /** UCX's endpoint for each rank, or zero. Its peer is told and reported nothing until it has a {@link UcxEndpoint}. */
+    private final long[] handles;
+
     private final @Nullable UcxEndpoint[] byRank;
     private final List<UcxEndpoint> endpoints = new ArrayList<>();
     private final ArrayDeque<UcxEndpoint> busy = new ArrayDeque<>();
@@ -44,11 +50,15 @@ final class UcxTransport implements Transport {
     private boolean started;
     private boolean closed;
 
-    UcxTransport(UcxLibrary library, TransportContext context) throws IOException {
+    /** Opens the devices. Only tests ask for {@code emulatesRdma}, for the reason that {@link #mayTransferTo} gives. */
+    UcxTransport(UcxLibrary library, TransportContext context, boolean emulatesRdma) throws IOException {
         this.context = context;
+        this.emulatesRdma = emulatesRdma;
         peerTimeoutNanos =
                 context.settings().duration("rma.peer.timeout").orElseThrow().toNanos();
         rdmaThreshold = context.settings().number("rma.ucx.rdma.threshold").orElseThrow();
+        connectsAll = library.needsEndpointsInAdvance();
+        handles = new long[context.size()];
         byRank = new UcxEndpoint[context.size()];
         callbacks = new UcxCallbacks(context.size());
         worker = new UcxWorker(library);
@@ -67,7 +77,7 @@ final class UcxTransport implements Transport {
         return address.clone();
     }
 
-    /** Connects to one peer at once, so that devices which reach no other process fail the join. */
+    /** Connects to at least one peer at once, so that devices which reach no other process fail the join. */
     @Override
     public void connect(List<byte[]> all) throws IOException {
         addresses = List.copyOf(all);
@@ -75,12 +85,14 @@ final class UcxTransport implements Transport {
             int peer = (context.rank() + step) % byRank.length;
             if (context.carries(peer)) {
                 try {
-                    add(peer).connect(addresses.get(peer));
+                    handles[peer] = worker.connect(peer, addresses.get(peer));
                 } catch (IOException e) {
                     throw new IOException(
                             "no device reaches rank " + peer + ": " + e.getMessage() + UcxWorker.deviceAdvice(), e);
                 }
-                return;
+                if (!connectsAll) {
+                    return;
+                }
             }
         }
     }
@@ -118,19 +130,23 @@ final class UcxTransport implements Transport {
         if (!context.carries(peer)) {
             throw new IllegalArgumentException("rank " + context.rank() + " does not reach rank " + peer + " by UCX");
         }
-        UcxEndpoint endpoint = add(peer);
-        try {
-            endpoint.connect(addresses.get(peer));
-        } catch (IOException e) {
-            endpoint.lose(String.valueOf(e.getMessage()));
+        String refusal = null;
+        if (handles[peer] == 0) {
+            try {
+                handles[peer] = worker.connect(peer, addresses.get(peer));
+            } catch (IOException e) {
+                refusal = String.valueOf(e.getMessage());
+            }
         }
-        return endpoint;
-    }
-
-    private UcxEndpoint add(int peer) {
-        UcxEndpoint endpoint = new UcxEndpoint(context.rank(), peer, worker, pools, busy);
+        UcxEndpoint endpoint = new UcxEndpoint(context.rank(), peer, handles[peer], worker, pools, busy);
+        if (refusal != null) {
+            endpoint.lose(refusal);
+        }
+        endpoint.check(callbacks.failureOf(peer));
+        // It is stored last, so that an error above leaves no endpoint that is open and has no handle.
         endpoints.add(endpoint);
         byRank[peer] = endpoint;
+        endpoint.list();
         return endpoint;
     }
 
@@ -186,6 +202,14 @@ final class UcxTransport implements Transport {
                 new UcxRemoteMemory(this, worker, pools, rdmaThreshold > 0 ? rdmaThreshold : Long.MAX_VALUE));
     }
 
+    /**
+     * Returns whether puts and gets to a peer may be UCX's own. On TCP their target emulates them, and aborts its process
+     * if it cannot write its answer because the origin has died. Frames cost the target no more.
+     */
+    boolean mayTransferTo(UcxEndpoint endpoint) {
+        return emulatesRdma || endpoint.avoidsTcp();
+    }
+
     /** Notes memory that holds something of UCX's, which must be given back before the worker closes. */
     void remember(UcxRemoteMemory memory) {
         remoteMemories.add(memory);
@@ -198,6 +222,8 @@ final class UcxTransport implements Transport {
     @Override
     public void close(boolean orderly) {
         if (closed) {
+            // An error may have cut the first call short.
+            release();
             return;
         }
         try {
@@ -244,9 +270,12 @@ final class UcxTransport implements Transport {
         for (UcxRemoteMemory memory : remoteMemories) {
             memory.destroyKeys();
         }
-        long[] closings = new long[endpoints.size()];
-        for (int i = 0; i < closings.length; i++) {
-            closings[i] = endpoints.get(i).disconnect();
+        for (UcxEndpoint endpoint : endpoints) {
+            endpoint.close();
+        }
+        long[] closings = new long[handles.length];
+        for (int peer = 0; peer < closings.length; peer++) {
+            closings[peer] = handles[peer] == 0 ? UcxWorker.OK : worker.disconnect(handles[peer]);
         }
         finish(closings);
     }
@@ -266,7 +295,7 @@ final class UcxTransport implements Transport {
         }
     }
 
-    /** Frees everything, in an order in which nothing can reach what is freed. */
+    /** Frees everything, in an order in which nothing can reach what is freed. It may be repeated. */
     private void release() {
         worker.stop();
         for (UcxRemoteMemory memory : List.copyOf(remoteMemories)) {
@@ -274,7 +303,9 @@ final class UcxTransport implements Transport {
         }
         pools.close();
         worker.close();
-        arena.close();
+        if (arena.scope().isAlive()) {
+            arena.close();
+        }
     }
 
     /** Takes what arrives during a close. */

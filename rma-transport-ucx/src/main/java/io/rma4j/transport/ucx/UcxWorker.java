@@ -42,6 +42,7 @@ final class UcxWorker {
     private static final int CLOSE_BY_FORCE = 1;
 
     private static final int STRUCTURE_BYTES = 512;
+    private static final int DESCRIPTION_BYTES = 16 << 10;
 
     /** Serialises the calls of UCX, since {@link #await} makes one without the progress lock. */
     private final CallLock calls = new CallLock();
@@ -61,6 +62,7 @@ final class UcxWorker {
     private final NativeFunction checkRequest;
     private final NativeFunction freeRequest;
     private final NativeFunction closeEndpoint;
+    private final NativeFunction printEndpoint;
     private final NativeFunction destroyKey;
     private final NativeFunction unmap;
     private final NativeFunction signal;
@@ -95,6 +97,7 @@ final class UcxWorker {
         checkRequest = function("ucp_request_check_status");
         freeRequest = function("ucp_request_free");
         closeEndpoint = function("ucp_ep_close_nbx");
+        printEndpoint = function("ucp_ep_print_info");
         destroyKey = function("ucp_rkey_destroy");
         unmap = function("ucp_mem_unmap");
         signal = library.function("ucp_worker_signal"); // Any thread may call it at any time.
@@ -156,6 +159,24 @@ final class UcxWorker {
         }
     }
 
+    /** Returns the text in which UCX names an endpoint's transports, since release 1.13 has no query for them. */
+    String describeEndpoint(long endpoint) {
+        try (Arena arena = Arena.ofConfined()) {
+            // The last byte stays zero, and so ends a text that is cut short.
+            MemorySegment text = arena.allocate(DESCRIPTION_BYTES + 1);
+            long mode = arena.allocateFrom("w").address();
+            NativeFunction close = NativeFunction.ofLibc("fclose");
+            // The C library writes to an open stream at exit, so an overflow must not come before this one is closed.
+            UcxCallbacks.reserveStack();
+            long stream = NativeFunction.ofLibc("fmemopen").call(text.address(), DESCRIPTION_BYTES, mode);
+            if (stream != 0) {
+                printEndpoint.call(endpoint, stream);
+                close.call(stream);
+            }
+            return text.getString(0);
+        }
+    }
+
     /** Registers memory with the devices, and returns the registration. */
     long register(MemorySegment memory) throws IOException {
         long mapParams = structure(1 | 2, memory.address());
@@ -189,8 +210,11 @@ final class UcxWorker {
         }
     }
 
+    /** Destroys a key, unless the worker has stopped, which frees the memory of its keys. */
     void destroyKey(long key) {
-        destroyKey.call(key);
+        if (worker != 0) {
+            destroyKey.call(key);
+        }
     }
 
     /** Lets UCX work, and returns whether anything happened. */

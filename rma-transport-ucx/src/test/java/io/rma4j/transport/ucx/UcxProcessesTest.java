@@ -113,6 +113,28 @@ class UcxProcessesTest {
         assertThat(outputOf(0).lines()).containsExactly("30 of 30 frames");
     }
 
+    @Test
+    void aFullStackDuringTheFirstFrameToAPeerNeitherEndsTheJvmNorLosesTheFrame() throws Exception {
+        start(1, UcxPrograms.class, "first frame", rank -> rank.command().add(1, "-Xss256k"));
+        assertThat(outputOf(0).lines()).containsExactly("1 frame");
+    }
+
+    @Test
+    void aCloseThatAFullHeapCutsShortTouchesNothingFreedAndCanBeRepeated() throws Exception {
+        start(1, UcxPrograms.class, "full heap", rank -> {
+            rank.command().add(1, "-Xmx16m");
+            // The C library then overwrites what is freed.
+            rank.environment().put("MALLOC_PERTURB_", "165");
+        });
+        assertThat(outputOf(0).lines()).contains("cut short: true");
+    }
+
+    @Test
+    void aRankMayVanishAtAnyStepOfConnecting() throws Exception {
+        start(1, UcxPrograms.class, "connecting", _ -> {});
+        assertThat(outputOf(0).lines()).contains("rank 0 is always missed", "rank 1 is always missed");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"auto", "shm,ucx"})
     void aJobOnOneHostLoadsNoUcxUnlessItAsksForItThere(String transport, @TempDir Path folder) throws Exception {

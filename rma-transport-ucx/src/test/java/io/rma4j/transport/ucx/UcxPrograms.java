@@ -11,6 +11,8 @@ import io.rma4j.RmaException;
 import io.rma4j.Window;
 import io.rma4j.job.Job;
 import io.rma4j.transport.Receiver;
+import io.rma4j.transport.RemoteMemory;
+import io.rma4j.transport.Transport;
 import io.rma4j.transport.contract.Ranks;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -34,6 +36,9 @@ final class UcxPrograms {
             case "barrier", "put", "get" -> repeatUntilFailure(arguments[0]);
             case "signals" -> signals();
             case "overflow" -> overflow();
+            case "first frame" -> overflowInFirstFrame();
+            case "full heap" -> closeWithFullHeap();
+            case "connecting" -> leaveWhileConnecting();
             default -> throw new IllegalArgumentException(arguments[0]);
         }
     }
@@ -53,11 +58,12 @@ final class UcxPrograms {
             Job.run(world -> {
                 MemorySegment data = MemorySegment.ofArray(new long[1 << 17]);
                 Window window = world.allocate(JAVA_LONG, 1 << 17);
-                window.lock(1, LockMode.SHARED);
+                int other = 1 - world.rank();
+                window.lock(other, LockMode.SHARED);
                 for (boolean first = true; ; first = false) {
                     switch (operation) {
-                        case "put" -> window.put(1, 0, data);
-                        case "get" -> window.get(1, 0, data);
+                        case "put" -> window.put(other, 0, data);
+                        case "get" -> window.get(other, 0, data);
                         default -> world.barrier();
                     }
                     if (first) {
@@ -109,14 +115,14 @@ final class UcxPrograms {
 
     /** Polls, with a frame waiting, at every depth from a full stack upwards. */
     private static void overflow() throws IOException {
-        try (Ranks ranks = Ranks.started(context -> new UcxTransport(UcxPresence.library(), context), 2, Map.of())) {
+        try (Ranks ranks = Ranks.started(new EmulatingProvider()::open, 2, Map.of())) {
             Counter counter = new Counter();
             ranks.send(0, 1, new byte[8]);
             ranks.runUntil(() -> !ranks.at(1).from(0).isEmpty());
             int rounds = 30;
             for (int round = 1; round <= rounds; round++) {
                 ranks.send(0, 1, new byte[8]);
-                descend(ranks, counter);
+                fromFullStack(() -> ranks.get(1).poll(counter));
                 int sent = round;
                 ranks.pause(1, true);
                 ranks.runUntil(() -> !ranks.get(1).poll(counter) && counter.frames >= sent);
@@ -130,12 +136,89 @@ final class UcxPrograms {
         }
     }
 
+    /** Offers the first frame to a peer at every depth from a full stack upwards. */
+    private static void overflowInFirstFrame() throws IOException {
+        try (Ranks ranks = Ranks.started(new EmulatingProvider()::open, 3, Map.of())) {
+            ranks.send(0, 1, new byte[8]);
+            fromFullStack(() -> ranks.offer(0, 2, new byte[8]));
+            ranks.runUntil(() -> !ranks.at(2).from(0).isEmpty());
+            System.out.println(ranks.at(2).from(0).size() + " frame");
+        }
+    }
+
     @SuppressWarnings("InfiniteRecursion")
-    private static void descend(Ranks ranks, Counter counter) {
+    private static void fromFullStack(Runnable action) {
         try {
-            descend(ranks, counter);
+            fromFullStack(action);
         } catch (StackOverflowError full) {
-            ranks.get(1).poll(counter);
+            action.run();
+        }
+    }
+
+    /** Closes a transport that holds a peer's key, first with a full heap and then again, as the engine would. */
+    private static void closeWithFullHeap() throws IOException {
+        try (Arena arena = Arena.ofConfined();
+                Ranks ranks = Ranks.started(new EmulatingProvider()::open, 2, Map.of())) {
+            byte[] key = ranks.get(1).remoteMemory().orElseThrow().register(arena.allocate(8), () -> {});
+            Transport origin = ranks.get(0);
+            RemoteMemory memory = origin.remoteMemory().orElseThrow();
+            ranks.runUntil(memory.put(1, key, 0, arena.allocate(8))::advance);
+            // This links the code of closing, which would otherwise fail at its first step.
+            Ranks.started(new EmulatingProvider()::open, 2, Map.of()).close();
+            boolean cutShort = false;
+            Object[] ballast = fillHeap();
+            try {
+                origin.close(false);
+            } catch (OutOfMemoryError _) {
+                cutShort = true;
+            }
+            ballast[0] = null;
+            memory.close();
+            origin.close(false);
+            ranks.runUntil(() -> !ranks.at(1).losses().isEmpty());
+            System.out.println("cut short: " + cutShort);
+        }
+    }
+
+    private static Object[] fillHeap() {
+        Object[] ballast = new Object[1];
+        for (int length = 1 << 20; length > 0; ) {
+            try {
+                Object[] link = new Object[length];
+                link[0] = ballast[0];
+                ballast[0] = link;
+            } catch (OutOfMemoryError _) {
+                length /= 16;
+            }
+        }
+        return ballast;
+    }
+
+    /** Lets each end of a new connection vanish, after each number of polls that is too few to deliver a frame. */
+    private static void leaveWhileConnecting() throws IOException {
+        for (int leaver = 0; leaver < 2; leaver++) {
+            boolean delivered = false;
+            for (int polls = 0; !delivered; polls++) {
+                // A transport that has not started closes without a goodbye, as if its process were killed.
+                try (Ranks ranks = new Ranks(new EmulatingProvider()::open, 3, 1, Map.of())) {
+                    for (int rank = 0; rank < 3; rank++) {
+                        ranks.get(rank).connect(ranks.addresses());
+                    }
+                    ranks.send(0, 1, new byte[8]);
+                    for (int poll = 0; poll < polls; poll++) {
+                        // UCX accepts connections on a thread of its own, which a wait gives time to do so.
+                        ranks.get(poll % 2).await(1_000_000);
+                        ranks.get(poll % 2).poll(ranks.at(poll % 2));
+                    }
+                    delivered = !ranks.at(1).from(0).isEmpty();
+                    ranks.get(leaver).close(false);
+                    int other = 1 - leaver;
+                    ranks.settle();
+                    ranks.get(other).monitor(leaver);
+                    ranks.runUntil(() -> !ranks.at(other).losses().isEmpty());
+                }
+            }
+            System.out.println("rank " + leaver + " is always missed");
         }
     }
 

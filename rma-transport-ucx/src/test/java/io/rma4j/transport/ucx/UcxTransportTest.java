@@ -28,7 +28,7 @@ class UcxTransportTest extends TransportContract {
 
     @Override
     protected Transport open(TransportContext context) throws IOException {
-        return new UcxTransport(UcxPresence.library(), context);
+        return new EmulatingProvider().open(context);
     }
 
     @Test
@@ -136,6 +136,37 @@ class UcxTransportTest extends TransportContract {
             }
             assertThatIndexOutOfBoundsException().isThrownBy(() -> origin.put(1, key, 1, target));
         }
+    }
+
+    /** A target that emulates a transfer aborts its process if the origin has died meanwhile. */
+    @Test
+    void aPeerThatIsReachedByTcpGetsNoPutOrGet() throws IOException {
+        try (Arena arena = Arena.ofConfined();
+                Ranks ranks = Ranks.started(new UcxProvider()::open, 2, Map.of())) {
+            MemorySegment memory = arena.allocate(1 << 20);
+            byte[] key = ranks.get(1).remoteMemory().orElseThrow().register(memory, () -> {});
+            RemoteMemory origin = ranks.get(0).remoteMemory().orElseThrow();
+            assertThat(origin.put(1, key, 0, memory)).isNull();
+            assertThat(origin.get(1, key, 0, memory)).isNull();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "rc_verbs/rxe0:1, am am_bw#0, tcp/eth0, am_bw#1 keepalive, true",
+        "tcp/eth0, rma_bw#0 am_bw#0, dc_mlx5/mlx5_0:1, rma_bw#1 am, true",
+        "rc_verbs/rxe0:1, am_bw#0, tcp/eth0, am keepalive wireup, false",
+        "rc_verbs/rxe0:1, unknown, ud_verbs/rxe0:1, unknown, false"
+    })
+    void theLaneOfActiveMessagesTellsWhetherTcpIsAvoided(
+            String first, String firstUses, String second, String secondUses, boolean avoided) {
+        String description = """
+                # UCP endpoint
+                #               peer: am
+                #                 lane[0]:  1:%s.0 md[1]  -> md[1]/ib/sysdev[255] %s
+                #                 lane[1]:  2:%s.0 md[2]  -> md[2]/tcp/sysdev[255] %s
+                """.formatted(first, firstUses, second, secondUses);
+        assertThat(UcxEndpoint.avoidsTcp(description)).isEqualTo(avoided);
     }
 
     @Test

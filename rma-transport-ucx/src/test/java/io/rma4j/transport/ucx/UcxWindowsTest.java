@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Windows whose long transfers go by UCX's puts and gets. */
 class UcxWindowsTest {
-    private static final Threads UCX = new Threads("ucx");
+    private static final Threads UCX = new Threads("ucx-emulated");
     private static final int LONG_WORDS = 9_000;
 
     /** So much memory is unmapped when it is freed, and a late transfer would crash the JVM. */
@@ -29,11 +29,12 @@ class UcxWindowsTest {
     @CsvSource(
             delimiter = ';',
             value = {
-                "ucx; 2; 64k; false",
-                "ucx; 3; 64k; true",
-                "shm,ucx; 3; 64k; false",
-                "shm,ucx; 3; 64k; true",
-                "ucx; 2; 0; false"
+                "ucx-emulated; 2; 64k; false",
+                "ucx-emulated; 3; 64k; true",
+                "shm,ucx-emulated; 3; 64k; false",
+                "shm,ucx-emulated; 3; 64k; true",
+                "ucx-emulated; 2; 0; false",
+                "ucx; 2; 64k; false"
             })
     void longAndShortOperationsKeepTheirOrder(String transport, int ranks, String threshold, boolean exposed) {
         new Threads(transport)

@@ -45,6 +45,9 @@ final class RdmaRoute extends HandlerRoute {
         RemoteMemory.Transfer rdma = isPut
                 ? keys.remote.put(peer, key, transfer.offset, memory)
                 : keys.remote.get(peer, key, transfer.offset, memory);
+        if (rdma == null) {
+            return super.carrierOf(operation, transfer);
+        }
         startFlush();
         return new QueuedTransfer(operation, rdma, memory);
     }
