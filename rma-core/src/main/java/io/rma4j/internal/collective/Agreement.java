@@ -37,7 +37,11 @@ public final class Agreement {
             throw closed;
         }
         if (failed < size) {
-            throw share(collectives, call, failed, problem);
+            RuntimeException shared = share(collectives, call, failed, problem);
+            // A rank may have died after it agreed, and taken with it the memory that another could then not map.
+            // This step cannot end without that rank, so its death is thrown in place of the consequence.
+            collectives.minimise(call, new long[1]);
+            throw shared;
         }
     }
 

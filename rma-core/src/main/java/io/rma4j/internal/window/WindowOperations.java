@@ -196,7 +196,8 @@ abstract class WindowOperations implements Window {
         Route own = routes.to(context.rank());
         long offset = checks.scalar(OperationKind.GET, own, index, Element.LONG);
         try (ObservedCall call = context.observe(CallType.AWAIT_SIGNAL, "awaitLong", EVERYONE)) {
-            own.applyDeferred();
+            // The wait gives up once all other ranks have closed, so this rank's own writes must have landed by then.
+            own.flush();
             long value = new SignalWait(routes, routes.exposure, routes.stripes, index)
                     .await(Objects.requireNonNull(done, "done"));
             call.saw(offset);
