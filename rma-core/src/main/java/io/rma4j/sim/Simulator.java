@@ -135,7 +135,7 @@ public final class Simulator {
 
     /** Runs the body on every rank, under the seed's schedule, and returns the results in rank order. They may be null. */
     public <T extends @Nullable Object> List<T> call(RankFunction<T> body) {
-        return new Simulation<>(scenario(seed, true), Objects.requireNonNull(body, "body")).run();
+        return new Simulation<>(scenario(true), Objects.requireNonNull(body, "body")).run();
     }
 
     /**
@@ -148,14 +148,15 @@ public final class Simulator {
         if (schedules < 1) {
             throw new IllegalArgumentException("explore needs at least 1 schedule, but was given " + schedules);
         }
+        Scenario first = scenario(true);
         for (int i = 0; i < schedules; i++) {
-            new Simulation<>(scenario(seed + i, true), function(body)).runExpectingKills();
+            new Simulation<>(first.withSeed(seed + i), function(body)).runExpectingKills();
         }
     }
 
     /** Runs the body with no delay but those of the network, {@link #compute} and the faults, and says what it took. */
     public Report predict(RankBody body) {
-        Simulation<?> simulation = new Simulation<>(scenario(seed, false), function(body));
+        Simulation<?> simulation = new Simulation<>(scenario(false), function(body));
         simulation.run();
         return new Report(simulation.usages());
     }
@@ -195,7 +196,7 @@ public final class Simulator {
         };
     }
 
-    private Scenario scenario(long seed, boolean varied) {
+    private Scenario scenario(boolean varied) {
         Config config = Config.load(settings, Set.of());
         return new Scenario(
                 ranks, seed, varied, config, network.model(), List.copyOf(faults), checksRaces, timeline, timeout);

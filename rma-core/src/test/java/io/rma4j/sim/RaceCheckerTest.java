@@ -208,6 +208,25 @@ class RaceCheckerTest {
     }
 
     @Test
+    void raceLateInALongRunStillNamesItsLines() {
+        Throwable race = catchThrowable(() -> Simulator.of(RANKS).run(world -> {
+            try (Window window = world.allocate(JAVA_LONG, 1)) {
+                window.fence();
+                // These are more calls than may keep their stacks.
+                for (int i = 0; world.rank() == 0 && i < 20_000; i++) {
+                    window.putLong(0, 0, i);
+                }
+                window.fence();
+            }
+            overlap(world);
+        }));
+
+        assertThat(race.getMessage().lines().skip(1))
+                .hasSize(2)
+                .allMatch(site -> site.matches(".*overlap\\(RaceCheckerTest.java:\\d+\\)"));
+    }
+
+    @Test
     void raceFailsTheRunEvenIfTheBodyCatchesIt() {
         assertThatThrownBy(() -> Simulator.of(RANKS).run(world -> {
                     var _ = catchThrowable(() -> overlap(world));

@@ -10,6 +10,7 @@ import io.rma4j.internal.observer.Footprint;
 import io.rma4j.internal.observer.Observer;
 import io.rma4j.internal.sim.memory.AddressRange;
 import io.rma4j.internal.sim.memory.BorrowedBuffer;
+import io.rma4j.internal.sim.race.CallSite;
 import io.rma4j.internal.sim.race.CollectiveRound;
 import io.rma4j.internal.sim.race.GroupOrder;
 import io.rma4j.internal.sim.race.MemoryAccess;
@@ -204,7 +205,7 @@ final class ContextCall extends SimCall {
     @Override
     public Buffer borrows(Buffer buffer, boolean written) {
         buffer.check(member, written, true);
-        if (site().isReplay()) {
+        if (cluster.scenario.checksRaces() && CallSite.isReplayCalling()) {
             return buffer;
         }
         uses(buffer, written);

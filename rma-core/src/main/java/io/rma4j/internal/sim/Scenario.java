@@ -21,4 +21,8 @@ public record Scenario(
         List<Injection> faults,
         boolean checksRaces,
         @Nullable Path timeline,
-        @Nullable Duration timeout) {}
+        @Nullable Duration timeout) {
+    public Scenario withSeed(long other) {
+        return new Scenario(ranks, other, varied, config, network, faults, checksRaces, timeline, timeout);
+    }
+}

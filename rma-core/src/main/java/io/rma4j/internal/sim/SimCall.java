@@ -152,7 +152,7 @@ class SimCall extends ObservedCall {
     /** Returns the line that made the call. It is first asked for on the call's own thread, before the call ends. */
     final CallSite site() {
         if (site == null) {
-            site = cluster.scenario.checksRaces() ? CallSite.ofCaller() : CallSite.UNKNOWN;
+            site = cluster.scenario.checksRaces() ? cluster.checker.callSite() : CallSite.UNKNOWN;
         }
         return site;
     }

@@ -21,9 +21,13 @@ final class AccessHistory {
      * @param released what the atomic writers before {@code lastWrite} knew
      */
     private record Cell(
-            long end, List<MemoryAccess> accesses, @Nullable MemoryAccess lastWrite, VectorClock released) {
-        Cell endingAt(long offset) {
-            return new Cell(offset, accesses, lastWrite, released);
+            long start,
+            long end,
+            List<MemoryAccess> accesses,
+            @Nullable MemoryAccess lastWrite,
+            VectorClock released) {
+        Cell part(long from, long to) {
+            return new Cell(from, to, accesses, lastWrite, released);
         }
 
         /** Returns what an atomic reader learns. */
@@ -48,8 +52,8 @@ final class AccessHistory {
             }
             kept.add(access);
             return access.kind.writes
-                    ? new Cell(end, kept, access, releasedBefore(access))
-                    : new Cell(end, kept, lastWrite, released);
+                    ? new Cell(start, end, kept, access, releasedBefore(access))
+                    : new Cell(start, end, kept, lastWrite, released);
         }
     }
 
@@ -64,35 +68,57 @@ final class AccessHistory {
     /** Records an access to some bytes, unless it races with an earlier one. */
     @Nullable
     Conflict add(MemoryAccess access, long from, long to) {
-        split(from);
-        split(to);
-        NavigableMap<Long, Cell> covered = cells.subMap(from, true, to, false);
+        List<Cell> covered = cut(from, to);
         Conflict conflict = check(access, covered);
         if (conflict == null && access.kind.isPlainWrite()) {
             overwrite(access, covered, from, to);
         } else if (conflict == null) {
-            append(access, from, to);
+            append(access, covered, from, to);
         }
         return conflict;
     }
 
     /** Returns the clock of a rank that has read some bytes atomically. */
     VectorClock acquire(VectorClock clock, long from, long to) {
-        Long first = cells.floorKey(from);
         VectorClock known = clock;
-        for (Cell cell : cells.subMap(first == null ? from : first, to).values()) {
-            known = cell.end > from ? known.join(cell.published()) : known;
+        for (Cell cell : overlapping(from, to)) {
+            known = known.join(cell.published());
         }
         return known;
     }
 
-    private static @Nullable Conflict check(MemoryAccess access, Map<Long, Cell> covered) {
-        for (Map.Entry<Long, Cell> entry : covered.entrySet()) {
-            for (MemoryAccess earlier : entry.getValue().accesses) {
-                long from = entry.getKey();
-                long to = entry.getValue().end;
-                if (access.racesWith(earlier) && access.reaches(from, to) && earlier.reaches(from, to)) {
-                    return new Conflict(earlier, from, to);
+    /** Returns the cells that share bytes with a range, in ascending order. One search finds none, or a single one. */
+    private List<Cell> overlapping(long from, long to) {
+        Map.Entry<Long, Cell> last = cells.lowerEntry(to);
+        if (last == null || last.getValue().end <= from) {
+            return List.of();
+        }
+        if (last.getValue().start <= from) {
+            return List.of(last.getValue());
+        }
+        Map.Entry<Long, Cell> first = cells.floorEntry(from);
+        long start = first != null && first.getValue().end > from ? first.getKey() : from;
+        return new ArrayList<>(cells.subMap(start, to).values());
+    }
+
+    /** Splits the cells that reach beyond a range, and returns those that then lie within it. */
+    private List<Cell> cut(long from, long to) {
+        List<Cell> found = overlapping(from, to);
+        if (found.isEmpty() || (found.getFirst().start >= from && found.getLast().end <= to)) {
+            return found;
+        }
+        split(from);
+        split(to);
+        return overlapping(from, to);
+    }
+
+    private static @Nullable Conflict check(MemoryAccess access, List<Cell> covered) {
+        for (Cell cell : covered) {
+            for (MemoryAccess earlier : cell.accesses) {
+                if (access.racesWith(earlier)
+                        && access.reaches(cell.start, cell.end)
+                        && earlier.reaches(cell.start, cell.end)) {
+                    return new Conflict(earlier, cell.start, cell.end);
                 }
                 if (earlier.kind.writes && earlier.stream.equals(access.stream)) {
                     access.ownWriteSeen = Math.max(access.ownWriteSeen, earlier.number);
@@ -102,38 +128,45 @@ final class AccessHistory {
         return null;
     }
 
-    private void overwrite(MemoryAccess access, Map<Long, Cell> covered, long from, long to) {
+    private void overwrite(MemoryAccess access, List<Cell> covered, long from, long to) {
         VectorClock released = VectorClock.EMPTY;
-        for (Cell cell : covered.values()) {
+        for (Cell cell : covered) {
             released = released.join(cell.releasedBefore(access));
-            entries -= cell.accesses.size();
+            if (cell.start != from) {
+                entries -= cell.accesses.size();
+                cells.remove(cell.start);
+            }
         }
-        covered.clear();
-        put(from, new Cell(to, List.of(access), access, released));
+        put(new Cell(from, to, List.of(access), access, released));
     }
 
-    private void append(MemoryAccess access, long from, long to) {
-        for (long offset = from; offset < to; ) {
-            Cell cell = cells.get(offset);
-            if (cell == null) {
-                Long next = cells.higherKey(offset);
-                cell = new Cell(next == null ? to : Math.min(next, to), List.of(), null, VectorClock.EMPTY);
-            }
-            put(offset, cell.after(access));
+    private void append(MemoryAccess access, List<Cell> covered, long from, long to) {
+        long offset = from;
+        for (Cell cell : covered) {
+            fillGap(access, offset, cell.start);
+            put(cell.after(access));
             offset = cell.end;
+        }
+        fillGap(access, offset, to);
+    }
+
+    private void fillGap(MemoryAccess access, long from, long to) {
+        if (from < to) {
+            put(new Cell(from, to, List.of(access), access.kind.writes ? access : null, VectorClock.EMPTY));
         }
     }
 
     private void split(long offset) {
         Map.Entry<Long, Cell> entry = cells.lowerEntry(offset);
         if (entry != null && entry.getValue().end > offset) {
-            put(entry.getKey(), entry.getValue().endingAt(offset));
-            put(offset, entry.getValue());
+            Cell cell = entry.getValue();
+            put(cell.part(cell.start, offset));
+            put(cell.part(offset, cell.end));
         }
     }
 
-    private void put(long offset, Cell cell) {
-        Cell replaced = cells.put(offset, cell);
+    private void put(Cell cell) {
+        Cell replaced = cells.put(cell.start, cell);
         entries += cell.accesses.size() - (replaced == null ? 0 : replaced.accesses.size());
     }
 }

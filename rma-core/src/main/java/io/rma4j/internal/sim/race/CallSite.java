@@ -7,52 +7,68 @@ import org.jspecify.annotations.Nullable;
 
 /** The line of the user's program that made a call. Its text is worked out only when a message needs it. */
 public final class CallSite {
-    public static final CallSite UNKNOWN = named("an unknown line");
+    private static final String UNKNOWN_LINE = "an unknown line";
+
+    public static final CallSite UNKNOWN = named(UNKNOWN_LINE);
 
     private static final Set<String> ENTRY_POINTS =
             Set.of("io.rma4j.Request", "io.rma4j.sim.Simulator", "io.rma4j.file.ParallelFile");
 
-    private final String className;
+    private static final StackWalker CLASS_WALKER = StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO);
+
     private final Supplier<String> text;
 
-    private CallSite(String className, Supplier<String> text) {
-        this.className = className;
+    private CallSite(Supplier<String> text) {
         this.text = text;
     }
 
-    /** Returns the line that called the library on this thread. */
+    /** Returns the line that called the library on this thread. It keeps one frame of the stack. */
     public static CallSite ofCaller() {
         return StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> isUsers(frame.getClassName()))
                         .findFirst()
-                        .map(frame -> new CallSite(frame.getClassName(), () -> text(frame.toStackTraceElement())))
+                        .map(frame -> new CallSite(() -> text(frame.toStackTraceElement())))
                         .orElse(UNKNOWN));
     }
 
+    /** Returns what {@link #ofCaller} does in a fraction of the time, but keeps the whole stack, of about 1 KiB. */
+    public static CallSite ofStack() {
+        Throwable stack = new Throwable();
+        return new CallSite(() -> usersLine(stack.getStackTrace()));
+    }
+
     public static CallSite named(String line) {
-        return new CallSite("", () -> line);
+        return new CallSite(() -> line);
     }
 
     /** Stands for some line that ran after one call, and before another if that is known. */
-    @SuppressWarnings("ReferenceEquality")
     public static CallSite between(CallSite after, @Nullable CallSite before) {
-        return new CallSite(
-                "",
-                () -> "a line after " + after + (before == null || before == UNKNOWN ? "" : " and before " + before));
+        return new CallSite(() -> {
+            String end = before == null ? UNKNOWN_LINE : before.toString();
+            return "a line after " + after + (end.equals(UNKNOWN_LINE) ? "" : " and before " + end);
+        });
     }
 
-    /** Returns whether a workload's replay made the call. Nothing reads its data, so all its receives share a buffer. */
-    public boolean isReplay() {
-        return className.equals("io.rma4j.workload.OperationExecutor");
+    /** Returns whether a workload's replay is calling. Nothing reads its data, so all its receives share a buffer. */
+    public static boolean isReplayCalling() {
+        return CLASS_WALKER.walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                .filter(CallSite::isUsers)
+                .findFirst()
+                .filter("io.rma4j.workload.OperationExecutor"::equals)
+                .isPresent());
     }
 
     /** Returns the innermost line of the user's program on another thread. */
     public static String of(Thread thread) {
-        return Arrays.stream(thread.getStackTrace())
+        return usersLine(thread.getStackTrace());
+    }
+
+    private static String usersLine(StackTraceElement[] stack) {
+        return Arrays.stream(stack)
                 .filter(line -> isUsers(line.getClassName()))
                 .findFirst()
                 .map(CallSite::text)
-                .orElse(UNKNOWN.toString());
+                .orElse(UNKNOWN_LINE);
     }
 
     /** Returns whether a thread is in the library's own code, or in the JDK on its behalf. */

@@ -18,12 +18,16 @@ public final class RaceChecker {
     /** The most entries that all histories hold together, at about 350 bytes each. */
     static final long MAX_ENTRIES = 1 << 20;
 
+    /** How many calls of a run may keep their whole stack, which is quicker than finding their line in it. */
+    private static final int MOST_STACKS = 1 << 14;
+
     private final VectorClock[] clocks;
     private final Function<String, RuntimeException> races;
     private final Set<WindowOrder> windows = new LinkedHashSet<>();
     private final Queue<Integer> freeStreams = new ArrayDeque<>();
     private int streams;
     private int windowsMade;
+    private int stacks;
     private long operations;
     private long entries;
     private boolean warned;
@@ -46,6 +50,15 @@ public final class RaceChecker {
     /** Returns what a call that a rank begins now comes after. */
     public CallStart start(int rank) {
         return new CallStart(clocks[rank], operations);
+    }
+
+    /** Returns the line that called the library on this thread. */
+    public CallSite callSite() {
+        if (stacks == MOST_STACKS) {
+            return CallSite.ofCaller();
+        }
+        stacks++;
+        return CallSite.ofStack();
     }
 
     /** Numbers an access, or another event that calls must be placed before or after. */
