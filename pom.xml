@@ -45,6 +45,7 @@
     <!-- Many tests wait for other threads and processes. -->
     <forkCount>2</forkCount>
     <surefire.timeout>1200</surefire.timeout>
+    <build.java>${java.home}/bin/java</build.java>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
 
@@ -168,6 +169,8 @@
         <jdk>(,25)</jdk>
       </activation>
       <properties>
+        <!-- The toolchain supplies it. -->
+        <build.java>java</build.java>
         <!-- That plugin reads the module in Maven's own JVM, so only a Maven on JDK 25 makes the Javadoc jars. -->
         <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
@@ -188,6 +191,45 @@
                 </goals>
                 <configuration>
                   <version>[25,)</version>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- MethodPadder says what this step does to a module's classes, and why. -->
+    <profile>
+      <id>not-inlined</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/not-inlined.txt</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>pad-methods</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${build.java}</executable>
+                  <classpathScope>compile</classpathScope>
+                  <arguments>
+                    <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>${project.basedir}/../rma-core/src/test/java/io/rma4j/build/MethodPadder.java</argument>
+                    <argument>${project.basedir}/src/main/not-inlined.txt</argument>
+                    <argument>${project.build.outputDirectory}</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>

@@ -14,6 +14,7 @@ import io.rma4j.internal.trace.Trace;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,9 @@ public final class CollectiveCalls {
     private final Engine engine;
     private final CallSequence sequence;
 
-    /** Room for one element, by its {@link Element#shift}. */
+    private final long[] scalar = new long[1];
+
+    /** The low bytes of {@link #scalar}, by an element's {@link Element#shift}. */
     private final MemorySegment[] scalars = new MemorySegment[4];
 
     private @Nullable SharedBarrier shared;
@@ -46,9 +49,10 @@ public final class CollectiveCalls {
         this.sequence = new CallSequence(context);
         this.executor = new StepExecutor(context, sequence);
         this.schedules = new Schedules(context, executor.steps);
-        MemorySegment scalar = MemorySegment.ofArray(new long[1]);
+        boolean lowFirst = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
         for (int shift = 0; shift < scalars.length; shift++) {
-            scalars[shift] = scalar.asSlice(0, 1L << shift);
+            scalars[shift] =
+                    MemorySegment.ofArray(scalar).asSlice(lowFirst ? 0 : Long.BYTES - (1L << shift), 1L << shift);
         }
     }
 
@@ -241,12 +245,13 @@ public final class CollectiveCalls {
 
     long allReduceByMessages(Element element, Op op, long bits) {
         MemorySegment value = scalars[element.shift()];
-        Scalars.store(element, value, 0, bits);
+        scalar[0] = bits;
         executor.steps.element = element;
         executor.steps.op = op;
         schedules.allReduce(value, value);
         executor.run();
-        return Scalars.load(element, value, 0);
+        int unused = Long.SIZE - Byte.SIZE * element.bytes();
+        return scalar[0] << unused >> unused;
     }
 
     /** Gives up a collective that has thrown, and tells the other ranks, which would wait for this one. */

@@ -51,9 +51,6 @@ public final class Engine extends SpinLock {
     /** Enough calls to take more stack than taking the lock does. */
     private static final int RESERVED_FRAMES = 64;
 
-    /** A spinning waiter reads the clock once in this many polls, so that {@link #statistics} delays no reply. */
-    private static final int POLLS_PER_CLOCK = 8;
-
     private static final int MOST_POLLS_PER_PROGRESS = 64;
 
     /** An error that has left some state half changed. Storing one fails the job, from any thread. */
@@ -298,8 +295,7 @@ public final class Engine extends SpinLock {
 
     /** Serves other ranks and threads, for a caller whose long work under the lock may never have to wait. */
     public void pollAndYield() {
-        callerPolls++;
-        var _ = poll();
+        var _ = pollForCaller();
         if (isWanted()) {
             waits.letOthersIn();
         }
@@ -488,46 +484,18 @@ public final class Engine extends SpinLock {
         }
     }
 
-    /** Like {@link #poll}, it is too long for the JIT to inline, which spares compiling it again into each caller. */
     boolean await(Condition condition, long argument, @Nullable Context unlessClosed, long limit) {
-        assert held != 0 : "rank " + rank + " waits without the lock for " + condition.describe(argument);
-        Waits.Wait wait = null;
-        int spins = limit > 0 ? platform().spins() : 1;
-        boolean moved = false;
-        long clock = 0;
-        try {
-            for (int turn = 0; !condition.isMet(argument); turn++) {
-                if (unlessClosed != null) {
-                    unlessClosed.checkOpen();
-                }
-                checkRunning();
-                waits.checkInterrupt();
-                if (wait == null && turn % POLLS_PER_CLOCK == 1) {
-                    long now = platform().nanoTime();
-                    waits.waitedNanos += turn == 1 ? 0 : now - clock;
-                    clock = now;
-                }
-                if (turn >= spins || (turn > 0 && isWanted())) {
-                    wait = wait != null ? wait : waits.begin(condition, argument, clock);
-                    if (!waits.rest(wait, condition, moved, limit)) {
-                        return false;
-                    }
-                    // After a fruitless bout, one poll between rests is enough.
-                    turn = moved ? 0 : spins - 1;
-                    moved = false;
-                }
-                callerPolls++;
-                moved |= poll();
-            }
-            return true;
-        } catch (IllegalStateException e) {
-            // A condition may read memory that another thread has released on leaving a failed job.
-            throw stopped ? endedError() : e;
-        } finally {
-            if (wait != null) {
-                waits.end(wait);
-            }
-        }
+        return waits.await(condition, argument, unlessClosed, limit);
+    }
+
+    /** Polls on behalf of a caller, and returns whether anything moved. */
+    boolean pollForCaller() {
+        callerPolls++;
+        return poll();
+    }
+
+    boolean isStopped() {
+        return stopped;
     }
 
     boolean hasFailed() {
@@ -575,7 +543,7 @@ public final class Engine extends SpinLock {
 
     private boolean poll() {
         assert held != 0 : "rank " + rank + " polls without the lock, on " + Thread.currentThread();
-        assert !stopped || !running : "rank " + rank + " has stopped without ending its contexts";
+
         if (!isRunning()) {
             return !stopped && announceFailure();
         }

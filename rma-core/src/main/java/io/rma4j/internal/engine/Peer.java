@@ -30,6 +30,9 @@ public final class Peer {
     /** No more than the smallest frame. It is there from the start, so that news of a full heap needs no memory. */
     private static final int FIRST_BATCH = 256;
 
+    /** Up to this size, a copy into the batch costs no more than giving the transport a second part. */
+    private static final int SHORT_PIECE = 64;
+
     private static final int RECORDS_PER_TURN = 32;
 
     private final Outbox outbox;
@@ -151,15 +154,24 @@ public final class Peer {
     }
 
     /**
-     * Writes a record with the next bytes of {@code data}, at most one piece, unless the transport is full. Like {@link
-     * #pump}, it is too long to be inlined.
+     * Writes a record with the next bytes of {@code data}, at most one piece, unless the transport is full.
      */
     public boolean writePiece(MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes) {
+        return addPiece(type, handle, a, b, c, d, data, bytes, eagerLimit);
+    }
+
+    /** Does what {@link #writePiece} does, for a caller that is about to push, and so gains nothing from the batch. */
+    public boolean writeLastPiece(MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes) {
+        return addPiece(type, handle, a, b, c, d, data, bytes, Math.min(eagerLimit, SHORT_PIECE));
+    }
+
+    private boolean addPiece(
+            MessageType type, int handle, long a, long b, long c, long d, Span data, int bytes, int mostCopied) {
         assert type.wordBytes() == Message.MAX_WORD_BYTES : "a record of the type " + type + " cannot have data";
-        assert used % Long.BYTES == 0 : "the batch for rank " + rank + " ends at " + used + ", within a word";
+
         assert bytes >= 0 && bytes <= maxPlacedPiece(data)
                 : "a piece for rank " + rank + " has " + bytes + " bytes, but at most " + maxPlacedPiece(data) + " fit";
-        boolean copied = bytes <= eagerLimit || !data.isContiguous();
+        boolean copied = bytes <= mostCopied || !data.isContiguous();
         if (!copied && used + PIECE_OVERHEAD + bytes > maxFrame && !push()) {
             return false;
         }
@@ -214,8 +226,7 @@ public final class Peer {
     }
 
     /**
-     * Writes a bounded part of the queues, and pushes the batch out. Returns whether anything moved. It is too long for the
-     * JIT to inline, which spares compiling it again into each caller.
+     * Writes a bounded part of the queues, and pushes the batch out. Returns whether anything moved.
      */
     boolean pump() {
         assert used >= 0 && used <= capacity : "the batch for rank " + rank + " holds " + used + " of " + capacity;

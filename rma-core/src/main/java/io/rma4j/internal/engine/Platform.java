@@ -14,7 +14,7 @@ public interface Platform {
 
     long nanoTime();
 
-    /** Returns how many fruitless polls in a row a waiter makes between two calls of {@link #idle}: at least 1. */
+    /** Returns the most polls that a waiter makes between two rests: at least 1. It also rests after some microseconds. */
     int spins();
 
     /**

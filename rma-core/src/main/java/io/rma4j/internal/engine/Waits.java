@@ -8,9 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slow part of waiting: passing time without the lock, asking after late ranks, and telling who waits for what. One
- * polling thread is enough for a rank. So where several threads wait for requests, the others park until theirs is
- * finished.
+ * Waiting, in bouts of polling with the lock and rests without it. It also asks after late ranks, and tells who waits for
+ * what. One polling thread is enough for a rank. So where several threads wait for requests, the others park until theirs
+ * is finished.
  */
 final class Waits {
     private static final long LATE_NANOS = 10_000_000;
@@ -22,7 +22,18 @@ final class Waits {
     /** With more threads polling than this, a thread parks at once. */
     private static final int MOST_POLLING = 4;
 
+    /** The longest that a waiter polls without a rest. */
+    private static final long BOUT_NANOS = 16_000;
+
+    /** A waiter reads the clock once in this many polls, so that it delays no reply. */
+    private static final int POLLS_PER_CLOCK = 8;
+
     private static final long NOT_IDLE = -1;
+
+    // What follows a turn of a bout.
+    private static final int POLL = 0;
+    private static final int REST = 1;
+    private static final int RETURN = 2;
 
     /** One thread's wait. They are reused, since a wait over a network is slow often. */
     static final class Wait {
@@ -32,6 +43,7 @@ final class Waits {
         private long argument;
         private long started;
         private long counted;
+
         private long lastMoved;
         private long lateAfter;
         private long warnAfter;
@@ -55,6 +67,13 @@ final class Waits {
     private int count;
     private int parkedCount;
 
+    // The present bout. Its thread keeps the lock throughout, so there is only one.
+    private int polls;
+    private int mostPolls;
+    private boolean moved;
+    private long boutStarted;
+    private long boutNanos;
+
     Waits(Engine engine, Settings settings) {
         this.engine = engine;
         this.platform = engine.platform();
@@ -64,16 +83,72 @@ final class Waits {
         this.failsOnInterrupt = Setting.INTERRUPT.is("fail", settings);
     }
 
-    /** Fails the job if the calling thread, which is about to wait, is interrupted and the settings ask for that. */
-    void checkInterrupt() {
+    /**
+     * Polls until a condition holds, or returns false after {@code limit}. The loop holds little but calls, since the JIT
+     * compiles a hot loop several times over.
+     */
+    boolean await(Condition condition, long argument, @Nullable Context unlessClosed, long limit) {
+        assert engine.held != 0
+                : "rank " + engine.rank() + " waits without the lock for " + condition.describe(argument);
+        Wait wait = null;
+        beginBout(limit > 0 ? platform.spins() : 1);
+        try {
+            for (int next; (next = turn(condition, argument, unlessClosed)) != RETURN; ) {
+                if (next == REST) {
+                    wait = wait != null ? wait : begin(condition, argument);
+                    if (!rest(wait, condition, limit)) {
+                        return false;
+                    }
+                }
+            }
+            return true;
+        } catch (IllegalStateException e) {
+            // A condition may read memory that another thread has released on leaving a failed job.
+            throw engine.isStopped() ? engine.endedError() : e;
+        } finally {
+            if (wait != null) {
+                end(wait);
+            } else {
+                waitedNanos += boutNanos;
+            }
+        }
+    }
+
+    private void beginBout(int length) {
+        polls = 0;
+        mostPolls = length;
+        moved = false;
+        boutNanos = 0;
+    }
+
+    /** Looks at the condition, and polls once unless that holds or the bout is over. */
+    private int turn(Condition condition, long argument, @Nullable Context unlessClosed) {
+        if (condition.isMet(argument)) {
+            return RETURN;
+        }
+        if (unlessClosed != null) {
+            unlessClosed.checkOpen();
+        }
+        engine.checkRunning();
         if (failsOnInterrupt && Thread.currentThread().isInterrupted()) {
             String reason = "rank " + engine.rank() + " was interrupted while it waited (rma.interrupt=fail)";
             throw engine.failLocked(new Failure(engine.rank(), Kind.INTERRUPTED, reason, new InterruptedException()));
         }
+        if (polls % POLLS_PER_CLOCK == 1) {
+            long now = platform.nanoTime();
+            boutStarted = polls == 1 ? now : boutStarted;
+            boutNanos = now - boutStarted;
+        }
+        if (polls >= mostPolls || boutNanos >= BOUT_NANOS || (polls > 0 && engine.isWanted())) {
+            return REST;
+        }
+        polls++;
+        moved |= engine.pollForCaller();
+        return POLL;
     }
 
-    /** Begins the slow part of a wait whose time has been counted up to {@code now}. */
-    Wait begin(Condition condition, long argument, long now) {
+    /** Begins the slow part of a wait, after its first bout. */
+    private Wait begin(Condition condition, long argument) {
         engine.reserveStack();
         if (count == waits.size()) {
             waits.add(new Wait());
@@ -82,15 +157,15 @@ final class Waits {
         wait.index = count++;
         wait.condition = condition;
         wait.argument = argument;
-        wait.started = now;
-        wait.counted = now;
-        wait.lastMoved = now;
+        wait.started = boutStarted;
+        wait.counted = boutStarted;
+        wait.lastMoved = boutStarted;
         wait.lateAfter = LATE_NANOS;
         wait.warnAfter = warningNanos;
         return wait;
     }
 
-    void end(Wait wait) {
+    private void end(Wait wait) {
         waitedNanos += platform.nanoTime() - wait.counted;
         Wait last = waits.get(count - 1);
         waits.set(wait.index, last);
@@ -110,7 +185,8 @@ final class Waits {
      *
      * @return false at once if the wait has lasted for {@code limit}
      */
-    boolean rest(Wait wait, Condition condition, boolean moved, long limit) {
+    private boolean rest(Wait wait, Condition condition, long limit) {
+        boolean fruitful = moved;
         long now = platform.nanoTime();
         long waited = now - wait.started;
         waitedNanos += now - wait.counted;
@@ -118,12 +194,13 @@ final class Waits {
         if (waited >= limit) {
             return false;
         }
-        if (moved) {
+        if (fruitful) {
             wait.lastMoved = now;
         }
         if (waited >= wait.lateAfter) {
             wait.lateAfter = platform.keepsWatch() ? waited + ASK_AGAIN_NANOS : Platform.FOREVER;
             condition.whenLate(wait.argument);
+            beginBout(1);
             return true;
         }
         boolean parks = polling() > (waited < LONG_NANOS ? MOST_POLLING : 1) && mayPark(wait, condition);
@@ -134,7 +211,7 @@ final class Waits {
             warning = "rank " + engine.rank() + " has waited " + Math.round(waited / 1e8) / 10.0 + " s for "
                     + condition.describe(wait.argument);
         }
-        if (parks || !moved || engine.isWanted() || warning != null) {
+        if (parks || !fruitful || engine.isWanted() || warning != null) {
             // A request needs to ask only once, so a parked thread need not wake to ask again.
             long next = Math.min(limit, parks && waited >= LATE_NANOS ? wait.warnAfter : wait.lateAfter);
             boolean needsFrame = count == 1
@@ -142,7 +219,7 @@ final class Waits {
                     && request.allowsParking()
                     && !engine.needsPolling()
                     && !engine.links().isMixed();
-            long idle = moved ? NOT_IDLE : now - wait.lastMoved;
+            long idle = fruitful ? NOT_IDLE : now - wait.lastMoved;
             try {
                 passTime(warning, parks, needsFrame, idle, next == Platform.FOREVER ? next : next - waited);
             } finally {
@@ -150,6 +227,8 @@ final class Waits {
                 wait.parked = null;
             }
         }
+        // After a fruitless bout, one poll between rests is enough.
+        beginBout(fruitful && limit > 0 ? platform.spins() : 1);
         return true;
     }
 

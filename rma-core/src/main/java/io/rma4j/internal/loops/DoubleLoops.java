@@ -10,13 +10,7 @@ import java.nio.DoubleBuffer;
 final class DoubleLoops {
     private DoubleLoops() {}
 
-    @SuppressWarnings("ReferenceEquality")
     static void inArrays(Op op, double[] x, double[] y, int n) {
-        assert op == Op.SUM || op == Op.PRODUCT || op == Op.MIN || op == Op.MAX
-                : op + " of " + n + " doubles has no loop";
-        assert x != y : op + " of " + n + " doubles has one array for both operands";
-        assert n >= 0 && n <= x.length && n <= y.length
-                : op + " of " + n + " doubles overruns arrays of " + x.length + " and " + y.length;
         if (op == Op.SUM) {
             for (int i = 0; i < n; i++) {
                 x[i] += y[i];

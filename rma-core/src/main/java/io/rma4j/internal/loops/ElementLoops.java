@@ -21,8 +21,7 @@ import java.nio.LongBuffer;
  *
  * <p>The last two work in place, but are hundreds of times slower until they are compiled: see {@link LoopTrials}. In
  * them {@code x} from index {@code o} and {@code y} from index {@code p} hold {@code n} of the element's {@link #word}s.
- * Each of their loops has a method of its own, as several would exceed what the compiler inlines into one. The methods
- * of the first form are, with their assertions, too long to inline, so that they stay compiled when a caller is not.
+ * Each of their loops has a method of its own, as several would exceed what the compiler inlines into one.
  */
 public final class ElementLoops {
     // Neither mask changes a value. They show the compiler that no index overflows, without which it does not

@@ -15,9 +15,6 @@ final class IntLoops {
     private IntLoops() {}
 
     static void inArrays(Op op, Element element, int[] x, int[] y, int n) {
-        assert op != Op.REPLACE && op != Op.NO_OP : op + " of " + n + " ints has no loop";
-        assert n >= 0 && n <= x.length && n <= y.length
-                : op + " of " + n + " ints overruns arrays of " + x.length + " and " + y.length;
         if (op == Op.SUM) {
             int tops = topBits(element);
             for (int i = 0; i < n; i++) {

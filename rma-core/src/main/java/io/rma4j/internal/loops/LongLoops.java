@@ -10,12 +10,7 @@ import java.nio.LongBuffer;
 final class LongLoops {
     private LongLoops() {}
 
-    @SuppressWarnings("ReferenceEquality")
     static void inArrays(Op op, long[] x, long[] y, int n) {
-        assert op != Op.REPLACE && op != Op.NO_OP : op + " of " + n + " longs has no loop";
-        assert x != y : op + " of " + n + " longs has one array for both operands";
-        assert n >= 0 && n <= x.length && n <= y.length
-                : op + " of " + n + " longs overruns arrays of " + x.length + " and " + y.length;
         if (op == Op.SUM) {
             for (int i = 0; i < n; i++) {
                 x[i] += y[i];

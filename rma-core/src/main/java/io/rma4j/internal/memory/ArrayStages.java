@@ -14,7 +14,7 @@ final class ArrayStages {
     MemorySegment reserve(Element element, int bytes) {
         MemorySegment segment = segments[element.code()];
         if (segment == null || segment.byteSize() < bytes) {
-            int powerOfTwo = Integer.highestOneBit(2 * bytes - 1);
+            int powerOfTwo = Math.max(Long.BYTES, Integer.highestOneBit(2 * bytes - 1));
             Object array = Array.newInstance(element.layout().carrier(), powerOfTwo >> element.shift());
             segment = element.segmentOf(array);
             arrays[element.code()] = array;

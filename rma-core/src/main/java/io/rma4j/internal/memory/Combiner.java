@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * whatever that cannot reach in place. For one thread.
  */
 final class Combiner {
-    static final int ALIGNMENT = 64;
+    private static final int ALIGNMENT = 64;
 
     /** The most bytes for one loop. */
     private static final int STEP_BYTES = 32 << 10;
 
     /** The most bytes that are copied for one loop, which stay in the nearest cache until it has run. */
-    private static final int STAGE_BYTES = 8 << 10;
+    static final int STAGE_BYTES = 8 << 10;
 
     /** The bytes of the widest turn of a loop: four longs. */
     private static final int TURN_BYTES = 32;
@@ -56,57 +56,67 @@ final class Combiner {
             Copies.bulk(op == Op.NO_OP ? left : right, op == Op.NO_OP ? leftAt : rightAt, result, resultAt, bytes);
             return;
         }
-        // The other operations commute, so the result may begin as either operand.
+        // The other operations commute, so the result may be either operand.
         boolean isLeft = isSamePlace(left, leftAt, result, resultAt);
         boolean isRight = !isLeft && isSamePlace(right, rightAt, result, resultAt);
         operand.reset(isRight ? left : right, isRight ? leftAt : rightAt, null);
         try {
-            for (long done = 0, part; done < bytes; done += part) {
-                part = isLeft || isRight ? bytes : Math.min(STAGE_BYTES, bytes - done);
-                if (!isLeft && !isRight) {
-                    Copies.bulk(left, leftAt + done, result, resultAt + done, part);
-                }
-                combineInto(element, op, result, resultAt + done, operand, part);
+            if (isLeft || isRight) {
+                combineInto(element, op, result, resultAt, operand, bytes);
+                return;
+            }
+            for (long done = 0; done < bytes; done += STAGE_BYTES) {
+                int part = (int) Math.min(STAGE_BYTES, bytes - done);
+                throughStage(element, op, left, leftAt + done, operand, result, resultAt + done, part);
             }
         } finally {
             operand.clear();
         }
     }
 
-    /**
-     * Combines the next bytes of {@code values} into memory, by any operation but REPLACE and NO_OP. It is too long to
-     * inline, so that the loops are not compiled again in each caller.
-     */
+    /** Combines the next bytes of {@code values} into memory, by any operation but REPLACE and NO_OP. */
     void combineInto(Element element, Op op, MemorySegment into, long at, Span values, long bytes) {
-        assert op != Op.REPLACE && op != Op.NO_OP && Scalars.supports(element, op)
-                : op + " of " + element + "s has no loop";
         if (at < 0 || bytes > into.byteSize() - at) {
             // The loops index whole arrays and views, which may reach beyond the segment.
             throw new IndexOutOfBoundsException(
                     op + " of " + bytes + " bytes at " + at + " lies outside " + into.byteSize() + " bytes");
         }
-        Element word = ElementLoops.word(element);
         for (long done = 0; done < bytes; ) {
             int wanted = (int) Math.min(STEP_BYTES, bytes - done);
             int step = wanted >= VIEW_BYTES ? inPlace(element, op, into, at + done, values, wanted & -TURN_BYTES) : 0;
             if (step == 0) {
-                // Both operands are copied. A last word may be only partly filled, as only the data is copied back.
                 step = Math.min(STAGE_BYTES, wanted);
-                int n = (step + word.bytes() - 1) >> word.shift();
-                MemorySegment x = targets.reserve(word, n << word.shift());
-                Copies.bulk(into, at + done, x, 0, step);
-                values.read(operands.reserve(word, n << word.shift()), 0, step);
-                ElementLoops.inArrays(element, op, targets.array(word), operands.array(word), n);
-                Copies.bulk(x, 0, into, at + done, step);
+                throughStage(element, op, into, at + done, values, into, at + done, step);
             }
             done += step;
         }
     }
 
-    /**
-     * Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. Like
-     * its caller, it is too long to inline.
-     */
+    /** Returns an array for up to {@link #STAGE_BYTES} of the left operand, which {@link #combineStaged} works on. */
+    MemorySegment stage(Element element, int bytes) {
+        return targets.reserve(ElementLoops.word(element), bytes);
+    }
+
+    /** Combines the next bytes of {@code values} into the {@link #stage}, by any operation but REPLACE and NO_OP. */
+    void combineStaged(Element element, Op op, Span values, int bytes) {
+        assert op != Op.REPLACE && op != Op.NO_OP && Scalars.supports(element, op)
+                : op + " of " + element + "s has no loop";
+        Element word = ElementLoops.word(element);
+        values.read(operands.reserve(word, bytes), 0, bytes);
+        // A last word may be only partly filled, as only the data is copied back.
+        int words = (bytes + word.bytes() - 1) >> word.shift();
+        ElementLoops.inArrays(element, op, targets.array(word), operands.array(word), words);
+    }
+
+    private void throughStage(
+            Element element, Op op, MemorySegment left, long at, Span right, MemorySegment to, long toAt, int bytes) {
+        MemorySegment stage = stage(element, bytes);
+        Copies.bulk(left, at, stage, 0, bytes);
+        combineStaged(element, op, right, bytes);
+        Copies.bulk(stage, 0, to, toAt, bytes);
+    }
+
+    /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
         Element word = ElementLoops.word(element);
         Object array = Copies.arrayOf(into, at, word);

@@ -21,24 +21,32 @@ public final class Copies {
 
     private Copies() {}
 
-    /** Its own checks give clearer messages, and make it too long to inline, so that the copies are compiled once and not in each caller. */
     public static void bulk(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
-        if ((at | toAt | bytes) < 0 || bytes > from.byteSize() - at || bytes > to.byteSize() - toAt) {
-            throw new IndexOutOfBoundsException("a copy of " + bytes + " bytes from offset " + at + " of "
-                    + from.byteSize() + " bytes to offset " + toAt + " of " + to.byteSize() + " bytes is out of range");
-        }
-        if (to.isReadOnly()) {
-            throw new IllegalArgumentException("a copy of " + bytes + " bytes cannot write to the read-only " + to);
-        }
         if (isNative(from) && isNative(to)) {
-            MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+            withinNative(from, at, to, toAt, bytes);
         } else if (isNative(from) && HEAP.isInstance(to)) {
-            MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, HEAP.cast(to), JAVA_BYTE, toAt, bytes);
+            toHeap(from, at, to, toAt, bytes);
         } else if (HEAP.isInstance(from) && isNative(to)) {
-            MemorySegment.copy(HEAP.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+            fromHeap(from, at, to, toAt, bytes);
         } else {
-            MemorySegment.copy(from, JAVA_BYTE, at, to, JAVA_BYTE, toAt, bytes);
+            withinHeap(from, at, to, toAt, bytes);
         }
+    }
+
+    private static void withinNative(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void toHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, HEAP.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void fromHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(HEAP.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void withinHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(from, JAVA_BYTE, at, to, JAVA_BYTE, toAt, bytes);
     }
 
     /** Returns true only for native memory, without a virtual call. */

@@ -18,16 +18,17 @@ public final class Kernels {
     /** An accumulate packs a target whose blocks are shorter than this, as a loop for each would cost more. */
     private static final int LONG_BLOCK = 512;
 
-    /** The most bytes that it packs at a time, and so works on under one hold of the stripes. */
-    static final int PACKED_BYTES = 8 << 10;
-
-    /** Until a workspace is needed for something else, this many elements are combined one by one, with no class to load. */
+    // The first calls combine a few elements one by one, so that the start of a job loads no loops.
     private static final int FEW = 8;
+    private static final int FIRST_CALLS = 64;
 
     private final String logPrefix;
     private final boolean assumeCompiled;
     private volatile @Nullable Workspace workspaces;
     private volatile boolean hasWarned;
+
+    /** It only guides a choice, so races are harmless. */
+    private int calls;
 
     public Kernels() {
         this("");
@@ -83,7 +84,7 @@ public final class Kernels {
             MemorySegment result,
             long resultAt,
             long bytes) {
-        if (workspaces == null && bytes >> element.shift() <= FEW) {
+        if (workspaces == null && bytes >> element.shift() <= FEW && calls++ < FIRST_CALLS) {
             for (long at = 0; at < bytes; at += element.bytes()) {
                 long a = Scalars.load(element, left, leftAt + at);
                 long b = Scalars.load(element, right, rightAt + at);
@@ -208,8 +209,7 @@ public final class Kernels {
     }
 
     /**
-     * Returns the number of bytes done. If they are not all, the stripe of the target's next byte was busy. It is too long
-     * to inline, so that it is compiled once for origins and handlers.
+     * Returns the number of bytes done. If they are not all, the stripe of the target's next byte was busy.
      */
     private static long accumulateSome(
             Workspace work,
@@ -268,19 +268,26 @@ public final class Kernels {
             Span source,
             @Nullable Span old,
             long bytes) {
-        long piece = Math.min(bytes, PACKED_BYTES);
+        int piece = (int) Math.min(bytes, Combiner.STAGE_BYTES);
         long position = target.position();
         long lowest = target.lowest(type);
         int count = Stripes.countBetween(lowest, target.highest(type, piece));
-        MemorySegment packed = work.nativeStage();
-        if (!stripes.tryLock(lowest, count)) {
+        MemorySegment packed = work.combiner.stage(element, piece);
+        if (!stripes.tryLockRange(lowest, count)) {
             return 0;
         }
         try {
             if (old != null || op != Op.REPLACE) {
                 target.read(packed, 0, piece);
             }
-            apply(work, element, op, packed, 0, source, old, piece);
+            if (old != null) {
+                old.write(packed, 0, piece);
+            }
+            if (op == Op.REPLACE) {
+                source.read(packed, 0, piece);
+            } else if (op != Op.NO_OP) {
+                work.combiner.combineStaged(element, op, source, piece);
+            }
             if (op != Op.NO_OP) {
                 target.seek(position);
                 target.write(packed, 0, piece);
@@ -288,7 +295,7 @@ public final class Kernels {
             target.seek(position + piece);
             return piece;
         } finally {
-            stripes.unlock(lowest, count);
+            stripes.unlockRange(lowest, count);
         }
     }
 

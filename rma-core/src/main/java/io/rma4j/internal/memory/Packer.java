@@ -1,5 +1,6 @@
 package io.rma4j.internal.memory;
 
+import io.rma4j.internal.loops.BlockLoops;
 import io.rma4j.internal.loops.WordLoops;
 import io.rma4j.internal.type.BlockVisitor;
 import io.rma4j.internal.type.Element;
@@ -9,13 +10,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Copies between the data of a type and consecutive bytes. Long blocks are copied one by one. Short ones are cut into
+ * Copies between the data of a type and consecutive bytes. Long blocks are copied whole. Short ones are cut into
  * words, which {@link WordLoops} move by way of an array of integers. For one thread.
  */
 final class Packer implements BlockVisitor {
     private static final Element[] WORD_BY_SHIFT = {Element.BYTE, Element.SHORT, Element.INT, Element.LONG};
 
-    private static final int MOST_BLOCK_WORDS = 20;
+    /** Fewer blocks than this do not repay looking for a buffer over their memory. */
+    private static final int FEWEST_IN_LOOP = 4;
 
     private final BufferView.Cache views = new BufferView.Cache();
     private final ArrayStages stages = new ArrayStages();
@@ -27,8 +29,7 @@ final class Packer implements BlockVisitor {
     private long packedAt;
 
     /**
-     * Copies bytes of a type, from a position on, to {@code packed} if {@code pack} is true, and else from it. It is too
-     * long to inline, so that the walk over a type is compiled once.
+     * Copies bytes of a type, from a position on, to {@code packed} if {@code pack} is true, and else from it.
      */
     void move(
             boolean pack,
@@ -77,20 +78,63 @@ final class Packer implements BlockVisitor {
     }
 
     @Override
-    public int blockWords() {
-        // A copy between native memory and an array costs twice as much as one within native memory.
-        return Copies.isNative(memory) && Copies.isNative(packed) ? MOST_BLOCK_WORDS / 2 : MOST_BLOCK_WORDS;
+    public void blocks(long offset, long bytes, long stride, long count) {
+        boolean copied = count >= FEWEST_IN_LOOP
+                && Math.max(bytes, Math.abs(stride)) <= REACH / count
+                && (BufferView.suits(memory)
+                        ? inLoop(pack, memory, offset, stride, packed, packedAt, bytes, (int) bytes, (int) count)
+                        : BufferView.suits(packed)
+                                && inLoop(!pack, packed, packedAt, bytes, memory, offset, stride, (int) bytes, (int)
+                                        count));
+        for (long i = 0; !copied && i != count; i++) {
+            long at = offset + i * stride;
+            long next = packedAt + i * bytes;
+            Copies.bulk(pack ? memory : packed, pack ? at : next, pack ? packed : memory, pack ? next : at, bytes);
+        }
+        packedAt += count * bytes;
     }
 
-    @Override
-    public void block(long offset, long bytes) {
-        Copies.bulk(
-                pack ? memory : packed,
-                pack ? offset : packedAt,
-                pack ? packed : memory,
-                pack ? packedAt : offset,
-                bytes);
-        packedAt += bytes;
+    /** Copies blocks out of writable native memory or into it, unless {@link BlockLoops} cannot reach the other side. */
+    private boolean inLoop(
+            boolean out,
+            MemorySegment x,
+            long at,
+            long stride,
+            MemorySegment y,
+            long yAt,
+            long yStride,
+            int bytes,
+            int count) {
+        Object other = Copies.arrayOf(y);
+        Element entry = Element.ofArray(other);
+        int index;
+        if (BufferView.suits(y)) {
+            BufferView view = views.around(y, Math.min(yAt, yAt + (count - 1) * yStride));
+            other = view.bytes;
+            entry = Element.BYTE;
+            index = view.indexOf(y, yAt);
+        } else if (other != null
+                && entry != null
+                && entry.bytes() >= Integer.BYTES
+                && ((bytes | stride | yStride | (y.address() + yAt)) & (entry.bytes() - 1)) == 0) {
+            index = Copies.arrayIndex(y, yAt, entry);
+        } else {
+            return false;
+        }
+        // A view may leave out bytes just below the offset that it is asked for, so that is the lowest block's.
+BufferView view = views.around(x, Math.min(at, at + (count - 1) * stride));
+        int shift = entry.shift();
+        BlockLoops.copy(
+                out,
+                entry == Element.BYTE ? view.bytes : view.as(entry),
+                view.indexOf(x, at) >> shift,
+                (int) stride >> shift,
+                other,
+                index,
+                (int) yStride >> shift,
+                bytes >> shift,
+                count);
+        return true;
     }
 
     @Override

@@ -48,7 +48,7 @@ public final class Stripes {
     }
 
     /** Tries to lock several stripes from an offset on: all or none. It waits for each for a bounded time only. */
-    boolean tryLock(long offset, int count) {
+    boolean tryLockRange(long offset, int count) {
         for (int held = 0, spins = 0; held < count; ) {
             long next = offset + held * BLOCK;
             if ((spins == 0 || isFree(next)) && tryLock(next)) {
@@ -56,14 +56,14 @@ public final class Stripes {
             } else if (++spins < MOST_SPINS) {
                 Thread.onSpinWait();
             } else {
-                unlock(offset, held);
+                unlockRange(offset, held);
                 return false;
             }
         }
         return true;
     }
 
-    void unlock(long offset, int count) {
+    void unlockRange(long offset, int count) {
         for (int i = 0; i < count; i++) {
             unlock(offset + i * BLOCK);
         }

@@ -1,6 +1,5 @@
 package io.rma4j.internal.memory;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,6 @@ final class Workspace {
     private final AtomicInteger borrowed = new AtomicInteger();
     private volatile @Nullable Workspace next;
     private @Nullable MemorySegment stage;
-    private @Nullable MemorySegment nativeStage;
 
     Workspace(boolean assumeCompiled) {
         this.assumeCompiled = assumeCompiled;
@@ -51,13 +49,5 @@ final class Workspace {
             stage = MemorySegment.ofArray(new long[STAGE_BYTES / Long.BYTES]);
         }
         return stage;
-    }
-
-    /** Returns room for a packed piece of a target, to which any element's loops can be applied in place. */
-    MemorySegment nativeStage() {
-        if (nativeStage == null) {
-            nativeStage = Arena.ofAuto().allocate(Kernels.PACKED_BYTES, Combiner.ALIGNMENT);
-        }
-        return nativeStage;
     }
 }

@@ -124,7 +124,7 @@ final class Sender {
         try {
             return target.peer.isInOrder()
                     && size <= target.peer.maxPiece(data)
-                    && target.peer.writePiece(type, target.handle, tag, size, 0, id, data, (int) size);
+                    && target.peer.writeLastPiece(type, target.handle, tag, size, 0, id, data, (int) size);
         } catch (RuntimeException e) {
             throw context.engine().failedWrite(e);
         } finally {

@@ -81,7 +81,7 @@ public final class SystemPlatform implements Platform {
 
     @Override
     public int spins() {
-        return crowded || sleepsAtOnce || sharing > 0 ? 2 : 32;
+        return crowded || sleepsAtOnce || sharing > 0 ? 2 : Integer.MAX_VALUE;
     }
 
     @Override

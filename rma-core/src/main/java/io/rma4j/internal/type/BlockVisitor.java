@@ -17,10 +17,8 @@ public interface BlockVisitor {
      */
     int wordShift(long lengthBits, long start, long offsetBits);
 
-    /** Returns the average number of words in a block up to which lists of words are faster than {@link #block}. */
-    int blockWords();
-
-    void block(long offset, long bytes);
+    /** Takes {@code count} blocks of {@code bytes} each, which lie one stride apart. */
+    void blocks(long offset, long bytes, long stride, long count);
 
     /** Takes the words at {@code start + offsets[i]}, for {@code count} values of i from {@code first} on. */
     void words(long start, int[] offsets, int first, int count, int shift);

@@ -55,26 +55,35 @@ abstract sealed class TypeNode permits Run, Branch {
     /** Shows a visitor one or more bytes of this node, from a position on, when its first byte lies at {@code start}. */
     final void visit(long start, long position, long bytes, BlockVisitor visitor) {
         if (order == Order.DENSE) {
-            visitor.block(start + position, bytes);
+            visitor.blocks(start + position, bytes, 0, 1);
             return;
         }
         Branch branch = (Branch) this;
-        int shift = visitor.wordShift(lengthBits, start, offsetBits);
-        if (shift >= 0 && WordTable.suits(branch, shift, visitor.blockWords())) {
+        int shift = WordTable.hasShortBlocks(branch, WordTable.SHIFTS - 1)
+                ? visitor.wordShift(lengthBits, start, offsetBits)
+                : -1;
+        if (shift >= 0 && WordTable.suits(branch, shift)) {
             branch.table(shift).visit(start, position, bytes, visitor);
             return;
         }
         long index = position == 0 ? 0 : branch.indexAt(position);
         long within = position - branch.positionOf(index);
-        for (long left = bytes; left > 0; index++, within = 0) {
+        for (long left = bytes; left > 0; within = 0) {
             TypeNode child = branch.child(index);
             long part = Math.min(left, child.size - within);
+            long count = 1;
             if (child.order == Order.DENSE) {
-                visitor.block(start + branch.offsetOf(index) + within, part);
+                // The whole blocks of a repeat go in one call.
+                long stride = branch instanceof Repeat repeat ? repeat.stride : 0;
+                if (branch instanceof Repeat && part == child.size) {
+                    count = bytes == size ? branch.count : left / part;
+                }
+                visitor.blocks(start + branch.offsetOf(index) + within, part, stride, count);
             } else {
                 child.visit(start + branch.offsetOf(index), within, part, visitor);
             }
-            left -= part;
+            left -= count * part;
+            index += count;
         }
     }
 

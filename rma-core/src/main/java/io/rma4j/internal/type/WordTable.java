@@ -12,6 +12,10 @@ final class WordTable {
     private static final int WORDS = 1024;
     private static final int WORDS_PER_CHILD = 32;
 
+    // Copying a block takes as long as moving this many words, or the fewer if it is one of evenly spaced blocks.
+    private static final int BLOCK_WORDS = 20;
+    private static final int EVEN_BLOCK_WORDS = 8;
+
     private final int[] offsets;
     private final int shift;
     /** The distance from one use of the table to the next. */
@@ -32,12 +36,18 @@ final class WordTable {
     }
 
     /** Returns whether a node that is not dense is worth a table, and small enough for one. */
-    static boolean suits(Branch node, int shift, int blockWords) {
+    static boolean suits(Branch node, int shift) {
         TypeNode listed = node instanceof Repeat repeat ? repeat.child : node;
         long children = listed instanceof Sequence sequence ? sequence.count : 0;
-        return node.size >> shift <= (double) node.blocks * blockWords
+        return hasShortBlocks(node, shift)
                 && listed.span() <= BlockVisitor.REACH
                 && listed.size >> shift <= Math.max(WORDS, WORDS_PER_CHILD * children);
+    }
+
+    /** Returns whether moving a node word by word is faster than copying its blocks. */
+    static boolean hasShortBlocks(Branch node, int shift) {
+        int most = node instanceof Repeat repeat && repeat.child.order == Order.DENSE ? EVEN_BLOCK_WORDS : BLOCK_WORDS;
+        return node.size >> shift <= (double) node.blocks * most;
     }
 
     void visit(long start, long position, long bytes, BlockVisitor visitor) {
@@ -54,7 +64,7 @@ final class WordTable {
             long intoWord = within - ((long) first << shift);
             if (intoWord != 0 || left >> shift == 0) {
                 part = Math.min(left, (1 << shift) - intoWord);
-                visitor.block(at + offsets[first] + intoWord, part);
+                visitor.blocks(at + offsets[first] + intoWord, part, 0, 1);
             } else {
                 int count = (int) Math.min(left >> shift, Math.min(offsets.length - first, BlockVisitor.MOST_WORDS));
                 visitor.words(at, offsets, first, count, shift);

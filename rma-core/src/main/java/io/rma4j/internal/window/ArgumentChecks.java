@@ -46,8 +46,7 @@ final class ArgumentChecks {
     }
 
     /**
-     * Checks a bulk operation, and sets its offset. A type that is only a run of one element is replaced by that. It is one
-     * long method, so that it is compiled once and not into every overload.
+     * Checks a bulk operation, and sets its offset. A type that is only a run of one element is replaced by that.
      */
     void bulk(Route route, Transfer transfer) {
         if (transfer.hasSource()) {

@@ -51,8 +51,7 @@ final class FrameReader {
     }
 
     /**
-     * Reads at most once, delivers the whole frames, and returns whether anything moved. This is one long method on purpose:
-     * HotSpot inlines none of over 325 bytes, so it compiles the JDK's socket code once, and not again into every caller.
+     * Reads at most once, delivers the whole frames, and returns whether anything moved.
      *
      * @throws IOException if the stream is broken or has ended, after every whole frame has been taken
      */

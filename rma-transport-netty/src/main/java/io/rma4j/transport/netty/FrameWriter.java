@@ -40,8 +40,7 @@ final class FrameWriter {
     }
 
     /**
-     * Takes a whole frame or none of it. If the body cannot be read, nothing is sent, or the stream is torn. This is one
-     * long method on purpose, for the reason that {@link FrameReader#poll} gives.
+     * Takes a whole frame or none of it. If the body cannot be read, nothing is sent, or the stream is torn.
      */
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength)
             throws IOException {

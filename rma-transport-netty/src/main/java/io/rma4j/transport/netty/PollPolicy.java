@@ -17,13 +17,22 @@ final class PollPolicy {
     private static final long QUIET_AFTER_NANOS = 500_000;
     private static final long QUIET_INTERVAL_NANOS = 4_000;
 
+    private final boolean hasOnePeer;
+
     private @Nullable TcpPeer last;
     private int streak;
     private boolean usedSincePoll;
-    private boolean quiet;
+
     private long usedAt = System.nanoTime();
     private long selectedAt = usedAt;
     private long steadySince = usedAt;
+
+    private boolean reads;
+
+    /** @param hasOnePeer whether the transport carries the frames of only one peer */
+    PollPolicy(boolean hasOnePeer) {
+        this.hasOnePeer = hasOnePeer;
+    }
 
     /** Notes that a frame went to or came from {@code remote}. */
     void used(TcpPeer remote) {
@@ -43,13 +52,14 @@ final class PollPolicy {
             usedSincePoll = false;
             usedAt = now;
         }
-        quiet = now - usedAt > QUIET_AFTER_NANOS;
+        boolean quiet = now - usedAt > QUIET_AFTER_NANOS;
         long interval = quiet ? QUIET_INTERVAL_NANOS : streak == STEADY_STREAK ? steadyInterval(now) : 0;
-        if (now - selectedAt < interval) {
-            return false;
-        }
-        selectedAt = now;
-        return true;
+        boolean due = now - selectedAt >= interval;
+        selectedAt = due ? now : selectedAt;
+        // The selector could tell nothing about the only connection that reading it does not.
+        boolean selects = due && !(hasOnePeer && last != null && last.isConnected());
+        reads = due || !quiet;
+        return selects;
     }
 
     private long steadyInterval(long now) {
@@ -59,6 +69,6 @@ final class PollPolicy {
     /** Returns the peer, if any, to read in a poll that does not select. */
     @Nullable
     TcpPeer lastUsed() {
-        return quiet ? null : last;
+        return reads ? last : null;
     }
 }

@@ -35,6 +35,10 @@ final class TcpPeer implements Runnable {
         return channel == null && !ended;
     }
 
+    boolean isConnected() {
+        return channel != null;
+    }
+
     boolean hasEnded() {
         return ended;
     }

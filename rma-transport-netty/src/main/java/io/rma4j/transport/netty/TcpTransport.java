@@ -37,7 +37,7 @@ final class TcpTransport implements Transport, PendingConnection.Owner {
     private final @Nullable TcpPeer[] peers;
     private final Arena arena = Arena.ofShared();
     private final BufferPool pool = new BufferPool(arena);
-    private final PollPolicy policy = new PollPolicy();
+    private final PollPolicy policy;
     private final ArrayDeque<TcpPeer> work = new ArrayDeque<>();
     private final Map<Integer, Connector> connectors = new HashMap<>();
     private final List<List<InetSocketAddress>> endpoints = new ArrayList<>();
@@ -50,6 +50,11 @@ final class TcpTransport implements Transport, PendingConnection.Owner {
         deadlines = new Deadlines(context.settings());
         peers = new TcpPeer[context.size()];
 
+        int carried = 0;
+        for (int peer = 0; peer < peers.length; peer++) {
+            carried += self.isPeer(peer) ? 1 : 0;
+        }
+        policy = new PollPolicy(carried == 1);
         loop = new IoLoop();
         listener = new Listener(self, loop, deadlines, this);
         try {

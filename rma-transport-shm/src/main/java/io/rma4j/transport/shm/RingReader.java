@@ -80,7 +80,6 @@ final class RingReader implements ControlledMessageHandler {
         return deliver(receiver);
     }
 
-    /** This is one long method on purpose, for the reason that {@link RingWriter#offer} gives. */
     private boolean deliver(Receiver receiver) {
         long first = delivered;
         // A lone frame is probably awaited, and looking behind it would keep the caller for one more cache miss.

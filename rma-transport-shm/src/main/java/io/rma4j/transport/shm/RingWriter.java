@@ -48,10 +48,12 @@ final class RingWriter {
         return BitUtil.align(frameLength + HEADER_LENGTH, RECORD_ALIGNMENT) - HEADER_LENGTH;
     }
 
-    /**
-     * Publishes one frame, or returns false if the ring is full. This is one long method on purpose: HotSpot inlines none
-     * of over 325 bytes, so it compiles Agrona's claim and the copies once, and not again into every caller.
-     */
+    /** The form with layouts lacks the other's loops for short copies, and so compiles sooner. */
+    private void copyIn(MemorySegment from, long offset, int index, int length) {
+        MemorySegment.copy(from, JAVA_BYTE, offset, memory, JAVA_BYTE, index, length);
+    }
+
+    /** Publishes one frame, or returns false if the ring is full. */
     boolean offer(MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
         if ((headLength | bodyLength) < 0 || bodyLength > maxFrame - headLength) {
             throw new IllegalArgumentException(
@@ -83,10 +85,9 @@ final class RingWriter {
             }
             unfinished = index;
         }
-        // The form with layouts lacks the other's loops for short copies, and so compiles sooner.
-        MemorySegment.copy(head, JAVA_BYTE, 0, memory, JAVA_BYTE, index, headLength);
+        copyIn(head, 0, index, headLength);
         if (bodyLength > 0) {
-            MemorySegment.copy(body, JAVA_BYTE, bodyOffset, memory, JAVA_BYTE, (long) index + headLength, bodyLength);
+            copyIn(body, bodyOffset, index + headLength, bodyLength);
         }
         ring.commit(index);
         unfinished = NONE;

@@ -54,14 +54,14 @@ final class SegmentBuffer extends UnsupportedBuffer {
 
     @Override
     public int getIntVolatile(int index) {
-        int value = bytes.getInt(index);
+        int value = getInt(index);
         VarHandle.acquireFence();
         return value;
     }
 
     @Override
     public long getLongVolatile(int index) {
-        long value = bytes.getLong(index);
+        long value = getLong(index);
         VarHandle.acquireFence();
         return value;
     }
@@ -69,13 +69,13 @@ final class SegmentBuffer extends UnsupportedBuffer {
     @Override
     public void putIntRelease(int index, int value) {
         VarHandle.releaseFence();
-        bytes.putInt(index, value);
+        putInt(index, value);
     }
 
     @Override
     public void putLongRelease(int index, long value) {
         VarHandle.releaseFence();
-        bytes.putLong(index, value);
+        putLong(index, value);
     }
 
     /** Rings before Agrona 2.1 call this name. */

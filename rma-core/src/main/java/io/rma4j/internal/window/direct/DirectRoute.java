@@ -36,7 +36,8 @@ public final class DirectRoute extends Route {
     private final StripeWait stripeWait;
     private final long length;
     private final long far;
-    private volatile @Nullable DeferredAccumulates deferred;
+ private final boolean defersPuts;
+    private volatile @Nullable DeferredWrites deferred;
 
     // What the checks found for the present epoch. No thread may operate while another ends it, so they are plain.
     private long reach;
@@ -54,9 +55,10 @@ public final class DirectRoute extends Route {
         this.elements = new ElementMemory(memory);
         this.stripes = stripes;
         this.length = bytes >> routes.element.shift();
-        // A simulated rank has no cache to miss, and no thread that would apply deferred accumulates.
+        // A simulated rank has no cache to miss, and no thread that would apply deferred writes.
         this.far = bytes > CACHED_BYTES && engine.platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
-        this.stripeWait = new StripeWait(context, rank, stripes);
+        this.defersPuts = rank != context.rank() && engine.platform().keepsWatch();
+ this.stripeWait = new StripeWait(context, rank, stripes);
     }
 
     @Override
@@ -150,7 +152,7 @@ public final class DirectRoute extends Route {
 
     public void accumulate(long offset, Element element, long bits, Op op) {
         if (scattered >= SCATTERED_ENOUGH) {
-            deferred().add(ElementBatch.word(offset, element, op), bits);
+            deferred().addAccumulate(ElementBatch.word(offset, element, op), bits);
             return;
         }
         int streak = Math.min(scattered, SCATTERED_ENOUGH);
@@ -198,6 +200,15 @@ public final class DirectRoute extends Route {
 
     @Override
     public @Nullable Request transfer(Transfer transfer) {
+        // Between two types the data is packed in any case, so deferring it costs no copy.
+        if (transfer.kind == OperationKind.PUT
+                && transfer.targetType != null
+                && !transfer.source.isContiguous()
+                && transfer.size <= PackedPuts.BYTES
+                && defersPuts) {
+            deferred().addPut(transfer);
+            return null;
+        }
         applyDeferred();
         VarHandle.releaseFence();
         if (transfer.indices != null) {
@@ -233,7 +244,7 @@ public final class DirectRoute extends Route {
 
     @Override
     public void applyDeferred() {
-        DeferredAccumulates known = deferred;
+        DeferredWrites known = deferred;
         if (known != null) {
             known.apply();
         }
@@ -263,14 +274,14 @@ public final class DirectRoute extends Route {
         }
     }
 
-    private DeferredAccumulates deferred() {
-        DeferredAccumulates known = deferred;
+    private DeferredWrites deferred() {
+        DeferredWrites known = deferred;
         return known != null ? known : makeDeferred();
     }
 
-    private synchronized DeferredAccumulates makeDeferred() {
+    private synchronized DeferredWrites makeDeferred() {
         if (deferred == null) {
-            deferred = new DeferredAccumulates(context, elements, stripes, stripeWait);
+            deferred = new DeferredWrites(context, memory, elements, stripes, stripeWait);
         }
         return deferred;
     }

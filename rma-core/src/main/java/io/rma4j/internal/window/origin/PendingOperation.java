@@ -114,7 +114,6 @@ final class PendingOperation implements Outgoing, Condition {
                 : "its " + transfer.kind.phrase() + " " + target + " of " + transfer.size + " bytes";
     }
 
-    /** It is one long method, so that it is compiled once and not into each of its callers. */
     @Override
     public Step writeNext(Peer peer) {
         Shape type = transfer.targetType;

@@ -107,8 +107,7 @@ public final class ElementBatch {
     }
 
     /**
-     * Applies operations until one meets a busy stripe, and returns the number of the first that is not applied. It is one
-     * long method, so that it is compiled once and not into every handler.
+     * Applies operations until one meets a busy stripe, and returns the number of the first that is not applied.
      *
      * @param start the offset of the memory's first byte
      */

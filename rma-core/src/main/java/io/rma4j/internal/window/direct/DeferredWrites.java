@@ -1,5 +1,9 @@
 package io.rma4j.internal.window.direct;
 
+import org.jspecify.annotations.Nullable;
+import io.rma4j.internal.window.route.Transfer;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.SpinLock;
@@ -11,28 +15,33 @@ import java.lang.invoke.VarHandle;
 import java.util.function.BooleanSupplier;
 
 /**
- * Accumulates to scattered places in mapped memory, which have been issued but wait to be applied as one {@link
- * ElementBatch}. Every other use of the route applies them first, and so does progress. Any thread may call it.
+ * Writes to mapped memory that have been issued, but wait to be applied together: first {@link PackedPuts}, and then
+ * accumulates to scattered places, as one {@link ElementBatch}. Every other use of the route applies them first, and so
+ * does progress. Any thread may call it.
  */
-final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Runnable {
+final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable {
     private static final long NOTHING_BUSY = -1;
 
     private final Engine engine;
-    private final ElementMemory memory;
+    private final MemorySegment memory;
+ private final ElementMemory elements;
     private final Stripes stripes;
     private final StripeWait stripeWait;
     private final ElementBatch batch = new ElementBatch();
-    private int applied;
-    private int length;
+    private @Nullable PackedPuts puts;
+ private boolean hasPuts;
+ private int applied;
+ private int length;
 
     // How many were ever added, and how many had been at the last poll. They only guide a choice.
     private int added;
     private int addedAtPoll;
 
-    DeferredAccumulates(Context context, ElementMemory memory, Stripes stripes, StripeWait stripeWait) {
+    DeferredWrites(Context context, MemorySegment memory, ElementMemory elements, Stripes stripes, StripeWait stripeWait) {
         super(context.engine().platform());
         this.engine = context.engine();
         this.memory = memory;
+ this.elements = elements;
         this.stripes = stripes;
         this.stripeWait = stripeWait;
         batch.reserve(ElementBatch.CAPACITY);
@@ -49,7 +58,14 @@ final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Run
         }
     }
 
-    void add(long word, long bits) {
+    /** Takes a put of at most {@link PackedPuts#BYTES} that has a type at its target, and is then done with its source. */
+    void addPut(Transfer put) {
+        while (!tryAdd(put)) {
+            apply();
+        }
+    }
+
+    void addAccumulate(long word, long bits) {
         lock();
         while (length == ElementBatch.CAPACITY) {
             held = 0;
@@ -92,8 +108,26 @@ final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Run
         return paused && !isEmpty() && engine.isRunning() && applySome(false) == NOTHING_BUSY;
     }
 
+    private boolean tryAdd(Transfer put) {
+        lock();
+        try {
+            puts = puts != null ? puts : new PackedPuts(memory);
+            if (length > 0 || !puts.tryAdd(put)) {
+                return false;
+            }
+            hasPuts = true;
+            added++;
+            return true;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            held = 0;
+        }
+    }
+
     private boolean isEmpty() {
-        boolean empty = length == 0;
+        boolean empty = length == 0 && !hasPuts;
         // Acquire: a thread that sees it empty must also see what another thread applied.
         VarHandle.acquireFence();
         return empty;
@@ -109,12 +143,19 @@ final class DeferredAccumulates extends SpinLock implements BooleanSupplier, Run
         try {
             // After an Error in here, it is not known how many were applied.
             engine.checkRunning();
-            applied = batch.tryApply(OperationKind.ACCUMULATE, memory, 0, stripes, applied, length);
+            if (hasPuts) {
+                Objects.requireNonNull(puts).apply();
+            }
+            if (length > 0) {
+                applied = batch.tryApply(OperationKind.ACCUMULATE, elements, 0, stripes, applied, length);
+            }
+            // Release: this pairs with the acquire in isEmpty.
+            VarHandle.releaseFence();
+            hasPuts = false;
             if (applied < length) {
                 return ElementBatch.offset(batch.words[applied]);
             }
             applied = 0;
-            VarHandle.releaseFence();
             length = 0;
             return NOTHING_BUSY;
         } catch (Error e) {

@@ -1,5 +1,8 @@
 package io.rma4j.internal.window;
 
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import io.rma4j.datatype.Datatype;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,8 +20,8 @@ import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Scattered accumulates to a large mapped window are applied late, which must change none of the promises. */
-class DeferredAccumulatesTest {
+/** Some writes to a mapped window are applied late, which must change none of the promises. */
+class DeferredWritesTest {
     private static final int PLACES = 100;
     private static final long STRIDE = 4096;
     private static final long LAST = (PLACES - 1) * STRIDE;
@@ -134,6 +137,64 @@ class DeferredAccumulatesTest {
             assertThat(adders).allMatch(adder -> adder.state() == Future.State.SUCCESS);
             window.fence();
             assertEverywhere(window.mapped(0).orElseThrow(), 1200);
+        });
+    }
+
+    private static final Datatype EVERY_OTHER = Datatype.vector(100, 1, 2, Datatype.of(JAVA_LONG));
+
+    /** Puts a value at every other index from a place on, and then spoils the source. */
+    private static void putTyped(Window window, long index, long value) {
+        long[] source = new long[200];
+        Arrays.fill(source, value);
+        window.put(0, index, EVERY_OTHER, MemorySegment.ofArray(source), EVERY_OTHER);
+        Arrays.fill(source, -1);
+    }
+
+    @Test
+    void putsBetweenTypesKeepTheirOrderWithEveryOtherOperation() {
+        run((rank, window) -> {
+            if (rank == 1) {
+                window.lockAll();
+                // There are more of them than are held at a time.
+                for (long value = 1; value <= 100; value++) {
+                    putTyped(window, 0, value);
+                }
+                assertThat(window.getLong(0, 198)).isEqualTo(100);
+
+                putTyped(window, LAST, 5);
+                addEverywhere(window);
+                assertThat(window.getLong(0, LAST)).isEqualTo(6);
+
+                addEverywhere(window);
+                putTyped(window, LAST, 20);
+                window.accumulateLong(0, LAST, 1, Op.SUM);
+                window.putLong(0, LAST + 2, 3);
+                putTyped(window, LAST + 4, 9);
+                long[] read = new long[5];
+                window.get(0, LAST, read);
+                assertThat(read).containsExactly(21, 0, 3, 0, 9);
+            }
+        });
+    }
+
+    @Test
+    void aPutBetweenTypesArrivesAtTheFenceAndWithoutOne() {
+        run((rank, window) -> {
+            window.fence();
+            if (rank == 1) {
+                putTyped(window, 0, 7);
+            }
+            window.fence();
+            assertThat(window.mapped(0).orElseThrow().getAtIndex(JAVA_LONG, 198)).isEqualTo(7);
+            window.fence();
+
+            if (rank == 1) {
+                putTyped(window, 0, 8);
+            }
+            while (window.mapped(0).orElseThrow().getAtIndex(JAVA_LONG, 198) != 8) {
+                VarHandle.fullFence();
+            }
+            window.fence();
         });
     }
 }
