@@ -24,14 +24,13 @@ public final class ElementMemory {
         this.buffer = memory.isNative() && memory.byteSize() <= MOST_BUFFERED ? SharedWords.view(memory) : null;
     }
 
-    public long load(Element element, long offset) {
-        ByteBuffer view = buffer;
-        return view != null && Scalars.isWide(element) ? view.getLong((int) offset) : loadOther(element, offset);
+    /** Returns the {@code view} that other methods take. A caller that keeps it spares a load after each fence. */
+    public @Nullable ByteBuffer buffer() {
+        return buffer;
     }
 
-    /** Returns the buffer for a loop of its own over wide elements, unless the memory or the element has none. */
-    public @Nullable ByteBuffer wideView(Element element) {
-        return Scalars.isWide(element) ? buffer : null;
+    public long load(@Nullable ByteBuffer view, Element element, long offset) {
+        return view != null && Scalars.isWide(element) ? view.getLong((int) offset) : loadOther(element, offset);
     }
 
     /** Loads one byte, which is the cheapest way to bring an element into the cache. */
@@ -39,8 +38,7 @@ public final class ElementMemory {
         return buffer != null ? buffer.get((int) offset) : memory.get(JAVA_BYTE, offset);
     }
 
-    public void store(Element element, long offset, long bits) {
-        ByteBuffer view = buffer;
+    public void store(@Nullable ByteBuffer view, Element element, long offset, long bits) {
         if (view != null && Scalars.isWide(element)) {
             view.putLong((int) offset, bits);
         } else {
@@ -49,19 +47,16 @@ public final class ElementMemory {
     }
 
     /** Combines a value into an element, and returns the old one. The caller holds its stripe. */
-    public long combine(Element element, long offset, long bits, Op op) {
-        long old = load(element, offset);
+    public long combine(@Nullable ByteBuffer view, Element element, long offset, long bits, Op op) { long old = load(view, element, offset);
         if (op != Op.NO_OP) {
-            store(element, offset, Scalars.combine(element, op, old, bits));
+            store(view, element, offset, Scalars.combine(element, op, old, bits));
         }
         return old;
     }
 
     /** Replaces an element if it is the expected one, and returns the old one. The caller holds its stripe. */
-    public long exchange(Element element, long offset, long expected, long bits) {
-        long old = load(element, offset);
-        if (old == expected) {
-            store(element, offset, bits);
+    public long exchange(@Nullable ByteBuffer view, Element element, long offset, long expected, long bits) { long old = load(view, element, offset);
+        if (old == expected) { store(view, element, offset, bits);
         }
         return old;
     }

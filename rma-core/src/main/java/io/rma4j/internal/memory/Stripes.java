@@ -39,7 +39,16 @@ public final class Stripes {
 
     /** Tries to lock the stripe that guards an offset in the window. */
     public boolean tryLock(long offset) {
-        return SharedWords.compareAndSet(locks, stripe(offset) * SPACING, 0, 1);
+        return tryLock(locks, offset);
+    }
+
+    /** Returns what the static methods take. A caller that keeps it spares a load before each atomic instruction. */
+    public ByteBuffer words() {
+        return locks;
+    }
+
+    public static boolean tryLock(ByteBuffer words, long offset) {
+        return SharedWords.compareAndSet(words, stripe(offset) * SPACING, 0, 1);
     }
 
     /** Returns how many stripes guard the bytes from one offset to another, both included. */
@@ -70,8 +79,21 @@ public final class Stripes {
     }
 
     public void unlock(long offset) {
+        unlock(locks, offset);
+    }
+
+    public static void unlock(ByteBuffer words, long offset) {
         // Release: the next holder must see what this one wrote.
-        SharedWords.setRelease(locks, stripe(offset) * SPACING, 0);
+        SharedWords.setRelease(words, stripe(offset) * SPACING, 0);
+    }
+
+    /** Tries to lock a set of {@link #bit}s, and returns those that it has locked. */
+    public int tryLockAll(int bits) {
+        int held = 0;
+        for (int left = bits; left != 0; left &= left - 1) {
+            held |= tryLock(Integer.numberOfTrailingZeros(left) * BLOCK) ? Integer.lowestOneBit(left) : 0;
+        }
+        return held;
     }
 
     /** Unlocks a set of {@link #bit}s. */

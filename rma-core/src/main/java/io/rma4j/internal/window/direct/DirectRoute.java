@@ -1,5 +1,7 @@
 package io.rma4j.internal.window.direct;
 
+import io.rma4j.internal.memory.Scalars;
+import java.nio.ByteBuffer;
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
@@ -33,6 +35,8 @@ public final class DirectRoute extends Route {
     private final MemorySegment memory;
     private final ElementMemory elements;
     private final Stripes stripes;
+ private final ByteBuffer stripeWords;
+ private final @Nullable ByteBuffer buffer;
     private final StripeWait stripeWait;
     private final long length;
     private final long far;
@@ -53,7 +57,7 @@ public final class DirectRoute extends Route {
         this.engine = context.engine();
         this.memory = memory;
         this.elements = new ElementMemory(memory);
-        this.stripes = stripes;
+        this.stripes = stripes; this.stripeWords = stripes.words(); this.buffer = elements.buffer();
         this.length = bytes >> routes.element.shift();
         // A simulated rank has no cache to miss, and no thread that would apply deferred writes.
         this.far = bytes > CACHED_BYTES && engine.platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
@@ -115,12 +119,12 @@ public final class DirectRoute extends Route {
         applyDeferred();
         // Keeps this thread's writes in the order issued. On x86 it only restrains the compiler.
         VarHandle.releaseFence();
-        elements.store(element, offset, bits);
+        elements.store(buffer, element, offset, bits);
     }
 
     public long get(long offset, Element element) {
         applyDeferred();
-        long bits = elements.load(element, offset);
+        long bits = elements.load(buffer, element, offset);
         VarHandle.acquireFence();
         return bits;
     }
@@ -164,12 +168,15 @@ public final class DirectRoute extends Route {
     }
 
     public long getAndAccumulate(long offset, Element element, long bits, Op op) {
+        // No load begins until an atomic instruction has ended, so what is needed afterwards is loaded first.
+        ByteBuffer locks = stripeWords;
+        ByteBuffer view = buffer;
         try {
-            lock(offset);
+            lock(locks, offset);
             try {
-                return elements.combine(element, offset, bits, op);
-            } finally {
-                stripes.unlock(offset);
+                return elements.combine(view, element, offset, bits, op);
+} finally {
+                Stripes.unlock(locks, offset);
             }
         } catch (Error e) {
             engine.fault = e;
@@ -178,12 +185,14 @@ public final class DirectRoute extends Route {
     }
 
     public long compareAndExchange(long offset, Element element, long expected, long bits) {
+        ByteBuffer locks = stripeWords;
+        ByteBuffer view = buffer;
         try {
-            lock(offset);
+            lock(locks, offset);
             try {
-                return elements.exchange(element, offset, expected, bits);
-            } finally {
-                stripes.unlock(offset);
+                return elements.exchange(view, element, offset, expected, bits);
+} finally {
+                Stripes.unlock(locks, offset);
             }
         } catch (Error e) {
             engine.fault = e;
@@ -286,9 +295,9 @@ public final class DirectRoute extends Route {
         return deferred;
     }
 
-    private void lock(long offset) {
+    private void lock(ByteBuffer locks, long offset) {
         applyDeferred();
-        while (!stripes.tryLock(offset)) {
+        while (!Stripes.tryLock(locks, offset)) {
             stripeWait.accept(offset);
         }
     }

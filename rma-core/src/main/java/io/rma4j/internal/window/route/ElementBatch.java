@@ -112,56 +112,92 @@ public final class ElementBatch {
      * @param start the offset of the memory's first byte
      */
     public int tryApply(OperationKind kind, ElementMemory memory, long start, Stripes stripes, int from, int to) {
-        long[] places = words;
-        long[] bits = values;
         if (kind == OperationKind.GET) {
-            // The gets of one batch are all of one element.
-            Element element = element(places[from]);
-            ByteBuffer wide = memory.wideView(element);
-            if (wide != null) {
-                // With no other kind of memory in it, this loop keeps its checks outside, and more misses overlap.
-                for (int i = from; i < to; i++) {
-                    bits[i] = wide.getLong((int) (offset(places[i]) - start));
-                }
-            } else {
-                for (int i = from; i < to; i++) {
-                    bits[i] = memory.load(element, offset(places[i]) - start);
-                }
-            }
-            VarHandle.acquireFence();
+            load(memory, start, from, to);
             return to;
         }
         if (kind == OperationKind.PUT) {
-            for (int i = from; i < to; i++) {
-                // Keeps an origin's writes in order for the threads that load from the window.
-                VarHandle.releaseFence();
-                memory.store(element(places[i]), offset(places[i]) - start, bits[i]);
-            }
+            store(memory, start, from, to);
             return to;
         }
-        if (to - from > 1) {
-            long sum = 0;
-            for (int i = from; i < to; i++) {
-                sum += memory.loadByte(offset(places[i]) - start);
-            }
-            loaded = sum;
-        }
-        int held = 0;
+        int wanted = to - from > 1 ? touch(memory, start, from, to) : Stripes.bit(offset(words[from]) - start);
+        int held = stripes.tryLockAll(wanted);
         try {
-            for (int i = from; i < to; i++) {
-                long word = places[i];
-                long at = offset(word) - start;
-                if ((held & Stripes.bit(at)) == 0 && !stripes.tryLock(at)) {
-                    return i;
+            int end = to;
+            if (held != wanted) {
+                for (end = from; (held & Stripes.bit(offset(words[end]) - start)) != 0; ) {
+                    end++;
                 }
-                held |= Stripes.bit(at);
-                bits[i] = kind == OperationKind.COMPARE_AND_EXCHANGE
-                        ? memory.exchange(element(word), at, expected[i], bits[i])
-                        : memory.combine(element(word), at, bits[i], Scalars.op((int) word & 15));
             }
-            return to;
+            if (kind == OperationKind.COMPARE_AND_EXCHANGE) {
+                exchange(memory, start, from, end);
+            } else {
+                combine(memory, start, from, end);
+            }
+            return end;
         } finally {
             stripes.unlockAll(held);
+        }
+    }
+
+    private void load(ElementMemory memory, long start, int from, int to) {
+        long[] places = words;
+        long[] bits = values;
+        ByteBuffer view = memory.buffer();
+        // The gets of one batch are all of one element.
+        Element element = element(places[from]);
+        if (view != null && Scalars.isWide(element)) {
+            // With no other kind of memory in it, this loop keeps its checks outside, and more misses overlap.
+            for (int i = from; i < to; i++) {
+                bits[i] = view.getLong((int) (offset(places[i]) - start));
+            }
+        } else {
+            for (int i = from; i < to; i++) {
+                bits[i] = memory.load(view, element, offset(places[i]) - start);
+            }
+        }
+        VarHandle.acquireFence();
+    }
+
+    private void store(ElementMemory memory, long start, int from, int to) {
+        long[] places = words;
+        long[] bits = values;
+        ByteBuffer view = memory.buffer();
+        for (int i = from; i < to; i++) {
+            // Keeps an origin's writes in order for the threads that load from the window.
+            VarHandle.releaseFence();
+            memory.store(view, element(places[i]), offset(places[i]) - start, bits[i]);
+        }
+    }
+
+    /** Brings the places into the cache, and returns the set of their stripes. */
+    private int touch(ElementMemory memory, long start, int from, int to) {
+        long[] places = words;
+        int stripes = 0;
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            long at = offset(places[i]) - start;
+            stripes |= Stripes.bit(at);
+            sum += memory.loadByte(at);
+        }
+        loaded = sum;
+        return stripes;
+    }
+
+    private void combine(ElementMemory memory, long start, int from, int to) {
+        long[] places = words;
+        long[] bits = values;
+        ByteBuffer view = memory.buffer();
+        for (int i = from; i < to; i++) {
+            long word = places[i];
+            bits[i] = memory.combine(view, element(word), offset(word) - start, bits[i], Scalars.op((int) word & 15));
+        }
+    }
+
+    private void exchange(ElementMemory memory, long start, int from, int to) {
+        ByteBuffer view = memory.buffer();
+        for (int i = from; i < to; i++) {
+            values[i] = memory.exchange(view, element(words[i]), offset(words[i]) - start, expected[i], values[i]);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.rma4j.internal.window.target;
 
+import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.engine.Closing;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
@@ -68,7 +69,7 @@ public final class SignalWait implements Condition {
                     "rank " + context.rank() + ": awaitLong names index " + index + ", where nothing is attached");
         }
         long at = offset - region.start;
-        if (!anyValue && region.elements().load(Element.LONG, at) == value) {
+        if (!anyValue && load(region, at) == value) {
             Closing closing = context.closing();
             if (closing.areOthersGone()) {
                 throw closing.unmatchedByAll("setting the long that it awaits at index " + index);
@@ -80,11 +81,16 @@ public final class SignalWait implements Condition {
             return false;
         }
         try {
-            value = region.elements().load(Element.LONG, at);
+            value = load(region, at);
         } finally {
             stripes.unlock(at);
         }
         anyValue = false;
         return true;
+    }
+
+    private static long load(Region region, long at) {
+        ElementMemory elements = region.elements();
+        return elements.load(elements.buffer(), Element.LONG, at);
     }
 }
