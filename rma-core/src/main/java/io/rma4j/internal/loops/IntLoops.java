@@ -18,13 +18,13 @@ final class IntLoops {
         if (op == Op.SUM) {
             int tops = topBits(element);
             for (int i = 0; i < n; i++) {
-                x[i] = sum(x[i], y[i], tops);
+                x[i] = sumOf(x[i], y[i], tops);
             }
         } else if (op == Op.AND || op == Op.OR || op == Op.XOR) {
             int both = op == Op.XOR ? 0 : -1;
             int one = op == Op.AND ? 0 : -1;
             for (int i = 0; i < n; i++) {
-                x[i] = bitwise(x[i], y[i], both, one);
+                x[i] = bitwiseOf(x[i], y[i], both, one);
             }
         } else if (element != Element.INT && op == Op.PRODUCT) {
             narrowProduct(x, y, n, element == Element.BYTE ? 0x00ff00ff : -1);
@@ -37,7 +37,7 @@ final class IntLoops {
         } else {
             int invert = op == Op.MAX ? -1 : 0;
             for (int i = 0; i < n; i++) {
-                x[i] = extreme(x[i], y[i], invert);
+                x[i] = extremeOf(x[i], y[i], invert);
             }
         }
     }
@@ -68,7 +68,7 @@ final class IntLoops {
 
     private static void sum(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int tops) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, sum(at(x, o, i), y[p + i], tops));
+            store(x, o, y, p, i, intoArray, sumOf(at(x, o, i), y[p + i], tops));
         }
     }
 
@@ -80,13 +80,13 @@ final class IntLoops {
 
     private static void extreme(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int invert) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, extreme(at(x, o, i), y[p + i], invert));
+            store(x, o, y, p, i, intoArray, extremeOf(at(x, o, i), y[p + i], invert));
         }
     }
 
     private static void bitwise(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int both, int one) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, bitwise(at(x, o, i), y[p + i], both, one));
+            store(x, o, y, p, i, intoArray, bitwiseOf(at(x, o, i), y[p + i], both, one));
         }
     }
 
@@ -110,19 +110,19 @@ final class IntLoops {
 
     private static void extreme(IntBuffer x, int o, IntBuffer y, int p, int n, int invert) {
         for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            int a = extreme(at(x, o, i), at(y, p, i), invert);
-            int b = extreme(at(x, o, i + 1), at(y, p, i + 1), invert);
-            int c = extreme(at(x, o, i + 2), at(y, p, i + 2), invert);
-            store(x, o, i, a, b, c, extreme(at(x, o, i + 3), at(y, p, i + 3), invert));
+            int a = extremeOf(at(x, o, i), at(y, p, i), invert);
+            int b = extremeOf(at(x, o, i + 1), at(y, p, i + 1), invert);
+            int c = extremeOf(at(x, o, i + 2), at(y, p, i + 2), invert);
+            store(x, o, i, a, b, c, extremeOf(at(x, o, i + 3), at(y, p, i + 3), invert));
         }
     }
 
     private static void bitwise(IntBuffer x, int o, IntBuffer y, int p, int n, int both, int one) {
         for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            int a = bitwise(at(x, o, i), at(y, p, i), both, one);
-            int b = bitwise(at(x, o, i + 1), at(y, p, i + 1), both, one);
-            int c = bitwise(at(x, o, i + 2), at(y, p, i + 2), both, one);
-            store(x, o, i, a, b, c, bitwise(at(x, o, i + 3), at(y, p, i + 3), both, one));
+            int a = bitwiseOf(at(x, o, i), at(y, p, i), both, one);
+            int b = bitwiseOf(at(x, o, i + 1), at(y, p, i + 1), both, one);
+            int c = bitwiseOf(at(x, o, i + 2), at(y, p, i + 2), both, one);
+            store(x, o, i, a, b, c, bitwiseOf(at(x, o, i + 3), at(y, p, i + 3), both, one));
         }
     }
 
@@ -154,7 +154,7 @@ final class IntLoops {
     }
 
     /** Adds the top bits apart from the rest, so that no carry passes from one element to the next. */
-    private static int sum(int a, int b, int tops) {
+    private static int sumOf(int a, int b, int tops) {
         return ((a & ~tops) + (b & ~tops)) ^ ((a ^ b) & tops);
     }
 
@@ -163,12 +163,12 @@ final class IntLoops {
     }
 
     /** Returns the minimum if {@code invert} is 0. If it is -1, the complements reverse the order, for the maximum. */
-    private static int extreme(int a, int b, int invert) {
+    private static int extremeOf(int a, int b, int invert) {
         return Math.min(a ^ invert, b ^ invert) ^ invert;
     }
 
     /** Keeps the bits that are set in both values, and those that are set in only one, as two masks allow. */
-    private static int bitwise(int a, int b, int both, int one) {
+    private static int bitwiseOf(int a, int b, int both, int one) {
         return (a & b & both) | ((a ^ b) & one);
     }
 

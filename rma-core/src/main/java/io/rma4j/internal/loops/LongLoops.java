@@ -22,13 +22,13 @@ final class LongLoops {
         } else if (op == Op.MIN || op == Op.MAX) {
             long invert = op == Op.MAX ? -1 : 0;
             for (int i = 0; i < n; i++) {
-                x[i] = extreme(x[i], y[i], invert);
+                x[i] = extremeOf(x[i], y[i], invert);
             }
         } else {
             long both = op == Op.XOR ? 0 : -1;
             long one = op == Op.AND ? 0 : -1;
             for (int i = 0; i < n; i++) {
-                x[i] = bitwise(x[i], y[i], both, one);
+                x[i] = bitwiseOf(x[i], y[i], both, one);
             }
         }
     }
@@ -71,13 +71,13 @@ final class LongLoops {
 
     private static void extreme(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray, long invert) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, extreme(at(x, o, i), y[p + i], invert));
+            store(x, o, y, p, i, intoArray, extremeOf(at(x, o, i), y[p + i], invert));
         }
     }
 
     private static void bitwise(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray, long both, long one) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, bitwise(at(x, o, i), y[p + i], both, one));
+            store(x, o, y, p, i, intoArray, bitwiseOf(at(x, o, i), y[p + i], both, one));
         }
     }
 
@@ -101,29 +101,29 @@ final class LongLoops {
 
     private static void extreme(LongBuffer x, int o, LongBuffer y, int p, int n, long invert) {
         for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            long a = extreme(at(x, o, i), at(y, p, i), invert);
-            long b = extreme(at(x, o, i + 1), at(y, p, i + 1), invert);
-            long c = extreme(at(x, o, i + 2), at(y, p, i + 2), invert);
-            store(x, o, i, a, b, c, extreme(at(x, o, i + 3), at(y, p, i + 3), invert));
+            long a = extremeOf(at(x, o, i), at(y, p, i), invert);
+            long b = extremeOf(at(x, o, i + 1), at(y, p, i + 1), invert);
+            long c = extremeOf(at(x, o, i + 2), at(y, p, i + 2), invert);
+            store(x, o, i, a, b, c, extremeOf(at(x, o, i + 3), at(y, p, i + 3), invert));
         }
     }
 
     private static void bitwise(LongBuffer x, int o, LongBuffer y, int p, int n, long both, long one) {
         for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            long a = bitwise(at(x, o, i), at(y, p, i), both, one);
-            long b = bitwise(at(x, o, i + 1), at(y, p, i + 1), both, one);
-            long c = bitwise(at(x, o, i + 2), at(y, p, i + 2), both, one);
-            store(x, o, i, a, b, c, bitwise(at(x, o, i + 3), at(y, p, i + 3), both, one));
+            long a = bitwiseOf(at(x, o, i), at(y, p, i), both, one);
+            long b = bitwiseOf(at(x, o, i + 1), at(y, p, i + 1), both, one);
+            long c = bitwiseOf(at(x, o, i + 2), at(y, p, i + 2), both, one);
+            store(x, o, i, a, b, c, bitwiseOf(at(x, o, i + 3), at(y, p, i + 3), both, one));
         }
     }
 
     /** Returns the minimum if {@code invert} is 0. If it is -1, the complements reverse the order, for the maximum. */
-    private static long extreme(long a, long b, long invert) {
+    private static long extremeOf(long a, long b, long invert) {
         return Math.min(a ^ invert, b ^ invert) ^ invert;
     }
 
     /** Keeps the bits that are set in both values, and those that are set in only one, as two masks allow. */
-    private static long bitwise(long a, long b, long both, long one) {
+    private static long bitwiseOf(long a, long b, long both, long one) {
         return (a & b & both) | ((a ^ b) & one);
     }
 

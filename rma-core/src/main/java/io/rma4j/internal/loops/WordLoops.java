@@ -1,15 +1,37 @@
 package io.rma4j.internal.loops;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
  * The loops that move words between listed offsets and consecutive places in an array. Each takes the {@code n} offsets
  * from {@code first} on, which count bytes from the index {@code base}. If {@code pack} is true it fills {@code packed}
- * from {@code at} on, and otherwise empties it. They use no segment, as the JDK's accessors are ten times slower at a
+ * from {@code at} on, and otherwise empties it. They avoid segments, as the JDK's accessors are ten times slower at a
  * call site that has met three classes of segment, and each kind of array has a class of its own.
  */
 public final class WordLoops {
+    private static final Class<? extends MemorySegment> OF_LONGS =
+            MemorySegment.ofArray(new long[0]).getClass();
+
     private WordLoops() {}
+
+    /**
+     * Moves ints in a segment over a {@code long[]}. Only a segment can store to half of an entry, and the cast tells the
+     * compiler its class.
+     */
+    public static void moveHalves(
+            boolean pack, MemorySegment longs, long base, int[] offsets, int first, int[] packed, int at, int n) {
+        MemorySegment memory = OF_LONGS.cast(longs);
+        for (int i = 0; i < n; i++) {
+            if (pack) {
+                packed[at + i] = memory.get(JAVA_INT_UNALIGNED, base + offsets[first + i]);
+            } else {
+                memory.set(JAVA_INT_UNALIGNED, base + offsets[first + i], packed[at + i]);
+            }
+        }
+    }
 
     /** Moves words of the size of the elements of {@code packed}, which is an array of integers. */
     @SuppressWarnings("IfChainToSwitch") // Linking a switch on types takes milliseconds.

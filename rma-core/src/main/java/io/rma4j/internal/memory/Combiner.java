@@ -3,9 +3,11 @@ package io.rma4j.internal.memory;
 import io.rma4j.Op;
 import io.rma4j.internal.loops.ElementLoops;
 import io.rma4j.internal.loops.LoopTrials;
+import io.rma4j.internal.type.Cursor;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,6 +108,25 @@ final class Combiner {
         // A last word may be only partly filled, as only the data is copied back.
         int words = (bytes + word.bytes() - 1) >> word.shift();
         ElementLoops.inArrays(element, op, targets.array(word), operands.array(word), words);
+    }
+
+    /** Returns the counterpart of {@link #stage} for {@link #combineMixed}. */
+    MemorySegment mixedStage(int bytes) {
+        return targets.reserve(Element.BYTE, bytes);
+    }
+
+    /** Does what {@link #combineStaged} does for data of several elements, which a cursor names as it is advanced. */
+    void combineMixed(Cursor elements, Op op, Span values, int bytes) {
+        values.read(operands.reserve(Element.BYTE, bytes), 0, bytes);
+        ByteBuffer x = targets.bytes();
+        ByteBuffer y = operands.bytes();
+        for (int at = 0; at < bytes; ) {
+            Element element = elements.element();
+            long bits = Scalars.combine(element, op, Scalars.load(element, x, at), Scalars.load(element, y, at));
+            Scalars.store(element, x, at, bits);
+            elements.advance(element.bytes());
+            at += element.bytes();
+        }
     }
 
     private void throughStage(

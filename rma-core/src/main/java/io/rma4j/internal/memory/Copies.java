@@ -24,9 +24,9 @@ public final class Copies {
     public static void bulk(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
         if (isNative(from) && isNative(to)) {
             withinNative(from, at, to, toAt, bytes);
-        } else if (isNative(from) && HEAP.isInstance(to)) {
+        } else if (isNative(from)) {
             toHeap(from, at, to, toAt, bytes);
-        } else if (HEAP.isInstance(from) && isNative(to)) {
+        } else if (isNative(to)) {
             fromHeap(from, at, to, toAt, bytes);
         } else {
             withinHeap(from, at, to, toAt, bytes);
@@ -46,7 +46,7 @@ public final class Copies {
     }
 
     private static void withinHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
-        MemorySegment.copy(from, JAVA_BYTE, at, to, JAVA_BYTE, toAt, bytes);
+        MemorySegment.copy(HEAP.cast(from), JAVA_BYTE, at, HEAP.cast(to), JAVA_BYTE, toAt, bytes);
     }
 
     /** Returns true only for native memory, without a virtual call. */

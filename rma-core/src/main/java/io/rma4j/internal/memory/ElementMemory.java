@@ -47,7 +47,8 @@ public final class ElementMemory {
     }
 
     /** Combines a value into an element, and returns the old one. The caller holds its stripe. */
-    public long combine(@Nullable ByteBuffer view, Element element, long offset, long bits, Op op) { long old = load(view, element, offset);
+    public long combine(@Nullable ByteBuffer view, Element element, long offset, long bits, Op op) {
+        long old = load(view, element, offset);
         if (op != Op.NO_OP) {
             store(view, element, offset, Scalars.combine(element, op, old, bits));
         }
@@ -55,23 +56,30 @@ public final class ElementMemory {
     }
 
     /** Replaces an element if it is the expected one, and returns the old one. The caller holds its stripe. */
-    public long exchange(@Nullable ByteBuffer view, Element element, long offset, long expected, long bits) { long old = load(view, element, offset);
-        if (old == expected) { store(view, element, offset, bits);
+    public long exchange(@Nullable ByteBuffer view, Element element, long offset, long expected, long bits) {
+        long old = load(view, element, offset);
+        if (old == expected) {
+            store(view, element, offset, bits);
         }
         return old;
     }
 
     private long loadOther(Element element, long offset) {
-        return buffer != null && element.bytes() == Integer.BYTES
+        if (buffer == null) {
+            return Scalars.load(element, memory, offset);
+        }
+        return element.bytes() == Integer.BYTES
                 ? buffer.getInt((int) offset)
-                : Scalars.load(element, memory, offset);
+                : Scalars.load(element, buffer, (int) offset);
     }
 
     private void storeOther(Element element, long offset, long bits) {
-        if (buffer != null && element.bytes() == Integer.BYTES) {
+        if (buffer == null) {
+            Scalars.store(element, memory, offset, bits);
+        } else if (element.bytes() == Integer.BYTES) {
             buffer.putInt((int) offset, (int) bits);
         } else {
-            Scalars.store(element, memory, offset, bits);
+            Scalars.store(element, buffer, (int) offset, bits);
         }
     }
 }

@@ -223,12 +223,12 @@ public final class Kernels {
         Shape type = target.isContiguous() ? null : target.type();
         assert type == null || bytes <= type.size() - target.position()
                 : op + " of " + bytes + " bytes from position " + target.position() + " overruns " + type;
-        Element packed = type != null && type.hasBlocksBelow(LONG_BLOCK) ? type.element() : null;
+        boolean packs = type != null && type.hasBlocksBelow(LONG_BLOCK);
         MemorySegment memory = target.memory();
         long done = 0;
         while (done < bytes) {
-            if (type != null && packed != null) {
-                long piece = accumulatePacked(work, stripes, target, type, packed, op, source, old, bytes - done);
+            if (type != null && packs) {
+                long piece = accumulatePacked(work, stripes, target, type, op, source, old, bytes - done);
                 done += piece;
                 if (piece > 0) {
                     continue;
@@ -255,7 +255,7 @@ public final class Kernels {
     }
 
     /**
-     * Packs a piece of the target, combines it in one loop and unpacks it, under all the stripes that it may touch.
+     * Packs a piece of the target, combines it and unpacks it, under all the stripes that it may touch.
      * Returns 0 if one of them stays busy.
      */
     private static long accumulatePacked(
@@ -263,16 +263,16 @@ public final class Kernels {
             Stripes stripes,
             Span target,
             Shape type,
-            Element element,
             Op op,
             Span source,
             @Nullable Span old,
             long bytes) {
-        int piece = (int) Math.min(bytes, Combiner.STAGE_BYTES);
+        Element element = type.element();
+        int piece = (int) (bytes <= Combiner.STAGE_BYTES ? bytes : target.wholeElements(Combiner.STAGE_BYTES));
         long position = target.position();
         long lowest = target.lowest(type);
         int count = Stripes.countBetween(lowest, target.highest(type, piece));
-        MemorySegment packed = work.combiner.stage(element, piece);
+        MemorySegment packed = element != null ? work.combiner.stage(element, piece) : work.combiner.mixedStage(piece);
         if (!stripes.tryLockRange(lowest, count)) {
             return 0;
         }
@@ -285,8 +285,10 @@ public final class Kernels {
             }
             if (op == Op.REPLACE) {
                 source.read(packed, 0, piece);
-            } else if (op != Op.NO_OP) {
+            } else if (op != Op.NO_OP && element != null) {
                 work.combiner.combineStaged(element, op, source, piece);
+            } else if (op != Op.NO_OP) {
+                work.combiner.combineMixed(target.cursorAt(type, position), op, source, piece);
             }
             if (op != Op.NO_OP) {
                 target.seek(position);

@@ -71,9 +71,12 @@ final class Packer implements BlockVisitor {
         if (element == Element.BYTE) {
             return Long.numberOfTrailingZeros(lengthBits | Long.BYTES);
         }
-        // The words of any other array are its entries.
+        // The words of any other array are its entries, or for records in a long[] their halves.
         boolean wholeEntries = element != null
                 && ((lengthBits | offsetBits | (memory.address() + start)) & (element.bytes() - 1)) == 0;
+        if (element == Element.LONG && !wholeEntries && (lengthBits & (Integer.BYTES - 1)) == 0) {
+            return Element.INT.shift();
+        }
         return element != null && wholeEntries ? element.shift() : -1;
     }
 
@@ -122,7 +125,7 @@ final class Packer implements BlockVisitor {
             return false;
         }
         // A view may leave out bytes just below the offset that it is asked for, so that is the lowest block's.
-BufferView view = views.around(x, Math.min(at, at + (count - 1) * stride));
+        BufferView view = views.around(x, Math.min(at, at + (count - 1) * stride));
         int shift = entry.shift();
         BlockLoops.copy(
                 out,
@@ -159,6 +162,10 @@ BufferView view = views.around(x, Math.min(at, at + (count - 1) * stride));
 
     private void moveWords(long start, int[] offsets, int first, Object words, int at, int count, Element word) {
         Object scattered = Copies.arrayOf(memory);
+        if (scattered instanceof long[] && words instanceof int[] halves) {
+            WordLoops.moveHalves(pack, memory, start, offsets, first, halves, at, count);
+            return;
+        }
         int base;
         if (scattered == null) {
             BufferView view = views.around(memory, start & -Long.BYTES);

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 
 /**
  * Single elements, held as their bits sign-extended to a long. Elements are told apart by identity, not by a switch,
@@ -32,6 +33,24 @@ public final class Scalars {
             memory.set(JAVA_LONG_UNALIGNED, offset, bits);
         } else {
             storeNarrow(element, memory, offset, bits);
+        }
+    }
+
+    public static long load(Element element, ByteBuffer memory, int at) {
+        return switch (element.bytes()) {
+            case Long.BYTES -> memory.getLong(at);
+            case Integer.BYTES -> memory.getInt(at);
+            case Short.BYTES -> memory.getShort(at);
+            default -> memory.get(at);
+        };
+    }
+
+    public static void store(Element element, ByteBuffer memory, int at, long bits) {
+        switch (element.bytes()) {
+            case Long.BYTES -> memory.putLong(at, bits);
+            case Integer.BYTES -> memory.putInt(at, (int) bits);
+            case Short.BYTES -> memory.putShort(at, (short) bits);
+            default -> memory.put(at, (byte) bits);
         }
     }
 

@@ -196,7 +196,8 @@ public final class Span {
         return -there.run() & (there.element().bytes() - 1);
     }
 
-    private Cursor cursorAt(Shape type, long at) {
+    /** Returns a cursor on the type at a position, which is valid until this span is next used. */
+    Cursor cursorAt(Shape type, long at) {
         if (cursor == null) {
             cursor = new Cursor(type);
         } else if (!cursorIsOnType) {

@@ -52,7 +52,7 @@ public final class Stripes {
     }
 
     /** Returns how many stripes guard the bytes from one offset to another, both included. */
-    static int countBetween(long lowest, long highest) {
+    public static int countBetween(long lowest, long highest) {
         return (int) Math.min(COUNT, (highest >>> BLOCK_SHIFT) - (lowest >>> BLOCK_SHIFT) + 1);
     }
 

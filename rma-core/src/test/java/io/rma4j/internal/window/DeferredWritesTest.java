@@ -1,18 +1,18 @@
 package io.rma4j.internal.window;
 
-import java.lang.invoke.VarHandle;
-import java.util.Arrays;
-import io.rma4j.datatype.Datatype;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rma4j.LockMode;
 import io.rma4j.Op;
 import io.rma4j.Window;
+import io.rma4j.datatype.Datatype;
 import io.rma4j.job.Job;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -185,7 +185,8 @@ class DeferredWritesTest {
                 putTyped(window, 0, 7);
             }
             window.fence();
-            assertThat(window.mapped(0).orElseThrow().getAtIndex(JAVA_LONG, 198)).isEqualTo(7);
+            assertThat(window.mapped(0).orElseThrow().getAtIndex(JAVA_LONG, 198))
+                    .isEqualTo(7);
             window.fence();
 
             if (rank == 1) {

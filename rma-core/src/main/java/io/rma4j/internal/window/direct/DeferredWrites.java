@@ -1,9 +1,5 @@
 package io.rma4j.internal.window.direct;
 
-import org.jspecify.annotations.Nullable;
-import io.rma4j.internal.window.route.Transfer;
-import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.SpinLock;
@@ -11,8 +7,12 @@ import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.memory.Stripes;
 import io.rma4j.internal.window.route.ElementBatch;
 import io.rma4j.internal.window.route.OperationKind;
+import io.rma4j.internal.window.route.Transfer;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to mapped memory that have been issued, but wait to be applied together: first {@link PackedPuts}, and then
@@ -24,24 +24,25 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
 
     private final Engine engine;
     private final MemorySegment memory;
- private final ElementMemory elements;
+    private final ElementMemory elements;
     private final Stripes stripes;
     private final StripeWait stripeWait;
     private final ElementBatch batch = new ElementBatch();
     private @Nullable PackedPuts puts;
- private boolean hasPuts;
- private int applied;
- private int length;
+    private boolean hasPuts;
+    private int applied;
+    private int length;
 
     // How many were ever added, and how many had been at the last poll. They only guide a choice.
     private int added;
     private int addedAtPoll;
 
-    DeferredWrites(Context context, MemorySegment memory, ElementMemory elements, Stripes stripes, StripeWait stripeWait) {
+    DeferredWrites(
+            Context context, MemorySegment memory, ElementMemory elements, Stripes stripes, StripeWait stripeWait) {
         super(context.engine().platform());
         this.engine = context.engine();
         this.memory = memory;
- this.elements = elements;
+        this.elements = elements;
         this.stripes = stripes;
         this.stripeWait = stripeWait;
         batch.reserve(ElementBatch.CAPACITY);

@@ -1,7 +1,5 @@
 package io.rma4j.internal.window.direct;
 
-import io.rma4j.internal.memory.Scalars;
-import java.nio.ByteBuffer;
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
@@ -20,12 +18,16 @@ import io.rma4j.internal.window.route.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The route to memory that is mapped here: loads and stores, with no message and no progress lock. */
 public final class DirectRoute extends Route {
     /** Memory up to this size stays in a cache, so deferring accumulates would only cost. */
     private static final long CACHED_BYTES = 1 << 20;
+
+    /** Up to this many elements, an accumulate is faster one by one than by the loops and their copies. */
+    private static final int FEW = 4;
 
     private static final long PAGE = 4096;
     private static final int SCATTERED_ENOUGH = 8;
@@ -35,12 +37,12 @@ public final class DirectRoute extends Route {
     private final MemorySegment memory;
     private final ElementMemory elements;
     private final Stripes stripes;
- private final ByteBuffer stripeWords;
- private final @Nullable ByteBuffer buffer;
+    private final ByteBuffer stripeWords;
+    private final @Nullable ByteBuffer buffer;
     private final StripeWait stripeWait;
     private final long length;
     private final long far;
- private final boolean defersPuts;
+    private final boolean defersPuts;
     private volatile @Nullable DeferredWrites deferred;
 
     // What the checks found for the present epoch. No thread may operate while another ends it, so they are plain.
@@ -57,12 +59,14 @@ public final class DirectRoute extends Route {
         this.engine = context.engine();
         this.memory = memory;
         this.elements = new ElementMemory(memory);
-        this.stripes = stripes; this.stripeWords = stripes.words(); this.buffer = elements.buffer();
+        this.stripes = stripes;
+        this.stripeWords = stripes.words();
+        this.buffer = elements.buffer();
         this.length = bytes >> routes.element.shift();
         // A simulated rank has no cache to miss, and no thread that would apply deferred writes.
         this.far = bytes > CACHED_BYTES && engine.platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
         this.defersPuts = rank != context.rank() && engine.platform().keepsWatch();
- this.stripeWait = new StripeWait(context, rank, stripes);
+        this.stripeWait = new StripeWait(context, rank, stripes);
     }
 
     @Override
@@ -175,7 +179,7 @@ public final class DirectRoute extends Route {
             lock(locks, offset);
             try {
                 return elements.combine(view, element, offset, bits, op);
-} finally {
+            } finally {
                 Stripes.unlock(locks, offset);
             }
         } catch (Error e) {
@@ -191,7 +195,7 @@ public final class DirectRoute extends Route {
             lock(locks, offset);
             try {
                 return elements.exchange(view, element, offset, expected, bits);
-} finally {
+            } finally {
                 Stripes.unlock(locks, offset);
             }
         } catch (Error e) {
@@ -222,6 +226,14 @@ public final class DirectRoute extends Route {
         VarHandle.releaseFence();
         if (transfer.indices != null) {
             scatter(transfer, transfer.indices);
+            return null;
+        }
+        if (transfer.kind.isAtomic()
+                && transfer.targetType == null
+                && transfer.size > 0
+                && transfer.size >> transfer.element.shift() <= FEW
+                && Stripes.countBetween(transfer.offset, transfer.offset + transfer.size - 1) == 1) {
+            accumulateFew(transfer);
             return null;
         }
         Span place = transfer.place.reset(memory, transfer.offset, transfer.targetType);
@@ -259,6 +271,33 @@ public final class DirectRoute extends Route {
         }
         if (scattered != 0) {
             scattered = 0;
+        }
+    }
+
+    /** Combines the elements of a run that one stripe guards, one by one. */
+    private void accumulateFew(Transfer transfer) {
+        Element element = transfer.element;
+        Op op = transfer.op;
+        long offset = transfer.offset;
+        int count = (int) transfer.size >> element.shift();
+        ElementBatch batch = transfer.batch();
+        batch.reserve(count);
+        long[] values = batch.values;
+        if (transfer.hasSource()) {
+            batch.unpack(transfer.source, element, values, count);
+        }
+        ByteBuffer locks = stripeWords;
+        ByteBuffer view = buffer;
+        lock(locks, offset);
+        try {
+            for (int i = 0; i != count; i++) {
+                values[i] = elements.combine(view, element, offset + ((long) i << element.shift()), values[i], op);
+            }
+        } finally {
+            Stripes.unlock(locks, offset);
+        }
+        if (transfer.kind.fetches()) {
+            batch.pack(transfer.result, element, count);
         }
     }
 

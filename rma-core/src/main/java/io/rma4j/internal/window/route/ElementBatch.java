@@ -72,7 +72,12 @@ public final class ElementBatch {
     }
 
     /** Reads the next elements of a buffer into {@link #values} or {@link #expected}. */
+    @SuppressWarnings("ReferenceEquality")
     public void unpack(Span from, Element element, long[] into, int count) {
+        if (Scalars.isWide(element) && into == values) {
+            from.read(valuesView, 0, (long) count * Long.BYTES);
+            return;
+        }
         ByteBuffer bytes = packed();
         from.read(packedView, 0, (long) count << element.shift());
         int size = element.bytes();
@@ -150,6 +155,10 @@ public final class ElementBatch {
             // With no other kind of memory in it, this loop keeps its checks outside, and more misses overlap.
             for (int i = from; i < to; i++) {
                 bits[i] = view.getLong((int) (offset(places[i]) - start));
+            }
+        } else if (view != null && element.bytes() == Integer.BYTES) {
+            for (int i = from; i < to; i++) {
+                bits[i] = view.getInt((int) (offset(places[i]) - start));
             }
         } else {
             for (int i = from; i < to; i++) {

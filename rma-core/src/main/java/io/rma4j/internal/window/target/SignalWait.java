@@ -1,10 +1,10 @@
 package io.rma4j.internal.window.target;
 
-import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.engine.Closing;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.memory.ElementMemory;
 import io.rma4j.internal.memory.Stripes;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.Routes;
