@@ -2,6 +2,7 @@ package io.rma4j.bench.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,12 @@ class FuzzTest {
     private static final int RUNS = Boolean.getBoolean("full") ? 20_000 : 3_000;
     private static final List<String> MODULES =
             List.of("rma-core", "rma-transport-shm", "rma-transport-netty", "rma-bench");
+
+    /** Jazzer reads every class that its JVM can see, twice, which takes longer than the runs. So it sees few. */
+    private static final String JDK_MODULES =
+            "java.base,java.instrument,java.logging,java.management,jdk.attach,jdk.jfr,jdk.unsupported";
+
+    private static final String JAZZER = "com.code_intelligence.jazzer.Jazzer";
 
     record Target(Path classes, String name) {}
 
@@ -44,11 +51,17 @@ class FuzzTest {
     @MethodSource("targets")
     void noInputBreaksAParser(Target target) throws Exception {
         int seconds = Integer.getInteger("fuzz.seconds", 0);
+        List<Path> classPath = new ArrayList<>(Library.entries());
+        classPath.addAll(List.of(
+                target.classes(),
+                Library.holding("io.rma4j.transport.contract.Recorder"),
+                Library.holding(JAZZER),
+                Library.holding(FuzzedDataProvider.class.getName())));
         List<String> command = new ArrayList<>(
-                List.of(Child.JAVA, "-Xmx512m", "-cp", target.classes() + File.pathSeparator + Child.CLASS_PATH));
+                List.of(Child.JAVA, "-Xmx512m", "--limit-modules", JDK_MODULES, "-cp", Library.path(classPath)));
         command.addAll(seconds > 0 ? List.of() : Child.QUICK_START);
         command.addAll(List.of(
-                "com.code_intelligence.jazzer.Jazzer",
+                JAZZER,
                 "--target_class=" + target.name(),
                 "--instrumentation_includes=io.rma4j.**",
                 "--custom_hook_includes=io.rma4j.**",
