@@ -296,6 +296,9 @@ final class EngineMailbox implements Mailbox {
         try {
             engine.checkNotInHandler("close");
             drains = channel.beginClosing();
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
         } finally {
             engine.held = 0;
         }
