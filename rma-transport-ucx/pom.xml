@@ -68,7 +68,7 @@
 
   <profiles>
     <!-- Everything, on the system's UCX and on the one that .ci/run installs. This leaves out other modules' tests:
-         ./rma test -Pucx-all -DskipTests -pl rma-transport-ucx -am -->
+         ./rma test -Dquick -Pucx-all -DskipTests -pl rma-transport-ucx -am -->
     <profile>
       <id>ucx-all</id>
       <properties>
