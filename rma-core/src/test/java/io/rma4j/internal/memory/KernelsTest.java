@@ -113,6 +113,52 @@ class KernelsTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void anAccumulateOfRecordsCombinesEachFieldAsItsOwnElement(MemoryKind kind) {
+        Element[] fields = {Element.INT, Element.DOUBLE, Element.FLOAT, Element.LONG, Element.INT};
+        long[] offsets = {0, 8, 20, 24, 36};
+        Shape[] types =
+                Arrays.stream(fields).map(field -> Shapes.of(field.layout())).toArray(Shape[]::new);
+        Shape record = Shapes.struct(new long[] {1, 1, 1, 1, 1}, offsets, types);
+        // The data is longer than several stages.
+        int count = 1000;
+        Shape type = Shapes.contiguous(count, record);
+        Random random = new Random(1);
+        for (Op op : List.of(Op.SUM, Op.MAX, Op.REPLACE)) {
+            byte[] before = new byte[(int) type.highest()];
+            byte[] expected = new byte[before.length];
+            byte[] values = new byte[(int) type.size()];
+            for (int i = 0, at = 0; i < count * fields.length; i++) {
+                Element field = fields[i % fields.length];
+                int offset = (int) (i / fields.length * record.extent() + offsets[i % fields.length]);
+                byte[] old = values(field, field.bytes(), random);
+                byte[] value = values(field, field.bytes(), random);
+                // This keeps out NaNs, whose bits need not be kept.
+                old[field.bytes() - 1] = (byte) (0x40 - i % 3);
+                value[field.bytes() - 1] = (byte) (0x40 - i % 2);
+                System.arraycopy(old, 0, before, offset, old.length);
+                System.arraycopy(combined(field, op, old, value), 0, expected, offset, old.length);
+                System.arraycopy(value, 0, values, at, value.length);
+                at += value.length;
+            }
+
+            MemorySegment memory = kind.holding(before);
+            Span source = span(MemorySegment.ofArray(values));
+            kernels.accumulate(
+                    stripes,
+                    KernelsTest::pause,
+                    Span.of(memory, 0, type),
+                    Element.BYTE,
+                    op,
+                    source,
+                    null,
+                    values.length);
+
+            assertThat(memory.toArray(JAVA_BYTE)).as("%s", op).isEqualTo(expected);
+        }
+    }
+
     @Test
     void accumulatesOverManyStripesAreAtomicWithEachOther() {
         int count = 600;
