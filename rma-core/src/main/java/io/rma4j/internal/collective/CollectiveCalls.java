@@ -27,7 +27,10 @@ public final class CollectiveCalls {
     /** How many collectives go through the transport, before mapping a block for later ones is worth its cost. */
     private static final int CALLS_BEFORE_SHARING = 16;
 
-    final StepExecutor executor;
+    /** The same for large allReduces, which have a block of their own. */
+ private static final int REDUCTIONS_BEFORE_SHARING = 4;
+
+ final StepExecutor executor;
     final Schedules schedules;
 
     private final Context context;
@@ -42,6 +45,7 @@ public final class CollectiveCalls {
     private @Nullable SharedBarrier shared;
     private @Nullable AsyncCollectives async;
     private long callsBeforeSharing = CALLS_BEFORE_SHARING;
+ private long reductionsBeforeSharing = REDUCTIONS_BEFORE_SHARING;
 
     public CollectiveCalls(Context context) {
         this.context = context;
@@ -204,7 +208,9 @@ public final class CollectiveCalls {
                     executor.run();
                 }
                 if (shared == null && (call == null || (call.accepted && call.isWhole()))) {
-                    countCall(call == null ? CallType.ALL_TO_ALL : call.kind.type);
+                    countCall(call == null ? CallType.ALL_TO_ALL : call.kind.type); }
+                if (call != null && call.accepted && schedules.suitsSharing(call) && --reductionsBeforeSharing == 0) {
+                    shareReductions();
                 }
             } catch (RuntimeException e) {
                 abandon(e);
@@ -240,6 +246,13 @@ public final class CollectiveCalls {
             if (rings > 0) {
                 executor.useRings(block);
             }
+        }
+    }
+
+    private void shareReductions() {
+        MemorySegment block = CollectiveMemory.map(this, SharedReduction.bytes(context.size()));
+        if (block != null) {
+            schedules.useForReductions(block);
         }
     }
 

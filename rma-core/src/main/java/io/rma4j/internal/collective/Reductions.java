@@ -33,7 +33,24 @@ final class Reductions {
         return paired && rank % 2 == 0 ? NOBODY : place < pairs ? 2 * place + 1 : place + pairs;
     }
 
-    /** Returns the last round of {@link #partner}. */
+    /** Returns the combinations of {@link #partner}, as pairs of ranks. The second of each pair keeps the result. */
+    static int[] order(int size) {
+        int[] pairs = new int[2 * (size - 1)];
+        boolean[] combined = new boolean[size];
+        for (int round = 0, count = 0; count < pairs.length; round++) {
+            for (int rank = 0; rank < size; rank++) {
+                int partner = partner(size, rank, round);
+                if (partner > rank && !combined[rank]) {
+                    combined[rank] = true;
+                    pairs[count++] = rank;
+                    pairs[count++] = partner;
+                }
+            }
+        }
+        return pairs;
+    }
+
+/** Returns the last round of {@link #partner}. */
     static int lastRound(int size) {
         return Integer.numberOfTrailingZeros(Integer.highestOneBit(size));
     }

@@ -14,6 +14,7 @@ final class Schedules {
     private final Steps steps;
     private final Group everyone;
     private final @Nullable HostLevels levels;
+ private @Nullable SharedReduction shared;
 
     Schedules(Context context, Steps steps) {
         this.steps = steps;
@@ -21,6 +22,19 @@ final class Schedules {
         Hosts hosts = context.engine().hosts();
         HostLevels byHost = hosts.count() > 1 && hosts.count() < hosts.ranks() ? new HostLevels(context) : null;
         this.levels = byHost != null && byHost.hasLevels() ? byHost : null;
+    }
+
+    /** Returns whether a call is an allReduce that is faster in shared memory, should the ranks have any. */
+    boolean suitsSharing(Collective call) {
+        return call.kind == CollectiveKind.ALL_REDUCE
+                && call.reducer == null
+                && call.size >= SharedReduction.LEAST_BYTES
+                && everyone.size() <= SharedReduction.MOST_RANKS;
+    }
+
+    /** Runs such calls in this block from now on. All ranks begin that in the same collective. */
+    void useForReductions(MemorySegment block) {
+        shared = new SharedReduction(everyone, block);
     }
 
     /** Adds the steps of a collective. One whose arguments were refused has none. */
@@ -42,8 +56,11 @@ final class Schedules {
             reduceInRankOrder(call);
             return;
         }
-        switch (call.kind) {
-            case BARRIER -> barrier();
+        if (shared != null && suitsSharing(call)) {
+            shared.allReduce(steps, source, result);
+            return;
+        }
+        switch (call.kind) { case BARRIER -> barrier();
             case BROADCAST -> broadcast(call.root, everyone.rank() == call.root ? source : result);
             case REDUCE -> reduce(call.root, source, result);
             case ALL_REDUCE, ALL_REDUCE_LOCATED -> allReduce(source, result);

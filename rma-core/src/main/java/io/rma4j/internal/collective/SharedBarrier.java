@@ -22,7 +22,7 @@ public final class SharedBarrier extends CollectiveWait {
     private final int size;
     private final long[] values;
 
-    /** The combinations of {@link Reductions#partner}, as pairs of ranks. The second of each pair keeps the result. */
+    /** The {@link Reductions#order}, once a reduction has needed it. */
     private int[] order = {};
 
     private int row;
@@ -51,28 +51,12 @@ public final class SharedBarrier extends CollectiveWait {
             return 0;
         }
         if (order.length == 0) {
-            order = order(size);
+            order = Reductions.order(size);
         }
         for (int i = 0; i < order.length; i += 2) {
             values[order[i + 1]] = Scalars.combine(element, op, values[order[i]], values[order[i + 1]]);
         }
         return values[size - 1];
-    }
-
-    private static int[] order(int size) {
-        int[] pairs = new int[2 * (size - 1)];
-        boolean[] combined = new boolean[size];
-        for (int round = 0, count = 0; count < pairs.length; round++) {
-            for (int rank = 0; rank < size; rank++) {
-                int partner = Reductions.partner(size, rank, round);
-                if (partner > rank && !combined[rank]) {
-                    combined[rank] = true;
-                    pairs[count++] = rank;
-                    pairs[count++] = partner;
-                }
-            }
-        }
-        return pairs;
     }
 
     private void exchange(long bits) {

@@ -82,10 +82,12 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
                 takeWaitingPiece();
             } else if (needsSlot) {
                 send();
-            } else if (next == steps.count()) {
-                return true;
-            } else {
+            } else if (next < steps.count()) {
                 begin(steps.get(next++));
+            } else if (steps.refill()) {
+                next = 0;
+            } else {
+                return true;
             }
         }
         return false;
@@ -136,7 +138,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
             if (step.operand != null && steps.reducer != null) {
                 reduce(steps.reducer, step.operand);
             } else {
-                store(step.out, 0, step.out.byteSize());
+                store(step.out, step.outAt, step.inAt, step.outSize);
             }
             return;
         }
@@ -298,7 +300,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         if (length > inSize - received || splitsElement) {
             return false;
         }
-        store(data, at, length);
+        store(data, at, received, length);
         received += length;
         if (received == inSize) {
             channel(from).received++;
@@ -307,15 +309,15 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         return true;
     }
 
-    private void store(MemorySegment data, long at, long length) {
+    private void store(MemorySegment data, long at, long inAt, long length) {
         MemorySegment operand = step.operand;
         Kernels kernels = context.engine().kernels();
         if (operand == null) {
-            Copies.bulk(data, at, step.in, received, length);
+            Copies.bulk(data, at, step.in, inAt, length);
         } else if (step.dataOnLeft) {
-            kernels.combine(steps.element, steps.op, data, at, operand, received, step.in, received, length);
+            kernels.combine(steps.element, steps.op, data, at, operand, inAt, step.in, inAt, length);
         } else {
-            kernels.combine(steps.element, steps.op, operand, received, data, at, step.in, received, length);
+            kernels.combine(steps.element, steps.op, operand, inAt, data, at, step.in, inAt, length);
         }
     }
 

@@ -23,6 +23,15 @@ final class Steps {
         MemorySegment bufferFor(int rank, long size);
     }
 
+    /** Plans a long collective a part at a time. */
+    interface Continuation {
+        /** Adds the next steps to an empty list, or returns false if there are no more. */
+        boolean addNext(Steps steps);
+
+        /** Lets go of the caller's buffers. */
+        void end();
+    }
+
     /** One step. They are reused, so that small collectives allocate nothing. */
     static final class Step {
         int to;
@@ -33,6 +42,10 @@ final class Steps {
 
         long outSize;
         MemorySegment in = NOTHING;
+
+        // Where the bytes of a local step start. The second counts for the operand as well.
+        long outAt;
+        long inAt;
 
         @Nullable
         Allocator allocator;
@@ -59,6 +72,7 @@ final class Steps {
     private final WorkBuffer incoming = new WorkBuffer();
     private Step[] list = {};
     private int count;
+ private @Nullable Continuation continuation;
 
     int count() {
         return count;
@@ -70,17 +84,37 @@ final class Steps {
 
     /** Empties the list, and lets go of the caller's buffers. */
     void clear() {
-        while (count > 0) {
-            Step step = list[--count];
-            step.out = NOTHING;
-            step.in = NOTHING;
-            step.operand = null;
-            step.allocator = null;
+        dropSteps();
+        if (continuation != null) {
+            continuation.end();
+            continuation = null;
         }
         reducer = null;
         work.trim();
         incoming.trim();
     }
+
+    /** Names what plans the steps that follow those in the list. */
+    void continueWith(Continuation next) {
+        continuation = next;
+    }
+
+    /** Replaces the steps, which have all ended, by the next ones, or returns false if there are no more. */
+    boolean refill() {
+        if (continuation == null) {
+            return false;
+        }
+        dropSteps();
+        return continuation.addNext(this);
+    }
+
+    private void dropSteps() {
+        while (count > 0) {
+            Step step = list[--count];
+            step.out = NOTHING;
+            step.in = NOTHING;
+            step.operand = null;
+            step.allocator = null; } }
 
     void send(int rank, MemorySegment data) {
         send(rank, data, data.byteSize());
@@ -119,9 +153,8 @@ final class Steps {
             // sent.
             MemorySegment data = incoming.take(into.byteSize());
             step.in = data;
-            step = add();
-            step.out = data;
-        }
+            copy(data, 0, into, 0, into.byteSize());
+ step = list[count - 1]; }
         step.in = into;
         step.operand = mine;
         step.dataOnLeft = dataOnLeft;
@@ -129,10 +162,23 @@ final class Steps {
 
     void copy(MemorySegment from, MemorySegment into) {
         if (!from.equals(into)) {
-            Step step = add();
-            step.out = from;
-            step.in = into;
+            copy(from, 0, into, 0, from.byteSize());
         }
+    }
+
+    void copy(MemorySegment from, long at, MemorySegment into, long intoAt, long bytes) {
+        Step step = add();
+        step.out = from;
+        step.outAt = at;
+        step.outSize = bytes;
+        step.in = into;
+        step.inAt = intoAt;
+    }
+
+    /** Combines values into memory, by the operation. */
+    void combine(MemorySegment values, long at, MemorySegment into, long intoAt, long bytes) {
+        copy(values, at, into, intoAt, bytes);
+        list[count - 1].operand = into;
     }
 
     private Step receiving(int rank) {

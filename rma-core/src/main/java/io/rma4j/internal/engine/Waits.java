@@ -134,9 +134,9 @@ final class Waits {
             String reason = "rank " + engine.rank() + " was interrupted while it waited (rma.interrupt=fail)";
             throw engine.failLocked(new Failure(engine.rank(), Kind.INTERRUPTED, reason, new InterruptedException()));
         }
-        if (polls % POLLS_PER_CLOCK == 1) {
+        if (polls % POLLS_PER_CLOCK == POLLS_PER_CLOCK - 1) {
             long now = platform.nanoTime();
-            boutStarted = polls == 1 ? now : boutStarted;
+            boutStarted = polls < POLLS_PER_CLOCK ? now : boutStarted;
             boutNanos = now - boutStarted;
         }
         if (polls >= mostPolls || boutNanos >= BOUT_NANOS || (polls > 0 && engine.isWanted())) {
@@ -157,9 +157,9 @@ final class Waits {
         wait.index = count++;
         wait.condition = condition;
         wait.argument = argument;
-        wait.started = boutStarted;
-        wait.counted = boutStarted;
-        wait.lastMoved = boutStarted;
+        wait.started = platform.nanoTime() - boutNanos;
+ wait.counted = wait.started;
+ wait.lastMoved = wait.started;
         wait.lateAfter = LATE_NANOS;
         wait.warnAfter = warningNanos;
         return wait;
