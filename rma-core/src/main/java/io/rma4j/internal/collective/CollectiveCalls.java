@@ -216,13 +216,14 @@ public final class CollectiveCalls {
                 abandon(e);
                 throw e;
             } finally {
-                sequence.end();
+                sequence.end(); } } catch (Error e) { engine.fault = e; throw e; } finally {
+            try {
+                engine.unlock();
+            } catch (Error e) {
+                engine.held = 0;
+                engine.fault = e;
+                throw e;
             }
-        } catch (Error e) {
-            engine.fault = e;
-            throw e;
-        } finally {
-            engine.held = 0;
         }
         if (event != null) {
             Trace.end(event, engine.name(), engine.rank(), CollectiveKind.of(signature).label, Trace.EVERYONE);

@@ -143,7 +143,12 @@ final class Waits {
             return REST;
         }
         polls++;
-        moved |= engine.pollForCaller();
+        if (engine.pollForCaller()) {
+            moved = true;
+        } else {
+            // Loads of a line that another core is about to write would delay that write.
+            Thread.onSpinWait();
+        }
         return POLL;
     }
 

@@ -66,7 +66,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
     @Override
     public long scalar(OperationKind kind, long offset, Element element, Op op, long bits, long expected) {
         long word = ElementBatch.word(offset, element, op);
-        boolean locked = true;
+        
         engine.lock();
         try {
             routes.checkNotClosed();
@@ -74,16 +74,18 @@ public class HandlerRoute extends Route implements Handler, Condition {
                 return fetch(kind, word, bits, expected);
             }
             write(kind == OperationKind.PUT ? MessageType.PUT_SCALAR : MessageType.ACCUMULATE_SCALAR, word, bits);
-            // This needs no fence, unlike the store below, which would add a third to the time of a write.
-            engine.unlock();
-            locked = false;
+            
             return 0;
         } catch (Error e) {
             engine.fault = e;
             throw e;
         } finally {
-            if (locked) {
+            try {
+                engine.unlock();
+            } catch (Error e) {
                 engine.held = 0;
+                engine.fault = e;
+                throw e;
             }
         }
     }
