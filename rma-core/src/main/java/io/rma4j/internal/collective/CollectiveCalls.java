@@ -28,9 +28,9 @@ public final class CollectiveCalls {
     private static final int CALLS_BEFORE_SHARING = 16;
 
     /** The same for large allReduces, which have a block of their own. */
- private static final int REDUCTIONS_BEFORE_SHARING = 4;
+    private static final int REDUCTIONS_BEFORE_SHARING = 4;
 
- final StepExecutor executor;
+    final StepExecutor executor;
     final Schedules schedules;
 
     private final Context context;
@@ -45,7 +45,7 @@ public final class CollectiveCalls {
     private @Nullable SharedBarrier shared;
     private @Nullable AsyncCollectives async;
     private long callsBeforeSharing = CALLS_BEFORE_SHARING;
- private long reductionsBeforeSharing = REDUCTIONS_BEFORE_SHARING;
+    private long reductionsBeforeSharing = REDUCTIONS_BEFORE_SHARING;
 
     public CollectiveCalls(Context context) {
         this.context = context;
@@ -208,7 +208,8 @@ public final class CollectiveCalls {
                     executor.run();
                 }
                 if (shared == null && (call == null || (call.accepted && call.isWhole()))) {
-                    countCall(call == null ? CallType.ALL_TO_ALL : call.kind.type); }
+                    countCall(call == null ? CallType.ALL_TO_ALL : call.kind.type);
+                }
                 if (call != null && call.accepted && schedules.suitsSharing(call) && --reductionsBeforeSharing == 0) {
                     shareReductions();
                 }
@@ -216,13 +217,16 @@ public final class CollectiveCalls {
                 abandon(e);
                 throw e;
             } finally {
-                sequence.end(); } } catch (Error e) { engine.fault = e; throw e; } finally {
+                sequence.end();
+            }
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
             try {
                 engine.unlock();
-            } catch (Error e) {
+            } catch (Error _) {
                 engine.held = 0;
-                engine.fault = e;
-                throw e;
             }
         }
         if (event != null) {

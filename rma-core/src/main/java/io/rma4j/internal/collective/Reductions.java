@@ -50,7 +50,7 @@ final class Reductions {
         return pairs;
     }
 
-/** Returns the last round of {@link #partner}. */
+    /** Returns the last round of {@link #partner}. */
     static int lastRound(int size) {
         return Integer.numberOfTrailingZeros(Integer.highestOneBit(size));
     }

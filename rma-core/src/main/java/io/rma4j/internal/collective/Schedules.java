@@ -14,7 +14,7 @@ final class Schedules {
     private final Steps steps;
     private final Group everyone;
     private final @Nullable HostLevels levels;
- private @Nullable SharedReduction shared;
+    private @Nullable SharedReduction shared;
 
     Schedules(Context context, Steps steps) {
         this.steps = steps;
@@ -60,7 +60,8 @@ final class Schedules {
             shared.allReduce(steps, source, result);
             return;
         }
-        switch (call.kind) { case BARRIER -> barrier();
+        switch (call.kind) {
+            case BARRIER -> barrier();
             case BROADCAST -> broadcast(call.root, everyone.rank() == call.root ? source : result);
             case REDUCE -> reduce(call.root, source, result);
             case ALL_REDUCE, ALL_REDUCE_LOCATED -> allReduce(source, result);

@@ -21,17 +21,17 @@ final class SharedReduction implements Steps.Continuation {
     private final Group team;
     private final MemorySegment block;
     private final long cellBytes;
-    
+
     /** Pairs of ranks. The data of the first is combined into the cell that came from the second. */
     private final int[] combinations;
 
     private MemorySegment source = Steps.NOTHING;
     private MemorySegment result = Steps.NOTHING;
-    
-// The bytes of the buffers that the latest round covers, and the size of its parts.
- private long start;
- private long end;
- private long partBytes;
+
+    // The bytes of the buffers that the latest round covers, and the size of its parts.
+    private long start;
+    private long end;
+    private long partBytes;
 
     /** Uses a block of {@link #bytes}, which the team's two or more ranks have mapped. */
     SharedReduction(Group team, MemorySegment block) {

@@ -72,7 +72,7 @@ final class Steps {
     private final WorkBuffer incoming = new WorkBuffer();
     private Step[] list = {};
     private int count;
- private @Nullable Continuation continuation;
+    private @Nullable Continuation continuation;
 
     int count() {
         return count;
@@ -114,7 +114,9 @@ final class Steps {
             step.out = NOTHING;
             step.in = NOTHING;
             step.operand = null;
-            step.allocator = null; } }
+            step.allocator = null;
+        }
+    }
 
     void send(int rank, MemorySegment data) {
         send(rank, data, data.byteSize());
@@ -154,7 +156,8 @@ final class Steps {
             MemorySegment data = incoming.take(into.byteSize());
             step.in = data;
             copy(data, 0, into, 0, into.byteSize());
- step = list[count - 1]; }
+            step = list[count - 1];
+        }
         step.in = into;
         step.operand = mine;
         step.dataOnLeft = dataOnLeft;

@@ -163,8 +163,8 @@ final class Waits {
         wait.condition = condition;
         wait.argument = argument;
         wait.started = platform.nanoTime() - boutNanos;
- wait.counted = wait.started;
- wait.lastMoved = wait.started;
+        wait.counted = wait.started;
+        wait.lastMoved = wait.started;
         wait.lateAfter = LATE_NANOS;
         wait.warnAfter = warningNanos;
         return wait;

@@ -30,7 +30,9 @@ class SharedReductionTest {
     /** Their magnitudes differ so much that another order of adding gives other bits. */
     private static double[] values(int rank, int count) {
         Random random = new Random(rank);
-        return random.doubles(count).map(x -> Math.scalb(x - 0.5, random.nextInt(40))).toArray();
+        return random.doubles(count)
+                .map(x -> Math.scalb(x - 0.5, random.nextInt(40)))
+                .toArray();
     }
 
     @ParameterizedTest

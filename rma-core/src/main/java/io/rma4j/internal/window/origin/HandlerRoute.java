@@ -66,7 +66,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
     @Override
     public long scalar(OperationKind kind, long offset, Element element, Op op, long bits, long expected) {
         long word = ElementBatch.word(offset, element, op);
-        
+
         engine.lock();
         try {
             routes.checkNotClosed();
@@ -74,7 +74,7 @@ public class HandlerRoute extends Route implements Handler, Condition {
                 return fetch(kind, word, bits, expected);
             }
             write(kind == OperationKind.PUT ? MessageType.PUT_SCALAR : MessageType.ACCUMULATE_SCALAR, word, bits);
-            
+
             return 0;
         } catch (Error e) {
             engine.fault = e;
@@ -82,10 +82,8 @@ public class HandlerRoute extends Route implements Handler, Condition {
         } finally {
             try {
                 engine.unlock();
-            } catch (Error e) {
+            } catch (Error _) {
                 engine.held = 0;
-                engine.fault = e;
-                throw e;
             }
         }
     }
