@@ -296,10 +296,6 @@ final class MailboxChannel implements Handler, Condition, BlockingCall {
         return true;
     }
 
-    int handle() {
-        return context.handle();
-    }
-
     String name() {
         return name;
     }

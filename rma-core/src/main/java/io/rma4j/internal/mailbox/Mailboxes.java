@@ -1,16 +1,16 @@
 package io.rma4j.internal.mailbox;
 
 import io.rma4j.Mailbox;
-import io.rma4j.internal.collective.Agreement;
 import io.rma4j.internal.collective.CollectiveCalls;
 import io.rma4j.internal.collective.CollectiveKind;
+import io.rma4j.internal.collective.ContextMaker;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
-import java.lang.foreign.MemorySegment;
+import io.rma4j.internal.topology.RankValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's open mailboxes. A thread that waits in one of them cannot run the handlers of another, and the rank that it
@@ -18,8 +18,6 @@ import java.util.Objects;
  * All but {@link #open} needs the progress lock.
  */
 public final class Mailboxes {
-    private static final int NO_HANDLE = -1;
-
     private final long overflowLimit;
     private final List<MailboxChannel> channels = new ArrayList<>();
     private int made;
@@ -31,54 +29,9 @@ public final class Mailboxes {
 
     /** Makes a mailbox on all ranks of a communicator, or on none. */
     public Mailbox open(CollectiveCalls collectives, ResourceOwner owner, Mailbox.Handler handler) {
-        Context parent = collectives.context();
-        Engine engine = parent.engine();
-        parent.checkOpen();
-        RuntimeException problem = null;
-        int handle = NO_HANDLE;
-        try {
-            Objects.requireNonNull(handler, "handler");
-            handle = engine.reserveHandle();
-        } catch (RuntimeException e) {
-            problem = e;
-        }
-        int[] handles = new int[parent.size()];
-        EngineMailbox mailbox = null;
-        try {
-            MemorySegment mine = MemorySegment.ofArray(new int[] {handle});
-            collectives.allGather(CollectiveKind.MAILBOX, mine, MemorySegment.ofArray(handles), null);
-            if (problem == null) {
-                mailbox = bind(new Context(engine, parent.group(), rank -> handles[rank], "mailbox"), handler, owner);
-            }
-            Agreement.conclude(collectives, CollectiveKind.MAILBOX, problem);
-        } catch (RuntimeException e) {
-            int reserved = handle;
-            if (reserved != NO_HANDLE) {
-                engine.locked(() -> {
-                    channels.removeIf(channel -> channel.handle() == reserved);
-                    engine.releaseHandle(reserved);
-                });
-            }
-            throw e;
-        } catch (Error e) {
-            engine.fault = e;
-            throw e;
-        }
-        owner.adopt(Objects.requireNonNull(mailbox).resource());
+        EngineMailbox mailbox = new Maker(collectives, owner, handler).make();
+        owner.adopt(mailbox.resource());
         return mailbox;
-    }
-
-    private EngineMailbox bind(Context context, Mailbox.Handler handler, ResourceOwner owner) {
-        Engine engine = context.engine();
-        engine.lock();
-        try {
-            var channel = new MailboxChannel(context, this, ++made, overflowLimit);
-            channels.add(channel);
-            engine.bind(context);
-            return new EngineMailbox(context, channel, handler, owner);
-        } finally {
-            engine.held = 0;
-        }
     }
 
     void remove(MailboxChannel channel) {
@@ -100,6 +53,45 @@ public final class Mailboxes {
     void widenAll() {
         for (MailboxChannel channel : channels) {
             channel.widen();
+        }
+    }
+
+    private final class Maker extends ContextMaker<EngineMailbox> {
+        private final ResourceOwner owner;
+        private final Mailbox.Handler handler;
+        private @Nullable MailboxChannel channel;
+
+        Maker(CollectiveCalls collectives, ResourceOwner owner, Mailbox.Handler handler) {
+            super(collectives, CollectiveKind.MAILBOX, 0);
+            this.owner = owner;
+            this.handler = handler;
+        }
+
+        @Override
+        protected void prepare(long[] facts) {
+            Objects.requireNonNull(handler, "handler");
+        }
+
+        @Override
+        protected EngineMailbox build(RankValues handles) {
+            Context context = new Context(engine, parent.group(), handles, "mailbox");
+            engine.lock();
+            try {
+                channel = new MailboxChannel(context, Mailboxes.this, ++made, overflowLimit);
+                channels.add(channel);
+                engine.bind(context);
+                return new EngineMailbox(context, channel, handler, owner);
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
+            } finally {
+                engine.held = 0;
+            }
+        }
+
+        @Override
+        protected void undo() {
+            channels.remove(channel);
         }
     }
 }

@@ -64,7 +64,9 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public Communicator split(int colour, int key) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "split", Observer.EVERYONE)) {
-            return call.returning(Splitter.split(runtime, collectives, colour, key));
+            Communicator child = new Splitter(runtime, collectives, colour, key).make();
+            adopt(child);
+            return call.returning(child);
         } catch (Error e) {
             engine.fault = e;
             throw e;
@@ -79,7 +81,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public Window allocate(ValueLayout element, long length) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "allocate", Observer.EVERYONE)) {
-            return call.returning(WindowMaker.allocate(collectives, blocks(), this, element, length));
+            return call.returning(new WindowMaker(collectives, blocks(), this, element).allocate(length));
         } catch (Error e) {
             engine.fault = e;
             throw e;
@@ -89,7 +91,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public Window expose(ValueLayout element, MemorySegment memory) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "expose", Observer.EVERYONE)) {
-            Window window = WindowMaker.expose(collectives, blocks(), this, element, memory);
+            Window window = new WindowMaker(collectives, blocks(), this, element).expose(memory);
             // The program has the memory already, which this tells an observer.
             var _ = window.local();
             return call.returning(window);
@@ -102,7 +104,7 @@ final class EngineCommunicator extends CollectiveCommunicator implements Resourc
     @Override
     public DynamicWindow dynamicWindow(ValueLayout element) {
         try (ObservedCall call = context.observe(CallType.ALL_TO_ALL, "dynamicWindow", Observer.EVERYONE)) {
-            return call.returning(WindowMaker.dynamic(collectives, blocks(), this, element));
+            return call.returning(new WindowMaker(collectives, blocks(), this, element).dynamic());
         } catch (Error e) {
             engine.fault = e;
             throw e;

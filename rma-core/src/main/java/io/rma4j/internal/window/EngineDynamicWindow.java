@@ -6,6 +6,7 @@ import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
+import io.rma4j.internal.topology.RankValues;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.WindowMemory;
 import io.rma4j.internal.window.target.Attachments;

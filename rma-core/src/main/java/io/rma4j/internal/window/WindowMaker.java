@@ -2,14 +2,14 @@ package io.rma4j.internal.window;
 
 import io.rma4j.DynamicWindow;
 import io.rma4j.Window;
-import io.rma4j.internal.collective.Agreement;
 import io.rma4j.internal.collective.CollectiveCalls;
 import io.rma4j.internal.collective.CollectiveKind;
+import io.rma4j.internal.collective.ContextMaker;
 import io.rma4j.internal.engine.Context;
-import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.ResourceOwner;
 import io.rma4j.internal.memory.BlockNote;
 import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.topology.RankValues;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.BlockStore;
 import io.rma4j.internal.window.direct.WindowMemory;
@@ -23,60 +23,50 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes one window, on all ranks or none. Ranks first reduce what they ask for, and gather only the facts that differ,
- * so that the common window costs each rank log P messages and constant memory.
- */
-public final class WindowMaker {
+/** Makes one window. */
+public final class WindowMaker extends ContextMaker<EngineWindow> {
     private static final int ALLOCATED = 0;
     private static final int EXPOSED = 1;
     private static final int DYNAMIC = 2;
-    private static final int NO_HANDLE = -1;
 
-    // The facts that ranks reduce to their least and greatest values.
-    private static final int FAILED_RANK = 0;
-    private static final int FORM = 1;
-    private static final int BYTES = 2;
-    private static final int HANDLE = 3;
-    private static final int LOCAL_RANKS = 4;
-    private static final int OPEN_WINDOWS = 5;
+    // The facts that each rank states.
+    private static final int FORM = 0;
+    private static final int BYTES = 1;
+    private static final int LOCAL_RANKS = 2;
+    private static final int OPEN_WINDOWS = 3;
+    private static final int FACTS = 4;
 
-    private final CollectiveCalls collectives;
-    private final Context parent;
-    private final Engine engine;
     private final ResourceOwner owner;
-    private final int kind;
     private final WindowMemory memory;
+
+    // The caller's arguments. Only an allocated window has a length, and only an exposed one has memory of its own.
+    private final ValueLayout layout;
+    private int kind;
+    private long length;
+    private MemorySegment exposed = Buffer.NONE.memory();
+
     private Element element = Element.BYTE;
-    private long bytes;
-    private int handle = NO_HANDLE;
-    private long[] least = {};
     private @Nullable RdmaKeys rdma;
 
-    private WindowMaker(CollectiveCalls collectives, BlockStore store, ResourceOwner owner, int kind) {
-        this.collectives = collectives;
-        this.parent = collectives.context();
-        this.engine = parent.engine();
+    public WindowMaker(CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout) {
+        super(collectives, CollectiveKind.MAKE_WINDOW, FACTS);
         this.owner = owner;
-        this.kind = kind;
-        parent.checkOpen();
+        this.layout = layout;
         this.memory = new WindowMemory(store);
     }
 
-    public static Window allocate(
-            CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout, long length) {
-        return new WindowMaker(collectives, store, owner, ALLOCATED).make(layout, length, Buffer.NONE.memory());
+    public Window allocate(long length) {
+        this.length = length;
+        return open(ALLOCATED);
     }
 
-    public static Window expose(
-            CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout, MemorySegment own) {
-        return new WindowMaker(collectives, store, owner, EXPOSED).make(layout, 0, own);
+    public Window expose(MemorySegment own) {
+        exposed = own;
+        return open(EXPOSED);
     }
 
-    public static DynamicWindow dynamic(
-            CollectiveCalls collectives, BlockStore store, ResourceOwner owner, ValueLayout layout) {
-        return (DynamicWindow)
-                new WindowMaker(collectives, store, owner, DYNAMIC).make(layout, 0, Buffer.NONE.memory());
+    public DynamicWindow dynamic() {
+        return (DynamicWindow) open(DYNAMIC);
     }
 
     /** Throws unless other threads may serve the memory as whole elements. */
@@ -89,44 +79,12 @@ public final class WindowMaker {
         }
     }
 
-    private void allocate(long length) {
-        if (length < 0 || length > BulkRecord.MAX_BYTES >> element.shift()) {
-            throw new IllegalArgumentException("rank " + parent.rank() + ": a window's length must be from 0 to "
-                    + (BulkRecord.MAX_BYTES >> element.shift()) + " " + element + "s, but is " + length);
-        }
-        bytes = length << element.shift();
-    }
-
-    private void expose(MemorySegment own) {
-        checkExposable(parent.rank(), own, element, "expose");
-        bytes = own.byteSize();
-
-        memory.expose(own);
-    }
-
-    /** Does this rank's own part, and returns what went wrong, for all ranks to throw. */
-    private @Nullable RuntimeException prepare(ValueLayout layout, long length, MemorySegment own) {
-        try {
-            element = Element.of(layout);
-            if (kind == ALLOCATED) {
-                allocate(length);
-            } else if (kind == EXPOSED) {
-                expose(own);
-            } else {
-                bytes = BulkRecord.MAX_BYTES;
-            }
-            handle = engine.reserveHandle();
-            return null;
-        } catch (RuntimeException e) {
-            return e;
-        }
-    }
-
-    private EngineWindow make(ValueLayout layout, long length, MemorySegment own) {
+    private EngineWindow open(int kind) {
+        this.kind = kind;
         EngineWindow window = null;
         try {
-            agree(prepare(layout, length, own));
-            window = open();
+            window = make();
+            owner.adopt(window);
             if (rdma != null) {
                 // The window exists on all ranks now, so its memory outlives every transfer that these keys allow.
                 MemorySegment data = Objects.requireNonNull(memory.data(parent.rank()));
@@ -138,41 +96,40 @@ public final class WindowMaker {
             throw e;
         } finally {
             memory.unlink(window != null);
-            if (window == null && handle != NO_HANDLE) {
-                engine.locked(() -> engine.releaseHandle(handle));
-            }
         }
     }
 
-    private void agree(@Nullable RuntimeException problem) {
-        long[] facts = {
-            problem == null ? parent.size() : parent.rank(),
-            kind * 16L + element.code(),
-            bytes,
-            handle,
-            memory.localRanks(),
-            memory.openWindows
-        };
-        least = new long[2 * facts.length];
-        for (int i = 0; i < facts.length; i++) {
-            least[2 * i] = facts[i];
-            least[2 * i + 1] = -facts[i];
+    @Override
+    protected void prepare(long[] facts) {
+        element = Element.of(layout);
+        if (kind == EXPOSED) {
+            checkExposable(parent.rank(), exposed, element, "expose");
+            memory.expose(exposed);
+        } else if (length < 0 || length > BulkRecord.MAX_BYTES >> element.shift()) {
+            throw new IllegalArgumentException("rank " + parent.rank() + ": a window's length must be from 0 to "
+                    + (BulkRecord.MAX_BYTES >> element.shift()) + " " + element + "s, but is " + length);
         }
-        collectives.minimise(CollectiveKind.MAKE_WINDOW, least);
-        if (least[2 * FAILED_RANK] < parent.size()) {
-            throw Agreement.share(collectives, CollectiveKind.MAKE_WINDOW, (int) least[2 * FAILED_RANK], problem);
-        }
-        if (least[2 * FORM] != greatest(FORM)) {
+        facts[FORM] = kind * 16L + element.code();
+        facts[BYTES] = kind == DYNAMIC
+                ? BulkRecord.MAX_BYTES
+                : kind == EXPOSED ? exposed.byteSize() : length << element.shift();
+        facts[LOCAL_RANKS] = memory.localRanks();
+        facts[OPEN_WINDOWS] = memory.openWindows;
+    }
+
+    @Override
+    protected @Nullable EngineWindow build(RankValues handles) {
+        if (least(FORM) != greatest(FORM)) {
             throw new IllegalArgumentException(
-                    "rank " + parent.rank() + ": the ranks disagree on the window: one calls "
-                            + describe(least[2 * FORM]) + ", and another " + describe(greatest(FORM)));
+                    "rank " + parent.rank() + ": the ranks disagree on the window: one calls " + describe(least(FORM))
+                            + ", and another " + describe(greatest(FORM)));
         }
-    }
-
-    private EngineWindow open() {
-        RankValues sizes = byRank(BYTES, bytes);
-        RankValues handles = byRank(HANDLE, handle);
-        RuntimeException problem = allocateBlock(sizes);
+        RankValues sizes = byRank(BYTES);
+        try {
+            memory.allocate(sizes, kind == ALLOCATED, least(OPEN_WINDOWS) > BlockStore.MANY);
+        } catch (RuntimeException e) {
+            problem = e;
+        }
         MemorySegment names = greatest(LOCAL_RANKS) > 1 ? gather(memory.name()) : Buffer.NONE.memory();
         Context context = new Context(engine, parent.group(), handles, "window");
         boolean mapped = false;
@@ -182,10 +139,7 @@ public final class WindowMaker {
         } catch (RuntimeException e) {
             problem = e;
         }
-        EngineWindow window = mapped ? construct(context, sizes) : null;
-        Agreement.conclude(collectives, CollectiveKind.MAKE_WINDOW, problem);
-        owner.adopt(Objects.requireNonNull(window));
-        return window;
+        return mapped ? construct(context, sizes) : null;
     }
 
     private EngineWindow construct(Context context, RankValues sizes) {
@@ -216,16 +170,6 @@ public final class WindowMaker {
         return routes;
     }
 
-    private RankValues byRank(int fact, long mine) {
-        if (least[2 * fact] == greatest(fact)) {
-            return new RankValues(mine);
-        }
-        long[] all = new long[parent.size()];
-        collectives.allGather(
-                CollectiveKind.MAKE_WINDOW, MemorySegment.ofArray(new long[] {mine}), MemorySegment.ofArray(all), null);
-        return new RankValues(all);
-    }
-
     /** Returns a {@link BlockNote} for each rank. */
     private MemorySegment gather(byte[] name) {
         long[] negatedLongest = {-name.length};
@@ -238,19 +182,6 @@ public final class WindowMaker {
         MemorySegment all = MemorySegment.ofArray(new byte[(int) mine.byteSize() * parent.size()]);
         collectives.allGather(CollectiveKind.MAKE_WINDOW, mine, all, null);
         return all;
-    }
-
-    private @Nullable RuntimeException allocateBlock(RankValues sizes) {
-        try {
-            memory.allocate(sizes, kind == ALLOCATED, least[2 * OPEN_WINDOWS] > BlockStore.MANY);
-            return null;
-        } catch (RuntimeException e) {
-            return e;
-        }
-    }
-
-    private long greatest(int fact) {
-        return -least[2 * fact + 1];
     }
 
     private static String describe(long form) {

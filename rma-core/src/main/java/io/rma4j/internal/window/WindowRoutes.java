@@ -6,6 +6,7 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.memory.Stripes;
+import io.rma4j.internal.topology.RankValues;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.direct.DirectRoute;
 import io.rma4j.internal.window.direct.WindowMemory;

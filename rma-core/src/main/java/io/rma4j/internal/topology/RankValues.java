@@ -1,14 +1,14 @@
-package io.rma4j.internal.window;
+package io.rma4j.internal.topology;
 
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
 /** A number for each rank, held only once if all ranks have the same. */
-final class RankValues implements IntUnaryOperator, IntToLongFunction {
+public final class RankValues implements IntUnaryOperator, IntToLongFunction {
     private final long[] values;
 
     /** Takes the values of all ranks, or the one that they share. */
-    RankValues(long... values) {
+    public RankValues(long... values) {
         this.values = values;
     }
 
