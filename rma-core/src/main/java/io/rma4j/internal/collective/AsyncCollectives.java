@@ -1,5 +1,6 @@
 package io.rma4j.internal.collective;
 
+import io.rma4j.Request;
 import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
@@ -58,7 +59,7 @@ final class AsyncCollectives implements BooleanSupplier, Condition {
         this.executor = calls.executor;
     }
 
-    Completion start(Collective call) {
+    Request start(Collective call) {
         context.checkOpen();
         if (open.size() == LIMIT) {
             throw new IllegalStateException("rank " + context.rank() + ": " + LIMIT

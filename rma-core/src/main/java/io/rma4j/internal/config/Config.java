@@ -3,6 +3,7 @@ package io.rma4j.internal.config;
 import io.rma4j.Settings;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +33,7 @@ public final class Config implements Settings {
             Set<String> pluginKeys,
             Properties properties,
             Map<String, String> environment) {
-        Set<String> known = new TreeSet<>(pluginKeys);
+        Set<String> known = new HashSet<>(pluginKeys);
         Map<String, String> values = new HashMap<>();
         for (Setting setting : Setting.values()) {
             known.add(setting.key());
@@ -41,10 +42,9 @@ public final class Config implements Settings {
                 values.put(setting.key(), fallback);
             }
         }
-        for (Map.Entry<String, String> variable : environment.entrySet()) {
-            String name = variable.getKey();
-            String value = variable.getValue();
-            if (name.startsWith("RMA_") && !name.equals(COMPARISON_VARIABLE) && !value.isBlank()) {
+        for (String name : environment.keySet()) {
+            String value = name.startsWith("RMA_") ? environment.getOrDefault(name, "") : "";
+            if (!value.isBlank() && !name.equals(COMPARISON_VARIABLE)) {
                 put(values, known, name.toLowerCase(Locale.ROOT).replace('_', '.'), value, " (from " + name + ")");
             }
         }
@@ -72,8 +72,8 @@ public final class Config implements Settings {
 
     private static void put(Map<String, String> values, Set<String> known, String key, String value, String source) {
         if (!known.contains(key)) {
-            throw new IllegalArgumentException(
-                    "unknown setting " + key + source + "; the settings are " + String.join(", ", known));
+            throw new IllegalArgumentException("unknown setting " + key + source + "; the settings are "
+                    + String.join(", ", new TreeSet<>(known)));
         }
         values.put(key, value.strip());
     }

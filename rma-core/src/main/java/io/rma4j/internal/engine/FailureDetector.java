@@ -23,7 +23,6 @@ final class FailureDetector implements Handler {
     private static final int STALLED_TICKS = 10;
 
     // Resolved now, since a full heap may not allow that when they are needed.
-    private static final Kind[] KINDS = Kind.values();
     private static final Class<?> FULL_HEAP = OutOfMemoryError.class;
 
     // The third word of FAILED: whether its data gives the reason, or else what kept the sender from writing one.
@@ -170,14 +169,15 @@ final class FailureDetector implements Handler {
         }
         long rank = message.word(0);
         Message.require(rank >= 0 && rank < context.size(), "it blames a rank that does not exist");
-        Message.require(message.word(1) >= 0 && message.word(1) < KINDS.length, "it names no kind of failure");
+        Kind[] kinds = Kind.values();
+        Message.require(message.word(1) >= 0 && message.word(1) < kinds.length, "it names no kind of failure");
         String reason = message.text();
         if (message.word(2) != WITH_TEXT) {
             Class<?> error = message.word(2) == NO_HEAP ? FULL_HEAP : StackOverflowError.class;
             reason = "rank " + rank + " failed; a " + error.getName() + " kept rank " + message.source()
                     + " from saying more";
         }
-        engine.recordFailure(new Failure((int) rank, KINDS[(int) message.word(1)], reason, null));
+        engine.recordFailure(new Failure((int) rank, kinds[(int) message.word(1)], reason, null));
         return true;
     }
 

@@ -1,6 +1,6 @@
 package io.rma4j.internal.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
@@ -12,18 +12,18 @@ public final class BlockNote {
 
     /** Returns an empty slot for names up to this long, or up to the limit. */
     public static MemorySegment slot(long longest) {
-        return MemorySegment.ofArray(new byte[Integer.BYTES + (int) Math.min(longest, MAX_NAME)]);
+        return MemorySegment.ofArray(new byte[Long.BYTES + (int) Math.min(longest, MAX_NAME)]);
     }
 
     public static void write(MemorySegment slot, byte[] name) {
-        slot.set(JAVA_INT_UNALIGNED, 0, name.length);
+        slot.set(JAVA_LONG_UNALIGNED, 0, (long) name.length);
         // A copy from an array itself would have the JVM generate a type switch, which adds 7 ms to a job's start.
-        Copies.bulk(MemorySegment.ofArray(name), 0, slot, Integer.BYTES, name.length);
+        Copies.bulk(MemorySegment.ofArray(name), 0, slot, Long.BYTES, name.length);
     }
 
     /** The length comes from a peer. One that does not fit the slot throws. */
     public static byte[] read(MemorySegment slot) {
-        MemorySegment written = slot.asSlice(Integer.BYTES, slot.get(JAVA_INT_UNALIGNED, 0));
+        MemorySegment written = slot.asSlice(Long.BYTES, slot.get(JAVA_LONG_UNALIGNED, 0));
         byte[] name = new byte[(int) written.byteSize()];
         Copies.bulk(written, 0, MemorySegment.ofArray(name), 0, name.length);
         return name;

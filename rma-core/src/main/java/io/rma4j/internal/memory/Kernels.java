@@ -19,7 +19,7 @@ public final class Kernels {
     private static final int LONG_BLOCK = 512;
 
     // The first calls combine a few elements one by one, so that the start of a job loads no loops.
-    private static final int FEW = 8;
+    private static final int FEW = 16;
     private static final int FIRST_CALLS = 64;
 
     private final String logPrefix;

@@ -3,6 +3,8 @@ package io.rma4j.transport.shm;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
 import io.rma4j.transport.SharedMemory;
 import java.io.IOException;
@@ -27,7 +29,9 @@ final class MappedBlocks implements SharedMemory {
 
     private final Store store;
     private final boolean nameless;
-    private final Arena arena = Arena.ofShared();
+
+    /** It is made for the first block, since closing a shared arena has to stop each thread of the JVM in turn. */
+    private @Nullable Arena arena;
 
     private BlockName name;
     private @Nullable FileChannel file;
@@ -48,7 +52,7 @@ final class MappedBlocks implements SharedMemory {
                 @Override
                 MemorySegment work() throws IOException {
                     reserve(channel, bytes);
-                    return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
+                    return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena());
                 }
             }.call();
         } catch (IOException e) {
@@ -65,7 +69,7 @@ final class MappedBlocks implements SharedMemory {
             channel = FileChannel.open(
                     path,
                     Set.of(CREATE_NEW, READ, WRITE),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+                    PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)));
         } catch (IOException | UnsupportedOperationException e) {
             throw new IOException(
                     "cannot create a private file in " + store.folder() + " (" + e + "); set rma.shm.dir", e);
@@ -89,8 +93,15 @@ final class MappedBlocks implements SharedMemory {
         }
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // close closes it.
+    private Arena arena() {
+        arena = arena != null ? arena : Arena.ofShared();
+        return arena;
+    }
+
+    /** Returns whether any block is mapped. */
     boolean isOpen() {
-        return arena.scope().isAlive();
+        return arena != null && arena.scope().isAlive();
     }
 
     BlockName blockName() {
@@ -121,7 +132,7 @@ final class MappedBlocks implements SharedMemory {
             if (bytes < 0 || channel.size() < bytes) {
                 throw new IOException("cannot map " + bytes + " bytes of a peer's block of " + channel.size());
             }
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
+            return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena());
         }
     }
 
@@ -162,7 +173,7 @@ final class MappedBlocks implements SharedMemory {
     public void close() {
         unlink();
         if (isOpen()) {
-            arena.close();
+            arena().close();
         }
     }
 }
