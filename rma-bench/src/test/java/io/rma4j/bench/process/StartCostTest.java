@@ -58,7 +58,7 @@ class StartCostTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"shm, netty|ucx, 185", "tcp, agrona|shm|ucx, 220"})
+    @CsvSource({"shm, netty|ucx, 175", "tcp, agrona|shm|ucx, 210"})
     void theSmallestJobLoadsNothingThatItCanDoWithout(String transport, String unused, int most, @TempDir Path logs)
             throws Exception {
         List<String> flags = List.of(
