@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rma4j.Communicator;
 import io.rma4j.DynamicWindow;
+import io.rma4j.FenceHint;
 import io.rma4j.Op;
 import io.rma4j.RankBody;
 import io.rma4j.Request;
@@ -213,7 +214,7 @@ class RaceCheckerTest {
             try (Window window = world.allocate(JAVA_LONG, 1)) {
                 window.fence();
                 // These are more calls than may keep their stacks.
-                for (int i = 0; world.rank() == 0 && i < 20_000; i++) {
+                for (int i = 0; world.rank() == 0 && i < 5_000; i++) {
                     window.putLong(0, 0, i);
                 }
                 window.fence();
@@ -247,6 +248,63 @@ class RaceCheckerTest {
                 window.putLong(0, world.rank(), 1);
                 assertThatThrownBy(() -> window.put(0, 0, new long[3])).isInstanceOf(IndexOutOfBoundsException.class);
                 window.fence();
+            }
+        });
+    }
+
+    /** A call that throws on some ranks, which may all go on afterwards. */
+    enum Refusal {
+        WINDOW,
+        ROOT,
+        ASYNC_ROOT,
+        FENCE;
+
+        void run(Communicator world, DynamicWindow dynamic) {
+            switch (this) {
+                case WINDOW -> world.allocate(JAVA_LONG, world.rank() - 1).close();
+                case ROOT -> {
+                    // Only a rank that finds this one unfinished has to wait in the next.
+                    var _ = world.barrierAsync();
+                    world.broadcast(world.size(), longs(0));
+                }
+                case ASYNC_ROOT -> world.broadcastAsync(world.size(), longs(0)).await();
+                case FENCE -> {
+                    dynamic.fence();
+                    if (world.rank() == 0) {
+                        // Nothing is attached there.
+                        dynamic.putLong(0, 1 << 20, 1);
+                    }
+                    dynamic.fence();
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void callsAfterARefusedOneStillOrderAccesses(Refusal refusal) {
+        Simulator.of(2).explore(10, world -> {
+            try (DynamicWindow dynamic = world.dynamicWindow(JAVA_LONG)) {
+                long[] start = {dynamic.attach(longs(0))};
+                world.broadcast(1, longs(start));
+                Throwable refused = catchThrowable(() -> refusal.run(world, dynamic));
+                assertThat(refused != null || world.rank() == 1).isTrue();
+                for (int writer = 0; writer < 2; writer++) {
+                    dynamic.fence();
+                    if (world.rank() == writer) {
+                        dynamic.putLong(1, start[0], writer);
+                    }
+                }
+                dynamic.fence(FenceHint.NO_SUCCEED);
+                dynamic.lockAll();
+                for (int writer = 0; writer < 2; writer++) {
+                    if (world.rank() == writer) {
+                        dynamic.putLong(1, start[0], writer);
+                        dynamic.flush(1);
+                    }
+                    world.barrier();
+                }
+                dynamic.unlockAll();
             }
         });
     }

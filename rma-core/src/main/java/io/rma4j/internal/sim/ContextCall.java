@@ -84,7 +84,10 @@ final class ContextCall extends SimCall {
 
     private void publish() {
         switch (type) {
-            case ALL_TO_ALL, FROM_ROOT, TO_ROOT, SCAN -> round = group.enterCollective(member);
+            case ALL_TO_ALL, FROM_ROOT, TO_ROOT, SCAN -> {
+                round = group.enterCollective(member);
+                context.openCollectives++;
+            }
             case FENCE -> round = context.window().enterFence();
             case POST -> context.window().post(named);
             case COMPLETE -> context.window().complete();
@@ -255,6 +258,13 @@ final class ContextCall extends SimCall {
 
     @Override
     void conclude() {
+        if (type.isCollective() && round != null) {
+            context.openCollectives--;
+        } else if (type.isCollective() && context.openCollectives == 0) {
+            // A collective that throws without having waited keeps its place in the order of calls all the same,
+            // unless it was refused because another thread is in one.
+            var _ = group.enterCollective(member);
+        }
         if (!async) {
             finishOperations();
         }

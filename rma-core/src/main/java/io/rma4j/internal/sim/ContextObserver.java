@@ -21,6 +21,9 @@ final class ContextObserver implements Observer {
 
     final PendingRequests requests = new PendingRequests();
 
+    /** How many threads are in a collective call that has taken effect. */
+    int openCollectives;
+
     /** The ranks whose memory is watched. Threads read it without the turn. */
     private final Set<Integer> revealed = ConcurrentHashMap.newKeySet(0);
 

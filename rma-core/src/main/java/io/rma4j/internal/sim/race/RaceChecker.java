@@ -19,7 +19,7 @@ public final class RaceChecker {
     static final long MAX_ENTRIES = 1 << 20;
 
     /** How many calls of a run may keep their whole stack, which is quicker than finding their line in it. */
-    private static final int MOST_STACKS = 1 << 14;
+    private static final int MOST_STACKS = 1 << 12;
 
     private final VectorClock[] clocks;
     private final Function<String, RuntimeException> races;
