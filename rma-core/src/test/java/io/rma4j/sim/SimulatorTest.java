@@ -4,6 +4,9 @@ import static io.rma4j.Communicator.ANY_SOURCE;
 import static io.rma4j.LockMode.EXCLUSIVE;
 import static io.rma4j.sim.PlantedBugs.longs;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -16,12 +19,17 @@ import io.rma4j.RankFunction;
 import io.rma4j.Request;
 import io.rma4j.Window;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SimulatorTest {
     /** Returns all that a schedule decides: tickets, the order of messages, and the time. */
@@ -102,6 +110,21 @@ class SimulatorTest {
                 .satisfies(e -> assertThat(e.rank()).isEqualTo(2))
                 .havingCause()
                 .isSameAs(original);
+    }
+
+    @Test
+    void errorAtTheEndOfACallFailsTheRunAtOnce(@TempDir Path folder) throws IOException {
+        try (FileChannel file = FileChannel.open(folder.resolve("mapped"), CREATE, READ, WRITE)) {
+            MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 16, Arena.ofAuto());
+            file.truncate(0);
+
+            // The checker copies the window as a call ends, and meets the missing pages.
+            assertThatExceptionOfType(RankFailedException.class)
+                    .isThrownBy(() -> Simulator.of(1)
+                            .timeout(Duration.ofSeconds(60))
+                            .run(world -> world.expose(JAVA_LONG, mapped).fence()))
+                    .withRootCauseInstanceOf(InternalError.class);
+        }
     }
 
     @Test

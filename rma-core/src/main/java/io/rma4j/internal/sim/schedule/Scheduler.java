@@ -157,16 +157,24 @@ public final class Scheduler {
             threads.add(thread);
             current.set(thread);
         }
-        if (thread.call == null && !claim(thread)) {
+        if (thread.call == null && !thread.entered) {
+            takeTurn(thread);
+        }
+        return ended ? null : thread;
+    }
+
+    private void takeTurn(SimThread thread) {
+        thread.entered = claim(thread);
+        if (!thread.entered) {
             queue(thread);
-        } else if (thread.call == null && outside.mayHaveMoved()) {
+            thread.entered = true;
+        } else if (outside.mayHaveMoved()) {
             ready.addFirst(thread);
             wantsSettling = true;
             running = supervisor;
             supervisor.grant();
             thread.awaitTurn();
         }
-        return ended ? null : thread;
     }
 
     /** Returns whether a thread in the user's code has the turn. If so, it keeps it at least until {@link #leave}. */
@@ -177,6 +185,7 @@ public final class Scheduler {
     /** Notes that the running thread goes on in the user's code. */
     public void leave(SimThread thread) {
         inUserCode.set(thread);
+        thread.entered = false;
     }
 
     private void queue(SimThread thread) {

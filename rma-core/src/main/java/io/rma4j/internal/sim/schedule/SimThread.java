@@ -22,6 +22,12 @@ public final class SimThread {
     /** How many of its loads and stores have let other threads go first, since its last call. */
     public int yields;
 
+    /**
+     * Whether it has taken the turn for a call and not gone back to the user's code. An error that cuts the end of a call
+     * short leaves this set, so that the next call does not wait for a turn that the thread still has.
+     */
+    boolean entered;
+
     /** Whether it has given up its turn, and has not been made ready since. */
     boolean suspended;
 
