@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** What {@link AgentTest} runs in a JVM that has the agent. Each part throws if it fails. */
 public final class AgentChecks {
@@ -85,7 +86,9 @@ public final class AgentChecks {
     }
 
     private static void behaviour() throws Exception {
-        for (Cases.Entry entry : SimulatedBehaviourTest.cases().toList()) {
+        for (Cases.Entry entry : Stream.concat(
+                        SimulatedBehaviourTest.cases(), SimulatedBehaviourTest.casesWithThreads())
+                .toList()) {
             try {
                 SimulatedBehaviourTest.runRounds(entry, false, 1);
             } catch (RuntimeException | AssertionError e) {

@@ -27,7 +27,7 @@ final class RaceTable {
     /** The most seeds within which a race must be found. */
     private static final int SEEDS_TO_FIND = 40;
 
-    private static final int SEEDS_TO_PASS = Integer.getInteger("rma4j.rounds", 1);
+    private static final int SEEDS_TO_PASS = Integer.getInteger("rma4j.rounds", 2);
 
     enum Step {
         PUT,

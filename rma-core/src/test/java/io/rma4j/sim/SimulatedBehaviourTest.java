@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -30,6 +31,14 @@ class SimulatedBehaviourTest {
         return Cases.all().stream().filter(entry -> !entry.needs(REAL_THREADS));
     }
 
+    /** Two sorts are left out: those that look at how a real thread parks, and those that make the JVM throw errors. */
+    static Stream<Cases.Entry> casesWithThreads() {
+        return Cases.all().stream()
+                .filter(entry -> entry.needs(REAL_THREADS))
+                .filter(entry ->
+                        !entry.name().matches("MessagesTest.threadsThatWaitForMessagesPark.*|WindowErrorsTest.*"));
+    }
+
     static Stream<Cases.Entry> casesWithNoFailureOfTheirOwn() {
         return cases().filter(entry -> !entry.needs(OWN_JOB));
     }
@@ -37,6 +46,14 @@ class SimulatedBehaviourTest {
     @ParameterizedTest
     @MethodSource("cases")
     void caseHoldsAndRaisesNoAlarm(Cases.Entry entry) throws Exception {
+        runRounds(entry, false, ROUNDS);
+    }
+
+    /** A body that blocks outside the library keeps the turn for up to two seconds of real time. */
+    @Tag("large")
+    @ParameterizedTest
+    @MethodSource("casesWithThreads")
+    void caseWithThreadsHoldsAndRaisesNoAlarm(Cases.Entry entry) throws Exception {
         runRounds(entry, false, ROUNDS);
     }
 

@@ -14,13 +14,16 @@ import io.rma4j.behaviour.ForkedJvm;
 import io.rma4j.bench.demo.Heat;
 import io.rma4j.bench.demo.Plate;
 import io.rma4j.bench.examples.BreadthFirst;
+import io.rma4j.bench.examples.BreadthFirstBucketed;
 import io.rma4j.bench.examples.ConjugateGradient;
 import io.rma4j.bench.examples.HashTable;
 import io.rma4j.bench.examples.KmerCount;
+import io.rma4j.bench.examples.KmerCountBucketed;
 import io.rma4j.bench.examples.LinkedList;
 import io.rma4j.bench.examples.QueueLock;
 import io.rma4j.bench.examples.Transpose;
 import io.rma4j.bench.kernels.BlockTranspose;
+import io.rma4j.bench.kernels.Histogram;
 import io.rma4j.bench.kernels.RandomAccess;
 import io.rma4j.bench.kernels.Stencil;
 import io.rma4j.bench.workload.Samples;
@@ -57,9 +60,12 @@ class SimulatedExamplesTest {
                 named("hash table", new HashTable(10)),
                 named("queue lock", new QueueLock(5)),
                 named("breadth-first search", new BreadthFirst(5, 1)),
+                named("bucketed search", new BreadthFirstBucketed(5, 1)),
                 named("k-mer count", new KmerCount(150)),
+                named("bucketed k-mer count", new KmerCountBucketed(150)),
                 named("linked list", new LinkedList(4)),
                 named("heat", SimulatedExamplesTest::heat),
+                named("histogram kernel", new Histogram(40)::run),
                 named("random access kernel", new RandomAccess(6)::run),
                 named("stencil kernel", new Stencil(16, 3)::run),
                 named("transpose kernel", new BlockTranspose(8, 2)::run));
