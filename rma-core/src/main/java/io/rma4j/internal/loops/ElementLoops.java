@@ -15,7 +15,7 @@ import java.nio.LongBuffer;
  *
  * <ul>
  *   <li>{@link #inArrays} uses one index for two arrays. It is fast almost at once, but data must be copied in and out.
- *   <li>{@link #withArray} has a direct buffer and an array, which cannot overlap. Either takes the result.
+ *   <li>{@link #withArray} has a direct buffer and an array, which cannot overlap.
  *   <li>{@link #withBuffer} has two direct buffers, and loads four elements before it stores any.
  * </ul>
  *
@@ -44,13 +44,8 @@ public final class ElementLoops {
         return word == Element.DOUBLE ? bytes.asDoubleBuffer() : bytes.asFloatBuffer();
     }
 
-    /** Returns whether {@link #withArray} has a loop for this. The others are bound by arithmetic, and gain little. */
-    public static boolean hasArrayLoop(Element element, Op op) {
-        return op == Op.SUM || hasBufferLoop(element, op);
-    }
-
-    /** Returns whether {@link #withBuffer} has a loop for this. */
-    public static boolean hasBufferLoop(Element element, Op op) {
+    /** Returns whether the loops on buffers cover this. The others are bound by arithmetic, and would gain little. */
+public static boolean hasBufferLoop(Element element, Op op) {
         return element.bytes() >= Integer.BYTES || op == Op.AND || op == Op.OR || op == Op.XOR;
     }
 
@@ -67,15 +62,16 @@ public final class ElementLoops {
         }
     }
 
-    public static void withArray(Element element, Op op, Buffer x, int o, Object y, int p, int n, boolean intoArray) {
+    /** Stores in {@code x}. */
+    public static void withArray(Element element, Op op, Buffer x, int o, Object y, int p, int n) {
         if (element == Element.DOUBLE) {
-            DoubleLoops.withArray(op, (DoubleBuffer) x, o, (double[]) y, p, n, intoArray);
+            DoubleLoops.withArray(op, (DoubleBuffer) x, o, (double[]) y, p, n);
         } else if (element == Element.LONG) {
-            LongLoops.withArray(op, (LongBuffer) x, o, (long[]) y, p, n, intoArray);
+            LongLoops.withArray(op, (LongBuffer) x, o, (long[]) y, p, n);
         } else if (element == Element.FLOAT) {
-            FloatLoops.withArray(op, (FloatBuffer) x, o, (float[]) y, p, n, intoArray);
+            FloatLoops.withArray(op, (FloatBuffer) x, o, (float[]) y, p, n);
         } else {
-            IntLoops.withArray(op, element, (IntBuffer) x, o, (int[]) y, p, n, intoArray);
+            IntLoops.withArray(op, (IntBuffer) x, o, (int[]) y, p, n);
         }
     }
 

@@ -30,15 +30,15 @@ final class FloatLoops {
         }
     }
 
-    static void withArray(Op op, FloatBuffer x, int o, float[] y, int p, int n, boolean intoArray) {
+    static void withArray(Op op, FloatBuffer x, int o, float[] y, int p, int n) {
         if (op == Op.SUM) {
-            sum(x, o, y, p, n, intoArray);
+            sum(x, o, y, p, n);
         } else if (op == Op.PRODUCT) {
-            product(x, o, y, p, n, intoArray);
+            product(x, o, y, p, n);
         } else if (op == Op.MIN) {
-            min(x, o, y, p, n, intoArray);
+            min(x, o, y, p, n);
         } else {
-            max(x, o, y, p, n, intoArray);
+            max(x, o, y, p, n);
         }
     }
 
@@ -54,27 +54,27 @@ final class FloatLoops {
         }
     }
 
-    private static void sum(FloatBuffer x, int o, float[] y, int p, int n, boolean intoArray) {
+    private static void sum(FloatBuffer x, int o, float[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, at(x, o, i) + y[p + i]);
+            x.put((o & START_MASK) + i, at(x, o, i) + y[p + i]);
         }
     }
 
-    private static void product(FloatBuffer x, int o, float[] y, int p, int n, boolean intoArray) {
+    private static void product(FloatBuffer x, int o, float[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, at(x, o, i) * y[p + i]);
+            x.put((o & START_MASK) + i, at(x, o, i) * y[p + i]);
         }
     }
 
-    private static void min(FloatBuffer x, int o, float[] y, int p, int n, boolean intoArray) {
+    private static void min(FloatBuffer x, int o, float[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, Math.min(at(x, o, i), y[p + i]));
+            x.put((o & START_MASK) + i, Math.min(at(x, o, i), y[p + i]));
         }
     }
 
-    private static void max(FloatBuffer x, int o, float[] y, int p, int n, boolean intoArray) {
+    private static void max(FloatBuffer x, int o, float[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, Math.max(at(x, o, i), y[p + i]));
+            x.put((o & START_MASK) + i, Math.max(at(x, o, i), y[p + i]));
         }
     }
 
@@ -116,14 +116,6 @@ final class FloatLoops {
 
     private static float at(FloatBuffer x, int o, int i) {
         return x.get((o & START_MASK) + i);
-    }
-
-    private static void store(FloatBuffer x, int o, float[] y, int p, int i, boolean intoArray, float value) {
-        if (intoArray) {
-            y[p + i] = value;
-        } else {
-            x.put((o & START_MASK) + i, value);
-        }
     }
 
     private static void store(FloatBuffer x, int o, int i, float a, float b, float c, float d) {

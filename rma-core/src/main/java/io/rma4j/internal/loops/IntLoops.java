@@ -15,8 +15,11 @@ final class IntLoops {
     private IntLoops() {}
 
     static void inArrays(Op op, Element element, int[] x, int[] y, int n) {
-        if (op == Op.SUM) {
-            int tops = topBits(element);
+        if (op == Op.SUM && element == Element.INT) {
+            for (int i = 0; i < n; i++) {
+                x[i] += y[i];
+            }
+        } else if (op == Op.SUM) { int tops = topBits(element);
             for (int i = 0; i < n; i++) {
                 x[i] = sumOf(x[i], y[i], tops);
             }
@@ -42,15 +45,15 @@ final class IntLoops {
         }
     }
 
-    static void withArray(Op op, Element element, IntBuffer x, int o, int[] y, int p, int n, boolean intoArray) {
+    static void withArray(Op op, IntBuffer x, int o, int[] y, int p, int n) {
         if (op == Op.SUM) {
-            sum(x, o, y, p, n, intoArray, topBits(element));
+            sum(x, o, y, p, n);
         } else if (op == Op.PRODUCT) {
-            product(x, o, y, p, n, intoArray);
+            product(x, o, y, p, n);
         } else if (op == Op.MIN || op == Op.MAX) {
-            extreme(x, o, y, p, n, intoArray, op == Op.MAX ? -1 : 0);
+            extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
         } else {
-            bitwise(x, o, y, p, n, intoArray, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
         }
     }
 
@@ -66,27 +69,27 @@ final class IntLoops {
         }
     }
 
-    private static void sum(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int tops) {
+    private static void sum(IntBuffer x, int o, int[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, sumOf(at(x, o, i), y[p + i], tops));
+            x.put((o & START_MASK) + i, at(x, o, i) + y[p + i]);
         }
     }
 
-    private static void product(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray) {
+    private static void product(IntBuffer x, int o, int[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, at(x, o, i) * y[p + i]);
+            x.put((o & START_MASK) + i, at(x, o, i) * y[p + i]);
         }
     }
 
-    private static void extreme(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int invert) {
+    private static void extreme(IntBuffer x, int o, int[] y, int p, int n, int invert) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, extremeOf(at(x, o, i), y[p + i], invert));
+            x.put((o & START_MASK) + i, extremeOf(at(x, o, i), y[p + i], invert));
         }
     }
 
-    private static void bitwise(IntBuffer x, int o, int[] y, int p, int n, boolean intoArray, int both, int one) {
+    private static void bitwise(IntBuffer x, int o, int[] y, int p, int n, int both, int one) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, bitwiseOf(at(x, o, i), y[p + i], both, one));
+            x.put((o & START_MASK) + i, bitwiseOf(at(x, o, i), y[p + i], both, one));
         }
     }
 
@@ -150,7 +153,7 @@ final class IntLoops {
 
     /** Returns the top bit of each narrow element in an int. */
     private static int topBits(Element element) {
-        return element == Element.INT ? 0 : element == Element.BYTE ? 0x80808080 : 0x80008000;
+        return element == Element.BYTE ? 0x80808080 : 0x80008000;
     }
 
     /** Adds the top bits apart from the rest, so that no carry passes from one element to the next. */
@@ -174,14 +177,6 @@ final class IntLoops {
 
     private static int at(IntBuffer x, int o, int i) {
         return x.get((o & START_MASK) + i);
-    }
-
-    private static void store(IntBuffer x, int o, int[] y, int p, int i, boolean intoArray, int value) {
-        if (intoArray) {
-            y[p + i] = value;
-        } else {
-            x.put((o & START_MASK) + i, value);
-        }
     }
 
     private static void store(IntBuffer x, int o, int i, int a, int b, int c, int d) {

@@ -33,15 +33,15 @@ final class LongLoops {
         }
     }
 
-    static void withArray(Op op, LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
+    static void withArray(Op op, LongBuffer x, int o, long[] y, int p, int n) {
         if (op == Op.SUM) {
-            sum(x, o, y, p, n, intoArray);
+            sum(x, o, y, p, n);
         } else if (op == Op.PRODUCT) {
-            product(x, o, y, p, n, intoArray);
+            product(x, o, y, p, n);
         } else if (op == Op.MIN || op == Op.MAX) {
-            extreme(x, o, y, p, n, intoArray, op == Op.MAX ? -1 : 0);
+            extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
         } else {
-            bitwise(x, o, y, p, n, intoArray, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
         }
     }
 
@@ -57,27 +57,27 @@ final class LongLoops {
         }
     }
 
-    private static void sum(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
+    private static void sum(LongBuffer x, int o, long[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, at(x, o, i) + y[p + i]);
+            x.put((o & START_MASK) + i, at(x, o, i) + y[p + i]);
         }
     }
 
-    private static void product(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray) {
+    private static void product(LongBuffer x, int o, long[] y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, at(x, o, i) * y[p + i]);
+            x.put((o & START_MASK) + i, at(x, o, i) * y[p + i]);
         }
     }
 
-    private static void extreme(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray, long invert) {
+    private static void extreme(LongBuffer x, int o, long[] y, int p, int n, long invert) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, extremeOf(at(x, o, i), y[p + i], invert));
+            x.put((o & START_MASK) + i, extremeOf(at(x, o, i), y[p + i], invert));
         }
     }
 
-    private static void bitwise(LongBuffer x, int o, long[] y, int p, int n, boolean intoArray, long both, long one) {
+    private static void bitwise(LongBuffer x, int o, long[] y, int p, int n, long both, long one) {
         for (int i = 0; i < (n & COUNT_MASK); i++) {
-            store(x, o, y, p, i, intoArray, bitwiseOf(at(x, o, i), y[p + i], both, one));
+            x.put((o & START_MASK) + i, bitwiseOf(at(x, o, i), y[p + i], both, one));
         }
     }
 
@@ -129,14 +129,6 @@ final class LongLoops {
 
     private static long at(LongBuffer x, int o, int i) {
         return x.get((o & START_MASK) + i);
-    }
-
-    private static void store(LongBuffer x, int o, long[] y, int p, int i, boolean intoArray, long value) {
-        if (intoArray) {
-            y[p + i] = value;
-        } else {
-            x.put((o & START_MASK) + i, value);
-        }
     }
 
     private static void store(LongBuffer x, int o, int i, long a, long b, long c, long d) {

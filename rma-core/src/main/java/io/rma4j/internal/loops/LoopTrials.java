@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps data away from a loop on buffers until that has been compiled. Such a loop halves the time of a long run, but
  * takes the compiler a tenth of a second, and until then is hundreds of times slower than {@link ElementLoops#inArrays}.
  * So once a loop has been wanted for much data, it is run now and then on a few zeros, which leads the compiler to it,
- * and is timed, which shows when the compiler is done. The clock never changes a result. For one thread.
+ * and is timed beside the loop on arrays. That shows when the compiler is done, and whether it has vectorised the loop. The clock never changes a result. For one thread.
  */
 public final class LoopTrials {
     /** A program that combines less than this, some 20 ms of work, is spared the compiling. */
@@ -28,19 +28,24 @@ public final class LoopTrials {
     /** After each so many trials they become rarer, as this JVM may have no optimising compiler. */
     private static final int PATIENCE = 4096;
 
-    private static final int TRIAL_WORDS = 128;
+    private static final int TRIAL_WORDS = 1024;
 
-    /** A trial takes a fraction of this once its loop is compiled, and several times this before. */
-    private static final long COMPILED_NANOS = 600;
+    /** A loop on buffers saves copies, and so is worth using if it takes up to this many times the loop on arrays. */
+    private static final int MOST_TIMES_SLOWER = 3;
 
     private static final int OPS = Op.values().length;
     private static final int LOOPS = 2 * Element.COUNT * OPS;
 
-    private final boolean[] compiled = new boolean[LOOPS];
+    private final boolean[] fast = new boolean[LOOPS];
+
+/** The shortest time so far of the loop on arrays, or 0. */
+ private final long[] arrayNanos = new long[LOOPS];
+
     private final long[] wanted = new long[LOOPS];
     private final int[] trials = new int[LOOPS];
     private final boolean assumeCompiled;
-    private @Nullable ByteBuffer zeros;
+    private final @Nullable Object[] arrays = new Object[2 * Element.COUNT];
+ private @Nullable ByteBuffer zeros;
 
     /** @param assumeCompiled whether to allow every loop at once, as a test of them needs */
     public LoopTrials(boolean assumeCompiled) {
@@ -55,13 +60,16 @@ public final class LoopTrials {
     @SuppressWarnings("EnumOrdinal") // It only indexes arrays.
     public boolean allows(boolean twoBuffers, Element element, Op op, int bytes) {
         int loop = (2 * element.code() + (twoBuffers ? 1 : 0)) * OPS + op.ordinal();
-        if (compiled[loop] || assumeCompiled) {
+        if (fast[loop] || assumeCompiled) {
             return true;
         }
         wanted[loop] += bytes + CALL_BYTES;
         if (wanted[loop] >= BYTES_BEFORE_TRIALS) {
             long nanos = time(twoBuffers, element, op);
-            compiled[loop] = nanos < COMPILED_NANOS;
+            long inArrays = timeInArrays(element, op);
+            // The first time of the loop on arrays has nothing to correct it, should the thread have lost its core.
+            fast[loop] = nanos < MOST_TIMES_SLOWER * Math.min(inArrays, arrayNanos[loop]);
+            arrayNanos[loop] = arrayNanos[loop] == 0 ? inArrays : Math.min(inArrays, arrayNanos[loop]);
             // A thread that lost its core during the trial must not put the next one off for long.
             long pause = Math.min(nanos * BYTES_PER_NANO, BYTES_BEFORE_TRIALS / 16);
             wanted[loop] -= pause * (1 + trials[loop]++ / PATIENCE);
@@ -79,15 +87,33 @@ public final class LoopTrials {
         }
         Element word = ElementLoops.word(element);
         Buffer x = ElementLoops.view(zeros, word);
-        Object y = Array.newInstance(word.layout().carrier(), TRIAL_WORDS);
-        long start = System.nanoTime();
+        Object y = array(word, 0);
+ long start = System.nanoTime();
         if (twoBuffers) {
             ElementLoops.withBuffer(element, op, x, 0, x, 0, TRIAL_WORDS);
         } else {
-            // Both ways, as the compiled loop would be discarded on meeting one that it had not seen.
-            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_WORDS, false);
-            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_WORDS, true);
+            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_WORDS);
         }
         return System.nanoTime() - start;
+    }
+
+    
+    private long timeInArrays(Element element, Op op) {
+        Object x = array(ElementLoops.word(element), 0);
+        Object y = array(ElementLoops.word(element), 1);
+        long start = System.nanoTime();
+        ElementLoops.inArrays(element, op, x, y, TRIAL_WORDS);
+        return System.nanoTime() - start;
+    }
+
+    /** Returns the first or the second array of zeros for a word. */
+    private Object array(Element word, int which) {
+        int index = 2 * word.code() + which;
+        Object array = arrays[index];
+        if (array == null) {
+            array = Array.newInstance(word.layout().carrier(), TRIAL_WORDS);
+            arrays[index] = array;
+        }
+        return array;
     }
 }

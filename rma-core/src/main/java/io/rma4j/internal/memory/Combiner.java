@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * whatever that cannot reach in place. For one thread.
  */
 final class Combiner {
-    private static final int ALIGNMENT = 64;
+    
 
     /** The most bytes for one loop. */
     private static final int STEP_BYTES = 32 << 10;
@@ -37,7 +37,7 @@ final class Combiner {
     // Made when first needed.
     private @Nullable LoopTrials trials;
     private BufferView.@Nullable Cache views;
-    private @Nullable MemorySegment nativeStage;
+    
 
     Combiner(boolean assumeCompiled) {
         this.assumeCompiled = assumeCompiled;
@@ -140,20 +140,15 @@ final class Combiner {
     /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
         Element word = ElementLoops.word(element);
-        Object array = Copies.arrayOf(into, at, word);
-        if ((array == null && !BufferView.suits(into)) || !ElementLoops.hasArrayLoop(element, op)) {
+        if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
             return 0;
         }
-        boolean valuesHaveView = values.isContiguous() && BufferView.suits(values.memory());
-        boolean twoBuffers = array == null && valuesHaveView && ElementLoops.hasBufferLoop(element, op);
+        boolean twoBuffers = values.isContiguous() && BufferView.suits(values.memory());
         if (trials == null) {
             trials = new LoopTrials(assumeCompiled);
         }
         if (!trials.allows(twoBuffers, element, op, Math.min(bytes, STAGE_BYTES))) {
             return 0;
-        }
-        if (array != null) {
-            return intoArray(element, op, array, Copies.arrayIndex(into, at, word), values, valuesHaveView, bytes);
         }
         int shift = word.shift();
         BufferView x = view(into, at);
@@ -165,31 +160,15 @@ final class Combiner {
             ElementLoops.withBuffer(element, op, x.as(word), o, y.as(word), p, bytes >> shift);
         } else if (operandArray != null) {
             ElementLoops.withArray(
-                    element, op, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift, false);
+                    element, op, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift);
         } else {
             int part = Math.min(bytes, STAGE_BYTES);
             values.read(operands.reserve(word, part), 0, part);
-            ElementLoops.withArray(element, op, x.as(word), o, operands.array(word), 0, part >> shift, false);
+            ElementLoops.withArray(element, op, x.as(word), o, operands.array(word), 0, part >> shift);
             return part;
         }
         values.advance(bytes);
         return bytes;
-    }
-
-    private int intoArray(Element element, Op op, Object array, int index, Span values, boolean hasView, int bytes) {
-        int part = hasView ? bytes : Math.min(bytes, STAGE_BYTES);
-        MemorySegment memory = hasView ? values.memory() : nativeStage();
-        long at = hasView ? values.offset() : 0;
-        if (hasView) {
-            values.advance(part);
-        } else {
-            values.read(memory, 0, part);
-        }
-        Element word = ElementLoops.word(element);
-        BufferView x = view(memory, at);
-        int o = x.indexOf(memory, at) >> word.shift();
-        ElementLoops.withArray(element, op, x.as(word), o, array, index, part >> word.shift(), true);
-        return part;
     }
 
     private BufferView view(MemorySegment memory, long offset) {
@@ -205,12 +184,5 @@ final class Combiner {
                 ? at == bAt
                 : a.address() + at == b.address() + bAt
                         && a.asOverlappingSlice(b).isPresent();
-    }
-
-    private MemorySegment nativeStage() {
-        if (nativeStage == null) {
-            nativeStage = Arena.ofAuto().allocate(STAGE_BYTES, ALIGNMENT);
-        }
-        return nativeStage;
     }
 }
