@@ -20,7 +20,7 @@ import java.nio.LongBuffer;
  * </ul>
  *
  * <p>The last two work in place, but are hundreds of times slower until they are compiled: see {@link LoopTrials}. In
- * them {@code x} from index {@code o} and {@code y} from index {@code p} hold {@code n} of the element's {@link #word}s.
+ * them {@code x} from index {@code o} and {@code y} from index {@code p} hold {@code n} of the element's {@link #bufferWord}s.
  * Each of their loops has a method of its own, as several would exceed what the compiler inlines into one.
  */
 public final class ElementLoops {
@@ -31,9 +31,14 @@ public final class ElementLoops {
 
     private ElementLoops() {}
 
-    /** Returns what the loops for an element work on: itself, or for a narrow one an int that holds several. */
+    /** Returns what the loop on arrays works on for an element: itself, or for a narrow one an int that holds several. */
     public static Element word(Element element) {
         return element.bytes() < Integer.BYTES ? Element.INT : element;
+    }
+
+    /** Returns what the loops on buffers work on for an element: itself, or for any integer a long. */
+    public static Element bufferWord(Element element) {
+        return element.isInteger() ? Element.LONG : element;
     }
 
     /** Returns a buffer of words over some bytes. */
@@ -46,7 +51,7 @@ public final class ElementLoops {
 
     /** Returns whether the loops on buffers cover this. The others are bound by arithmetic, and would gain little. */
 public static boolean hasBufferLoop(Element element, Op op) {
-        return element.bytes() >= Integer.BYTES || op == Op.AND || op == Op.OR || op == Op.XOR;
+        return element.bytes() >= Integer.BYTES || (op != Op.PRODUCT && op != Op.MIN && op != Op.MAX);
     }
 
     /** Combines the first {@code n} words of {@code y} into those of {@code x}. */
@@ -71,7 +76,7 @@ public static boolean hasBufferLoop(Element element, Op op) {
         } else if (element == Element.FLOAT) {
             FloatLoops.withArray(op, (FloatBuffer) x, o, (float[]) y, p, n);
         } else {
-            IntLoops.withArray(op, (IntBuffer) x, o, (int[]) y, p, n);
+            NarrowLoops.withArray(op, element, (LongBuffer) x, o, (long[]) y, p, n);
         }
     }
 
@@ -84,7 +89,7 @@ public static boolean hasBufferLoop(Element element, Op op) {
         } else if (element == Element.FLOAT) {
             FloatLoops.withBuffer(op, (FloatBuffer) x, o, (FloatBuffer) y, p, n);
         } else {
-            IntLoops.withBuffer(op, (IntBuffer) x, o, (IntBuffer) y, p, n);
+            NarrowLoops.withBuffer(op, element, (LongBuffer) x, o, (LongBuffer) y, p, n);
         }
     }
 }

@@ -127,11 +127,11 @@ final class LongLoops {
         return (a & b & both) | ((a ^ b) & one);
     }
 
-    private static long at(LongBuffer x, int o, int i) {
+    static long at(LongBuffer x, int o, int i) {
         return x.get((o & START_MASK) + i);
     }
 
-    private static void store(LongBuffer x, int o, int i, long a, long b, long c, long d) {
+    static void store(LongBuffer x, int o, int i, long a, long b, long c, long d) {
         int first = (o & START_MASK) + i;
         x.put(first, a);
         x.put(first + 1, b);

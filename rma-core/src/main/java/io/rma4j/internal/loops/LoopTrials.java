@@ -28,17 +28,17 @@ public final class LoopTrials {
     /** After each so many trials they become rarer, as this JVM may have no optimising compiler. */
     private static final int PATIENCE = 4096;
 
-    private static final int TRIAL_WORDS = 1024;
+    private static final int TRIAL_BYTES = 8 << 10;
 
-    /** A loop on buffers saves copies, and so is worth using if it takes up to this many times the loop on arrays. */
-    private static final int MOST_TIMES_SLOWER = 3;
+    /** A loop on buffers spares three copies. Each counts twice, since real data is not all in the nearest cache. */
+    private static final int COPIES = 6;
 
     private static final int OPS = Op.values().length;
     private static final int LOOPS = 2 * Element.COUNT * OPS;
 
     private final boolean[] fast = new boolean[LOOPS];
 
-/** The shortest time so far of the loop on arrays, or 0. */
+/** The shortest time so far of the loop on arrays with its copies, or 0. */
  private final long[] arrayNanos = new long[LOOPS];
 
     private final long[] wanted = new long[LOOPS];
@@ -68,7 +68,7 @@ public final class LoopTrials {
             long nanos = time(twoBuffers, element, op);
             long inArrays = timeInArrays(element, op);
             // The first time of the loop on arrays has nothing to correct it, should the thread have lost its core.
-            fast[loop] = nanos < MOST_TIMES_SLOWER * Math.min(inArrays, arrayNanos[loop]);
+            fast[loop] = nanos < Math.min(inArrays, arrayNanos[loop]);
             arrayNanos[loop] = arrayNanos[loop] == 0 ? inArrays : Math.min(inArrays, arrayNanos[loop]);
             // A thread that lost its core during the trial must not put the next one off for long.
             long pause = Math.min(nanos * BYTES_PER_NANO, BYTES_BEFORE_TRIALS / 16);
@@ -81,28 +81,30 @@ public final class LoopTrials {
         if (zeros == null) {
             // From an arena like the real data, as the compiled loop would be discarded on meeting another kind.
             zeros = Arena.ofAuto()
-                    .allocate(TRIAL_WORDS * Long.BYTES, Long.BYTES)
+                    .allocate(TRIAL_BYTES, Long.BYTES)
                     .asByteBuffer()
                     .order(ByteOrder.nativeOrder());
         }
-        Element word = ElementLoops.word(element);
-        Buffer x = ElementLoops.view(zeros, word);
+        Element word = ElementLoops.bufferWord(element); Buffer x = ElementLoops.view(zeros, word);
         Object y = array(word, 0);
  long start = System.nanoTime();
         if (twoBuffers) {
-            ElementLoops.withBuffer(element, op, x, 0, x, 0, TRIAL_WORDS);
+            ElementLoops.withBuffer(element, op, x, 0, x, 0, TRIAL_BYTES >> word.shift());
         } else {
-            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_WORDS);
+            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_BYTES >> word.shift());
         }
         return System.nanoTime() - start;
     }
 
     
     private long timeInArrays(Element element, Op op) {
-        Object x = array(ElementLoops.word(element), 0);
-        Object y = array(ElementLoops.word(element), 1);
+        Element word = ElementLoops.word(element);
+Object x = array(word, 0); Object y = array(word, 1);
         long start = System.nanoTime();
-        ElementLoops.inArrays(element, op, x, y, TRIAL_WORDS);
+        ElementLoops.inArrays(element, op, x, y, TRIAL_BYTES >> word.shift());
+        for (int i = 0; i < COPIES; i++) {
+            System.arraycopy(x, 0, y, 0, TRIAL_BYTES >> word.shift());
+        }
         return System.nanoTime() - start;
     }
 
@@ -111,7 +113,7 @@ public final class LoopTrials {
         int index = 2 * word.code() + which;
         Object array = arrays[index];
         if (array == null) {
-            array = Array.newInstance(word.layout().carrier(), TRIAL_WORDS);
+            array = Array.newInstance(word.layout().carrier(), TRIAL_BYTES >> word.shift());
             arrays[index] = array;
         }
         return array;

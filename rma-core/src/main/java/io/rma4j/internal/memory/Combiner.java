@@ -139,8 +139,7 @@ final class Combiner {
 
     /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
-        Element word = ElementLoops.word(element);
-        if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
+        Element word = ElementLoops.bufferWord(element); if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
             return 0;
         }
         boolean twoBuffers = values.isContiguous() && BufferView.suits(values.memory());
