@@ -158,7 +158,6 @@ public final class CollectiveCalls {
     private Request enqueue(Collective call) {
         engine.lock();
         try {
-            engine.checkNotInHandler("a collective");
             if (async == null) {
                 async = new AsyncCollectives(this);
             }
@@ -190,7 +189,6 @@ public final class CollectiveCalls {
         long result = 0;
         engine.lock();
         try {
-            engine.checkNotInHandler("a collective");
             if (async != null) {
                 context.await(async, 0);
             }

@@ -74,8 +74,14 @@ public final class Context {
         return observer;
     }
 
-    /** Reports the start of a user's call to the {@link Observer}, if there is one. The caller holds no lock. */
+    /**
+     * Begins a user's call, and reports it to the {@link Observer} if there is one. It refuses a call of all ranks from a
+     * mailbox's handler. The caller holds no lock.
+     */
     public ObservedCall observe(CallType type, String name, int peer) {
+        if (type.isCollective() || type == CallType.FENCE || type == CallType.FREE) {
+            engine.checkNotInHandler(name);
+        }
         return observer == null ? ObservedCall.NONE : observer.begin(type, name, peer);
     }
 

@@ -261,13 +261,21 @@ public final class Engine extends SpinLock {
         return !inHandlers.isEmpty() && inHandlers.contains(Thread.currentThread());
     }
 
-    /** Throws if this thread runs a mailbox's handler, where a call that waits for other ranks' calls could hang. */
+    /**
+     * Throws if this thread runs a mailbox's handler, where a call that waits for other ranks' calls could hang. The
+     * caller holds no lock.
+     */
     public void checkNotInHandler(String call) {
-        if (isInHandler()) {
-            // An error may have kept the thread from saying that it has left the handler.
-            checkRunning();
-            throw new IllegalStateException(
-                    "rank " + rank + ": a mailbox's handler may send and use windows, but may not call " + call);
+        // Only this thread adds and removes its own entry, so an empty list is proof enough without the lock.
+        if (!inHandlers.isEmpty()) {
+            locked(() -> {
+                if (isInHandler()) {
+                    // An error may have kept the thread from saying that it has left the handler.
+                    checkRunning();
+                    throw new IllegalStateException("rank " + rank
+                            + ": a mailbox's handler may send and use windows, but may not call " + call);
+                }
+            });
         }
     }
 

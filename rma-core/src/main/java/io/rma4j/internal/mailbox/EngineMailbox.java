@@ -189,11 +189,11 @@ final class EngineMailbox implements Mailbox {
     }
 
     private boolean call(Goal goal, CallType type, String name) {
+        engine.checkNotInHandler(name);
         try (ObservedCall call = context.observe(type, name, Observer.EVERYONE)) {
             boolean ran;
             engine.lock();
             try {
-                engine.checkNotInHandler(name);
                 ran = serve(goal, call);
             } catch (Error e) {
                 engine.fault = e;
@@ -291,10 +291,10 @@ final class EngineMailbox implements Mailbox {
         if (context.closing().isClosed()) {
             return;
         }
+        engine.checkNotInHandler("close");
         boolean drains;
         engine.lock();
         try {
-            engine.checkNotInHandler("close");
             drains = channel.beginClosing();
         } catch (Error e) {
             engine.fault = e;

@@ -349,7 +349,6 @@ class EngineWindow extends WindowOverloads {
 
     @Override
     public void free() {
-        engine.locked(() -> engine.checkNotInHandler("free"));
         try (ObservedCall call = context.observe(CallType.FREE, "free", EVERYONE)) {
             try {
                 close();

@@ -46,7 +46,6 @@ public final class Fence implements Condition {
         Engine engine = context.engine();
         engine.lock();
         try {
-            engine.checkNotInHandler("fence");
             sequence.begin(CollectiveKind.FENCE.signature(), 0);
             try {
                 if (barrier != null) {
