@@ -16,7 +16,7 @@ class InliningTest {
 
     @ParameterizedTest
     @CsvSource({
-        "internal/memory/Copies, toHeap",
+        "internal/memory/Copies, toLongs",
         "transport/shm/RingWriter, copyIn",
         "transport/netty/FrameWriter, write"
     })

@@ -6,7 +6,6 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 
 /**
@@ -50,8 +49,17 @@ public final class ElementLoops {
     }
 
     /** Returns whether the loops on buffers cover this. The others are bound by arithmetic, and would gain little. */
-public static boolean hasBufferLoop(Element element, Op op) {
+    public static boolean hasBufferLoop(Element element, Op op) {
         return element.bytes() >= Integer.BYTES || (op != Op.PRODUCT && op != Op.MIN && op != Op.MAX);
+    }
+
+    /**
+     * Returns whether to use {@link #withBuffer} rather than {@link #withArray}. That follows where the operand lies, except
+     * for the arithmetic of narrow integers, which the compiler vectorises well in only one of the forms.
+     */
+    public static boolean takesTwoBuffers(Element element, Op op, boolean operandHasBuffer) {
+        boolean eitherForm = bufferWord(element) == element || op == Op.AND || op == Op.OR || op == Op.XOR;
+        return eitherForm ? operandHasBuffer : op == Op.SUM;
     }
 
     /** Combines the first {@code n} words of {@code y} into those of {@code x}. */
@@ -76,7 +84,7 @@ public static boolean hasBufferLoop(Element element, Op op) {
         } else if (element == Element.FLOAT) {
             FloatLoops.withArray(op, (FloatBuffer) x, o, (float[]) y, p, n);
         } else {
-            NarrowLoops.withArray(op, element, (LongBuffer) x, o, (long[]) y, p, n);
+            NarrowLoops.withArray(op, (LongBuffer) x, o, (long[]) y, p, n);
         }
     }
 

@@ -1,6 +1,5 @@
 package io.rma4j.internal.loops;
 
-
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
 
@@ -16,7 +15,8 @@ final class IntLoops {
             for (int i = 0; i < n; i++) {
                 x[i] += y[i];
             }
-        } else if (op == Op.SUM) { int tops = topBits(element);
+        } else if (op == Op.SUM) {
+            int tops = topBits(element);
             for (int i = 0; i < n; i++) {
                 x[i] = sumOf(x[i], y[i], tops);
             }

@@ -38,14 +38,14 @@ public final class LoopTrials {
 
     private final boolean[] fast = new boolean[LOOPS];
 
-/** The shortest time so far of the loop on arrays with its copies, or 0. */
- private final long[] arrayNanos = new long[LOOPS];
+    /** The shortest time so far of the loop on arrays with its copies, or 0. */
+    private final long[] arrayNanos = new long[LOOPS];
 
     private final long[] wanted = new long[LOOPS];
     private final int[] trials = new int[LOOPS];
     private final boolean assumeCompiled;
     private final @Nullable Object[] arrays = new Object[2 * Element.COUNT];
- private @Nullable ByteBuffer zeros;
+    private @Nullable ByteBuffer zeros;
 
     /** @param assumeCompiled whether to allow every loop at once, as a test of them needs */
     public LoopTrials(boolean assumeCompiled) {
@@ -85,9 +85,10 @@ public final class LoopTrials {
                     .asByteBuffer()
                     .order(ByteOrder.nativeOrder());
         }
-        Element word = ElementLoops.bufferWord(element); Buffer x = ElementLoops.view(zeros, word);
+        Element word = ElementLoops.bufferWord(element);
+        Buffer x = ElementLoops.view(zeros, word);
         Object y = array(word, 0);
- long start = System.nanoTime();
+        long start = System.nanoTime();
         if (twoBuffers) {
             ElementLoops.withBuffer(element, op, x, 0, x, 0, TRIAL_BYTES >> word.shift());
         } else {
@@ -96,10 +97,10 @@ public final class LoopTrials {
         return System.nanoTime() - start;
     }
 
-    
     private long timeInArrays(Element element, Op op) {
         Element word = ElementLoops.word(element);
-Object x = array(word, 0); Object y = array(word, 1);
+        Object x = array(word, 0);
+        Object y = array(word, 1);
         long start = System.nanoTime();
         ElementLoops.inArrays(element, op, x, y, TRIAL_BYTES >> word.shift());
         for (int i = 0; i < COPIES; i++) {

@@ -19,10 +19,9 @@ final class NarrowLoops {
 
     private NarrowLoops() {}
 
-    static void withArray(Op op, Element element, LongBuffer x, int o, long[] y, int p, int n) {
-        if (op == Op.SUM) {
-            sum(x, o, y, p, n, topBits(element));
-        } else if (op == Op.PRODUCT) {
+    /** Takes any operation but SUM. */
+    static void withArray(Op op, LongBuffer x, int o, long[] y, int p, int n) {
+        if (op == Op.PRODUCT) {
             product(x, o, y, p, n);
         } else if (op == Op.MIN || op == Op.MAX) {
             extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
@@ -31,21 +30,12 @@ final class NarrowLoops {
         }
     }
 
+    /** Takes SUM, or a bitwise operation. */
     static void withBuffer(Op op, Element element, LongBuffer x, int o, LongBuffer y, int p, int n) {
         if (op == Op.SUM) {
             sum(x, o, y, p, n, topBits(element));
-        } else if (op == Op.PRODUCT) {
-            product(x, o, y, p, n);
-        } else if (op == Op.MIN || op == Op.MAX) {
-            extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
         } else {
             LongLoops.withBuffer(op, x, o, y, p, n);
-        }
-    }
-
-    private static void sum(LongBuffer x, int o, long[] y, int p, int n, long tops) {
-        for (int i = 0; i < (n & COUNT_MASK); i++) {
-            x.put((o & START_MASK) + i, sumOf(at(x, o, i), y[p + i], tops));
         }
     }
 
@@ -70,24 +60,6 @@ final class NarrowLoops {
         }
     }
 
-    private static void product(LongBuffer x, int o, LongBuffer y, int p, int n) {
-        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            long a = productOf(at(x, o, i), at(y, p, i));
-            long b = productOf(at(x, o, i + 1), at(y, p, i + 1));
-            long c = productOf(at(x, o, i + 2), at(y, p, i + 2));
-            store(x, o, i, a, b, c, productOf(at(x, o, i + 3), at(y, p, i + 3)));
-        }
-    }
-
-    private static void extreme(LongBuffer x, int o, LongBuffer y, int p, int n, long invert) {
-        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            long a = extremeOf(at(x, o, i), at(y, p, i), invert);
-            long b = extremeOf(at(x, o, i + 1), at(y, p, i + 1), invert);
-            long c = extremeOf(at(x, o, i + 2), at(y, p, i + 2), invert);
-            store(x, o, i, a, b, c, extremeOf(at(x, o, i + 3), at(y, p, i + 3), invert));
-        }
-    }
-
     /** Returns the top bit of each element in a long. */
     private static long topBits(Element element) {
         return Long.divideUnsigned(-1, (1L << Byte.SIZE * element.bytes()) - 1) << (Byte.SIZE * element.bytes() - 1);
@@ -106,6 +78,7 @@ final class NarrowLoops {
     private static long extremeOf(long a, long b, long invert) {
         long x = a ^ invert;
         long y = b ^ invert;
-        return ((Math.min(x, y) & HIGH_HALF) | Math.min(x << Integer.SIZE, y << Integer.SIZE) >>> Integer.SIZE) ^ invert;
+        return ((Math.min(x, y) & HIGH_HALF) | Math.min(x << Integer.SIZE, y << Integer.SIZE) >>> Integer.SIZE)
+                ^ invert;
     }
 }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * whatever that cannot reach in place. For one thread.
  */
 final class Combiner {
-    
+
+    private static final int CACHE_LINE = 64;
 
     /** The most bytes for one loop. */
     private static final int STEP_BYTES = 32 << 10;
@@ -37,7 +38,7 @@ final class Combiner {
     // Made when first needed.
     private @Nullable LoopTrials trials;
     private BufferView.@Nullable Cache views;
-    
+    private @Nullable MemorySegment nativeStage;
 
     Combiner(boolean assumeCompiled) {
         this.assumeCompiled = assumeCompiled;
@@ -104,10 +105,19 @@ final class Combiner {
         assert op != Op.REPLACE && op != Op.NO_OP && Scalars.supports(element, op)
                 : op + " of " + element + "s has no loop";
         Element word = ElementLoops.word(element);
-        values.read(operands.reserve(word, bytes), 0, bytes);
         // A last word may be only partly filled, as only the data is copied back.
         int words = (bytes + word.bytes() - 1) >> word.shift();
-        ElementLoops.inArrays(element, op, targets.array(word), operands.array(word), words);
+        Object array = word == element ? values.arrayOf(word) : null;
+        if (array != null
+                && values.arrayIndex(word) == 0
+                && bytes <= values.memory().byteSize() - values.offset()) {
+            // The loop has one index for both arrays, so it can use the caller's only from its start.
+            values.advance(bytes);
+        } else {
+            values.read(operands.reserve(word, bytes), 0, bytes);
+            array = operands.array(word);
+        }
+        ElementLoops.inArrays(element, op, targets.array(word), array, words);
     }
 
     /** Returns the counterpart of {@link #stage} for {@link #combineMixed}. */
@@ -139,10 +149,12 @@ final class Combiner {
 
     /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
-        Element word = ElementLoops.bufferWord(element); if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
+        Element word = ElementLoops.bufferWord(element);
+        if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
             return 0;
         }
-        boolean twoBuffers = values.isContiguous() && BufferView.suits(values.memory());
+        boolean valuesHaveView = values.isContiguous() && BufferView.suits(values.memory());
+        boolean twoBuffers = ElementLoops.takesTwoBuffers(element, op, valuesHaveView);
         if (trials == null) {
             trials = new LoopTrials(assumeCompiled);
         }
@@ -153,13 +165,18 @@ final class Combiner {
         BufferView x = view(into, at);
         int o = x.indexOf(into, at) >> shift;
         Object operandArray = values.arrayOf(word);
-        if (twoBuffers) {
+        if (twoBuffers && !valuesHaveView) {
+            int part = Math.min(bytes, STAGE_BYTES);
+            values.read(nativeStage(), 0, part);
+            ElementLoops.withBuffer(
+                    element, op, x.as(word), o, view(nativeStage(), 0).as(word), 0, part >> shift);
+            return part;
+        } else if (twoBuffers) {
             BufferView y = view(values.memory(), values.offset());
             int p = y.indexOf(values.memory(), values.offset()) >> shift;
             ElementLoops.withBuffer(element, op, x.as(word), o, y.as(word), p, bytes >> shift);
         } else if (operandArray != null) {
-            ElementLoops.withArray(
-                    element, op, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift);
+            ElementLoops.withArray(element, op, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift);
         } else {
             int part = Math.min(bytes, STAGE_BYTES);
             values.read(operands.reserve(word, part), 0, part);
@@ -168,6 +185,13 @@ final class Combiner {
         }
         values.advance(bytes);
         return bytes;
+    }
+
+    private MemorySegment nativeStage() {
+        if (nativeStage == null) {
+            nativeStage = Arena.ofAuto().allocate(STAGE_BYTES, CACHE_LINE);
+        }
+        return nativeStage;
     }
 
     private BufferView view(MemorySegment memory, long offset) {

@@ -12,12 +12,24 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Native memory, mapped memory and each kind of array have a class of segment each. Once a program has used three, the
  * JDK's copy makes six virtual calls, which take four times as long as copying 128 bytes. The casts here only tell the
- * compiler which family a segment is of, so that it can inline most of those calls.
+ * compiler the class of a segment, or its family, so that it can inline those calls. Each pair of classes has a method of
+ * its own, which is compiled only if the program uses it.
  */
 public final class Copies {
     private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
     private static final Class<? extends MemorySegment> HEAP =
             MemorySegment.ofArray(new byte[0]).getClass().getSuperclass().asSubclass(MemorySegment.class);
+
+    private static final Class<? extends MemorySegment> LONGS =
+            MemorySegment.ofArray(new long[0]).getClass();
+    private static final Class<? extends MemorySegment> DOUBLES =
+            MemorySegment.ofArray(new double[0]).getClass();
+    private static final Class<? extends MemorySegment> INTS =
+            MemorySegment.ofArray(new int[0]).getClass();
+    private static final Class<? extends MemorySegment> FLOATS =
+            MemorySegment.ofArray(new float[0]).getClass();
+    private static final Class<? extends MemorySegment> BYTES =
+            MemorySegment.ofArray(new byte[0]).getClass();
 
     private Copies() {}
 
@@ -38,11 +50,75 @@ public final class Copies {
     }
 
     private static void toHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
-        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, HEAP.cast(to), JAVA_BYTE, toAt, bytes);
+        if (LONGS.isInstance(to)) {
+            toLongs(from, at, to, toAt, bytes);
+        } else if (DOUBLES.isInstance(to)) {
+            toDoubles(from, at, to, toAt, bytes);
+        } else if (INTS.isInstance(to)) {
+            toInts(from, at, to, toAt, bytes);
+        } else if (FLOATS.isInstance(to)) {
+            toFloats(from, at, to, toAt, bytes);
+        } else if (BYTES.isInstance(to)) {
+            toBytes(from, at, to, toAt, bytes);
+        } else {
+            MemorySegment.copy(from, JAVA_BYTE, at, to, JAVA_BYTE, toAt, bytes);
+        }
+    }
+
+    private static void toLongs(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, LONGS.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void toDoubles(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, DOUBLES.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void toInts(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, INTS.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void toFloats(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, FLOATS.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void toBytes(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, at, BYTES.cast(to), JAVA_BYTE, toAt, bytes);
     }
 
     private static void fromHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
-        MemorySegment.copy(HEAP.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+        if (LONGS.isInstance(from)) {
+            fromLongs(from, at, to, toAt, bytes);
+        } else if (DOUBLES.isInstance(from)) {
+            fromDoubles(from, at, to, toAt, bytes);
+        } else if (INTS.isInstance(from)) {
+            fromInts(from, at, to, toAt, bytes);
+        } else if (FLOATS.isInstance(from)) {
+            fromFloats(from, at, to, toAt, bytes);
+        } else if (BYTES.isInstance(from)) {
+            fromBytes(from, at, to, toAt, bytes);
+        } else {
+            MemorySegment.copy(from, JAVA_BYTE, at, to, JAVA_BYTE, toAt, bytes);
+        }
+    }
+
+    private static void fromLongs(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(LONGS.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void fromDoubles(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(DOUBLES.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void fromInts(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(INTS.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void fromFloats(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(FLOATS.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+    }
+
+    private static void fromBytes(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(BYTES.cast(from), JAVA_BYTE, at, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
     }
 
     private static void withinHeap(MemorySegment from, long at, MemorySegment to, long toAt, long bytes) {

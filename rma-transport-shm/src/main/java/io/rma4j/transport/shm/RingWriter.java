@@ -21,6 +21,11 @@ final class RingWriter {
     private static final int SMALL_FRAME = RECORD_ALIGNMENT - HEADER_LENGTH;
     private static final int NONE = -1;
 
+    // A cast to one of these spares a copy its virtual calls. The engine's heads are arrays of longs.
+    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+    private static final Class<? extends MemorySegment> LONGS =
+            MemorySegment.ofArray(new long[0]).getClass();
+
     private final MemorySegment memory;
     private final SegmentBuffer buffer;
     private final OneToOneRingBuffer ring;
@@ -50,7 +55,11 @@ final class RingWriter {
 
     /** The form with layouts lacks the other's loops for short copies, and so compiles sooner. */
     private void copyIn(MemorySegment from, long offset, int index, int length) {
-        MemorySegment.copy(from, JAVA_BYTE, offset, memory, JAVA_BYTE, index, length);
+        MemorySegment.copy(from, JAVA_BYTE, offset, NATIVE.cast(memory), JAVA_BYTE, index, length);
+    }
+
+    private void copyLongsIn(MemorySegment from, int index, int length) {
+        MemorySegment.copy(LONGS.cast(from), JAVA_BYTE, 0, NATIVE.cast(memory), JAVA_BYTE, index, length);
     }
 
     /** Publishes one frame, or returns false if the ring is full. */
@@ -85,7 +94,11 @@ final class RingWriter {
             }
             unfinished = index;
         }
-        copyIn(head, 0, index, headLength);
+        if (LONGS.isInstance(head)) {
+            copyLongsIn(head, index, headLength);
+        } else {
+            copyIn(head, 0, index, headLength);
+        }
         if (bodyLength > 0) {
             copyIn(body, bodyOffset, index + headLength, bodyLength);
         }
