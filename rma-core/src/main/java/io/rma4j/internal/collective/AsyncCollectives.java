@@ -1,6 +1,7 @@
 package io.rma4j.internal.collective;
 
 import io.rma4j.Request;
+import io.rma4j.internal.deadlock.WaitCycles;
 import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
@@ -70,6 +71,7 @@ final class AsyncCollectives implements BooleanSupplier, Condition {
             // Here, so that the caller itself is told of a broken group, or of another thread's collective.
             sequence.begin(call.signature, call.size);
             engine.addPoller(this);
+            WaitCycles.of(engine).setOpen(executor, true);
         }
         open.add(request);
         var _ = getAsBoolean();
@@ -138,6 +140,7 @@ final class AsyncCollectives implements BooleanSupplier, Condition {
         open.removeFirst().finish(error);
         if (open.isEmpty()) {
             engine.removePoller(this);
+            WaitCycles.of(engine).setOpen(executor, false);
         }
     }
 

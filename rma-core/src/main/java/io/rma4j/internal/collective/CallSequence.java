@@ -170,8 +170,9 @@ public final class CallSequence implements Handler {
             passedBy = number == entered ? message.source() : passedBy;
         } else if (number == entered && active) {
             var _ = agrees(message.source(), number, message.word(1), message.word(2));
-        } else if (number <= entered) {
+        } else if (number <= entered && broken == null && !context.closing().isUnmatched(number)) {
             // It follows all that this rank sent in that collective, since a step ends only when its send is written.
+            // A rank that left over a failure says nothing, or this could pass the news of the real cause.
             context.reply(message.source(), MessageType.PASSED, number, 0, 0);
         }
         return true;

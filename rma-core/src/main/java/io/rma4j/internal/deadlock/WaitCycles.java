@@ -6,7 +6,9 @@ import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A blocked rank tells the rank that it waits for. If that one is blocked too, it sends a token back, and each rank
  * that is still blocked on the token's sender passes it on to those that wait for itself. A token travels behind all that
  * its sender has sent, so no data is still on its way that could release the receiver. One that comes home has therefore
- * found a cycle. It then goes round again to ask whether any rank has another thread, and a third time to end the calls.
+ * found a cycle. It then goes round again to ask whether any rank has another thread or open collective, and a third time to end the calls.
  *
  * <p>It needs the progress lock. In the simulator it does nothing, since the scheduler there reports deadlocks.
  */
@@ -40,6 +42,9 @@ public final class WaitCycles implements Handler {
 
     /** The serial number of the latest wait of each rank that has waited for this one. */
     private final Map<Integer, Integer> waiters = new HashMap<>();
+
+    /** The collectives that go on without a further call from this rank. */
+    private final Set<BlockingCall> unaided = new HashSet<>(0);
 
     private @Nullable BlockingCall call;
     private @Nullable Thread caller;
@@ -67,6 +72,11 @@ public final class WaitCycles implements Handler {
         if (threads != null && awaited >= 0) {
             job.reply(awaited, MessageType.WAITING, serial, 0, 0);
         }
+    }
+
+    /** Says whether a communicator has open {@code Async} collectives, which may yet release a rank that waits for this. */
+    public void setOpen(BlockingCall collectives, boolean open) {
+        var _ = open ? unaided.add(collectives) : unaided.remove(collectives);
     }
 
     /** Lets go of the calling thread, which is leaving the job. It needs no lock. */
@@ -98,7 +108,7 @@ public final class WaitCycles implements Handler {
         Message.require(origin < job.size(), "a token comes from no rank");
         boolean isHome = origin == job.rank();
         boolean isSpent = isHome ? token != token(lap) || lap >= ENDING : blocked.isCleaningUp();
-        if (isSpent || (lap == ASKING && hasOtherThreads())) {
+        if (isSpent || (lap == ASKING && mayStillAct(blocked))) {
             return;
         }
         String waits = lap != ASKING
@@ -115,8 +125,13 @@ public final class WaitCycles implements Handler {
         }
     }
 
-    private boolean hasOtherThreads() {
-        return threads == null || caller == null || job.engine().hasPendingFutures() || threads.hasOtherThan(caller);
+    /** Returns whether anything but the blocked call can send for this rank. */
+    private boolean mayStillAct(BlockingCall blocked) {
+        return threads == null
+                || caller == null
+                || unaided.size() > (unaided.contains(blocked) ? 1 : 0)
+                || job.engine().hasPendingFutures()
+                || threads.hasOtherThan(caller);
     }
 
     private long token(int lap) {

@@ -74,6 +74,11 @@ public final class Epochs {
         Mode now = mode();
         requireRest(now, call);
         move(now, next, call);
+        // A thread in lock claims its target and then reads the mode, so one of the two sees what the other did.
+        if (now == Mode.PER_TARGET && holdsTargetLock()) {
+            move(next, now, call);
+            throw misplaced(call + " is not allowed while this rank holds a lock; unlock first");
+        }
     }
 
     /** Opens, or stays in, the epoch of locks on single targets. */
