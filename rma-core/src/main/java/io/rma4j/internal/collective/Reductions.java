@@ -14,6 +14,9 @@ final class Reductions {
     /** Up to this size latency matters more than the bytes moved. */
     private static final long SMALL = 2048;
 
+    /** In the last round, halving would move no fewer bytes. It only shares the combining, which counts from this size. */
+    private static final long SMALL_IN_LAST_ROUND = 16 << 10;
+
     private Reductions() {}
 
     /**
@@ -100,7 +103,7 @@ final class Reductions {
         int member = team.member(partner);
         boolean upper = partner < team.rank();
         long size = partial.byteSize();
-        if (size <= SMALL) {
+        if (size <= (round == lastRound(team.size()) ? SMALL_IN_LAST_ROUND : SMALL)) {
             steps.send(member, partial);
             steps.receiveCombined(member, upper, partial, result);
             exchange(steps, team, round + 1, result, result);

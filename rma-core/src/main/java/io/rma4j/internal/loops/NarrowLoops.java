@@ -62,7 +62,8 @@ final class NarrowLoops {
 
     /** Returns the top bit of each element in a long. */
     private static long topBits(Element element) {
-        return Long.divideUnsigned(-1, (1L << Byte.SIZE * element.bytes()) - 1) << (Byte.SIZE * element.bytes() - 1);
+        int bits = Byte.SIZE * element.bytes();
+        return Long.divideUnsigned(-1, (1L << bits) - 1) << (bits - 1);
     }
 
     /** Adds the top bits apart from the rest, so that no carry passes from one element to the next. */
@@ -71,14 +72,14 @@ final class NarrowLoops {
     }
 
     private static long productOf(long a, long b) {
-        return (a * b & ~HIGH_HALF) | (a >>> Integer.SIZE) * (b & HIGH_HALF);
+        return ((a * b) & ~HIGH_HALF) | ((a >>> Integer.SIZE) * (b & HIGH_HALF));
     }
 
     /** Returns the minimum of each half if {@code invert} is 0, and the maximum if it is -1. */
     private static long extremeOf(long a, long b, long invert) {
         long x = a ^ invert;
         long y = b ^ invert;
-        return ((Math.min(x, y) & HIGH_HALF) | Math.min(x << Integer.SIZE, y << Integer.SIZE) >>> Integer.SIZE)
+        return ((Math.min(x, y) & HIGH_HALF) | (Math.min(x << Integer.SIZE, y << Integer.SIZE) >>> Integer.SIZE))
                 ^ invert;
     }
 }

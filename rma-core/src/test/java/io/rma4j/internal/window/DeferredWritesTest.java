@@ -198,4 +198,22 @@ class DeferredWritesTest {
             window.fence();
         });
     }
+
+    @Test
+    void aRouteThatHasBeenIdleIsPolledAgainForItsNextPut() {
+        Job.inJvm(2).timeout(Duration.ofMinutes(1)).run(world -> {
+            try (Window window = world.allocate(JAVA_LONG, 200)) {
+                window.lockAll();
+                for (long value = 1; world.rank() == 1 && value <= 3; value++) {
+                    putTyped(window, 0, value);
+                    while (window.mapped(0).orElseThrow().getAtIndex(JAVA_LONG, 198) != value) {
+                        world.progress();
+                    }
+                    for (int idle = 0; idle < 100; idle++) {
+                        world.progress();
+                    }
+                }
+            }
+        });
+    }
 }

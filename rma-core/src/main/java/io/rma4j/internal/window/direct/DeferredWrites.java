@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable {
     private static final long NOTHING_BUSY = -1;
+    private static final int MOST_EMPTY_POLLS = 32;
 
     private final Engine engine;
     private final MemorySegment memory;
@@ -32,6 +33,13 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
     private boolean hasPuts;
     private int applied;
     private int length;
+
+    /** Whether the engine polls this, or a thread is about to have it do so. */
+    private boolean polled;
+
+    // These need the progress lock.
+    private boolean released;
+    private int emptyPolls;
 
     // How many were ever added, and how many had been at the last poll. They only guide a choice.
     private int added;
@@ -45,12 +53,10 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
         this.elements = elements;
         this.stripes = stripes;
         this.stripeWait = stripeWait;
-        batch.reserve(ElementBatch.CAPACITY);
         engine.lock();
         try {
             context.checkOpen();
             context.closing().whenReleased(this);
-            engine.addPoller(this);
         } catch (Error e) {
             engine.fault = e;
             throw e;
@@ -59,28 +65,52 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
         }
     }
 
-    /** Takes a put of at most {@link PackedPuts#BYTES} that has a type at its target, and is then done with its source. */
-    void addPut(Transfer put) {
-        while (!tryAdd(put)) {
-            apply();
+    /** Takes a put that has a type at its target, and is then done with its source, unless there is no room for it. */
+    boolean tryAddPut(Transfer put) {
+        boolean wasPolled;
+        lock();
+        try {
+            puts = puts != null ? puts : new PackedPuts(memory);
+            if (length > 0 || !puts.tryAdd(put)) {
+                return false;
+            }
+            hasPuts = true;
+            added++;
+            wasPolled = polled;
+            polled = true;
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            held = 0;
         }
+        if (!wasPolled) {
+            startPolling();
+        }
+        return true;
     }
 
     void addAccumulate(long word, long bits) {
         lock();
-        while (length == ElementBatch.CAPACITY) {
+        while (length == batch.words.length) {
             held = 0;
-            apply();
+            makeRoom();
             lock();
         }
         added++;
         batch.words[length] = word;
         batch.values[length++] = bits;
+        boolean wasPolled = polled;
+        polled = true;
         try {
             unlock();
         } catch (Error e) {
             held = 0;
+            engine.fault = e;
             throw e;
+        }
+        if (!wasPolled) {
+            startPolling();
         }
     }
 
@@ -98,6 +128,7 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
     /** Stops being polled, since the memory is about to be released. */
     @Override
     public void run() {
+        released = true;
         engine.removePoller(this);
     }
 
@@ -106,24 +137,51 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
     public boolean getAsBoolean() {
         boolean paused = added == addedAtPoll;
         addedAtPoll = added;
-        return paused && !isEmpty() && engine.isRunning() && applySome(false) == NOTHING_BUSY;
+        if (isEmpty()) {
+            emptyPolls = paused ? emptyPolls + 1 : 0;
+            if (emptyPolls >= MOST_EMPTY_POLLS) {
+                stopPollingIfEmpty();
+            }
+            return false;
+        }
+        return paused && engine.isRunning() && applySome(false) == NOTHING_BUSY;
     }
 
-    private boolean tryAdd(Transfer put) {
+    private void makeRoom() {
+        apply();
         lock();
         try {
-            puts = puts != null ? puts : new PackedPuts(memory);
-            if (length > 0 || !puts.tryAdd(put)) {
-                return false;
+            batch.reserve(ElementBatch.CAPACITY);
+        } finally {
+            held = 0;
+        }
+    }
+
+    private void startPolling() {
+        engine.lock();
+        try {
+            if (!released) {
+                engine.addPoller(this);
             }
-            hasPuts = true;
-            added++;
-            return true;
         } catch (Error e) {
             engine.fault = e;
             throw e;
         } finally {
-            held = 0;
+            engine.held = 0;
+        }
+    }
+
+    /** Takes this off the engine's list, where many idle routes would slow every poll. It needs the progress lock. */
+    private void stopPollingIfEmpty() {
+        if (tryLock()) {
+            try {
+                if (isEmpty()) {
+                    polled = false;
+                    engine.removePoller(this);
+                }
+            } finally {
+                held = 0;
+            }
         }
     }
 

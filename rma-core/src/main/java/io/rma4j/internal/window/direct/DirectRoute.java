@@ -218,8 +218,8 @@ public final class DirectRoute extends Route {
                 && transfer.targetType != null
                 && !transfer.source.isContiguous()
                 && transfer.size <= PackedPuts.BYTES
-                && defersPuts) {
-            deferred().addPut(transfer);
+                && defersPuts
+                && deferred().tryAddPut(transfer)) {
             return null;
         }
         applyDeferred();

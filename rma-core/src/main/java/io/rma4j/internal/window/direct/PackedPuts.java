@@ -1,5 +1,7 @@
 package io.rma4j.internal.window.direct;
 
+import io.rma4j.internal.memory.Buffer;
+import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Shape;
 import io.rma4j.internal.window.route.Transfer;
@@ -20,11 +22,12 @@ final class PackedPuts {
     private static final int MOST_PUTS = 32;
 
     private final MemorySegment memory;
-    private final MemorySegment packed = MemorySegment.ofArray(new long[BYTES / Long.BYTES]);
+
     private final @Nullable Shape[] types = new Shape[MOST_PUTS];
     private final long[] offsets = new long[MOST_PUTS];
     private final Span place = new Span();
 
+    private MemorySegment packed = Buffer.NONE.memory();
     private int count;
     private long used;
 
@@ -37,6 +40,12 @@ final class PackedPuts {
     boolean tryAdd(Transfer put) {
         if (count == MOST_PUTS || put.size > BYTES - used) {
             return false;
+        }
+        if (used + put.size > packed.byteSize()) {
+            MemorySegment larger =
+                    MemorySegment.ofArray(new long[(int) Math.min(BYTES, 2 * padded(used + put.size)) / Long.BYTES]);
+            Copies.bulk(packed, 0, larger, 0, used);
+            packed = larger;
         }
         put.source.read(packed, used, put.size);
         types[count] = put.targetType;
