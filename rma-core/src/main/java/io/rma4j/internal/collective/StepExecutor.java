@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     private static final long UNKNOWN = -1;
+    private static final int PAGE = 32;
     private static final String BAD_LENGTH = "a piece of a collective has the wrong length";
 
     final Steps steps = new Steps();
 
-    private final @Nullable PeerChannel[] channels;
+    /** By rank, in pages that are made on first use, since most collectives of a large job meet few of its ranks. */
+    private final @Nullable PeerChannel[] @Nullable [] channels;
 
     private Steps.Step step = new Steps.Step();
     private int next;
@@ -49,17 +51,17 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
 
     StepExecutor(Context context, CallSequence sequence) {
         super(context, sequence);
-        this.channels = new PeerChannel[context.size()];
+        this.channels = new PeerChannel[(context.size() + PAGE - 1) / PAGE][];
         context.on(MessageType.COLLECTIVE, this);
         context.on(MessageType.COLLECTIVE_CREDIT, this);
     }
 
     /** Sends small messages through rings in this block from now on. All ranks begin that in the same collective. */
     void useRings(MemorySegment block) {
-        for (int rank = 0; rank < channels.length; rank++) {
+        for (int rank = 0; rank < context.size(); rank++) {
             if (rank != context.rank()) {
-                channel(rank).ringOut = new SlotRing(block, channels.length, context.rank(), rank);
-                channel(rank).ringIn = new SlotRing(block, channels.length, rank, context.rank());
+                channel(rank).ringOut = new SlotRing(block, context.size(), context.rank(), rank);
+                channel(rank).ringIn = new SlotRing(block, context.size(), rank, context.rank());
             }
         }
     }
@@ -347,10 +349,15 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     }
 
     private PeerChannel channel(int rank) {
-        PeerChannel channel = channels[rank];
+        @Nullable PeerChannel[] page = channels[rank / PAGE];
+        if (page == null) {
+            page = new PeerChannel[PAGE];
+            channels[rank / PAGE] = page;
+        }
+        PeerChannel channel = page[rank % PAGE];
         if (channel == null) {
             channel = new PeerChannel();
-            channels[rank] = channel;
+            page[rank % PAGE] = channel;
         }
         return channel;
     }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * fate. It needs the progress lock.
  */
 public final class Target implements Handler {
+    private static final int PAGE = 32;
+
     public final Context context;
     final Exposure exposure;
     final Stripes stripes;
@@ -22,13 +24,16 @@ public final class Target implements Handler {
 
     private final Routes routes;
 
+    /** By rank, in pages that are made on first use, since few ranks of a large job access one target. */
+    private final @Nullable OriginState[] @Nullable [] origins;
+
     private @Nullable BulkHandler bulk;
-    private @Nullable OriginState[] origins = {};
     private long handled;
 
     public Target(Routes routes, Exposure exposure, Stripes stripes) {
         this.context = routes.context;
         this.routes = routes;
+        this.origins = new OriginState[(context.size() + PAGE - 1) / PAGE][];
         this.exposure = exposure;
         this.stripes = stripes;
         this.scalars = new ScalarHandler(this);
@@ -71,7 +76,8 @@ public final class Target implements Handler {
     }
 
     OriginState originOf(Message message) {
-        OriginState origin = origins.length == 0 ? null : origins[message.source()];
+        @Nullable OriginState[] page = origins[message.source() / PAGE];
+        OriginState origin = page == null ? null : page[message.source() % PAGE];
         return origin != null ? origin : addOrigin(message.source());
     }
 
@@ -103,11 +109,13 @@ public final class Target implements Handler {
 
     private OriginState addOrigin(int rank) {
         Message.require(routes.to(rank).mapped() == null, "it sends an operation to memory that it has mapped");
-        if (origins.length == 0) {
-            origins = new OriginState[context.size()];
+        @Nullable OriginState[] page = origins[rank / PAGE];
+        if (page == null) {
+            page = new OriginState[PAGE];
+            origins[rank / PAGE] = page;
         }
         OriginState origin = new OriginState(rank);
-        origins[rank] = origin;
+        page[rank % PAGE] = origin;
         return origin;
     }
 
