@@ -9,8 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -47,9 +49,20 @@ class FuzzTest {
         return targets;
     }
 
+    /** From nothing, Jazzer lengthens its inputs so slowly that a short run would never fill a record. */
+    private static Path withRandomInputs(Path corpus) throws IOException {
+        Random random = new Random(1);
+        for (int length = 16; length <= 512; length += 16) {
+            byte[] input = new byte[length];
+            random.nextBytes(input);
+            Files.write(corpus.resolve("input" + length), input);
+        }
+        return corpus;
+    }
+
     @ParameterizedTest
     @MethodSource("targets")
-    void noInputBreaksAParser(Target target) throws Exception {
+    void noInputBreaksAParser(Target target, @TempDir Path corpus) throws Exception {
         int seconds = Integer.getInteger("fuzz.seconds", 0);
         List<Path> classPath = new ArrayList<>(Library.entries());
         classPath.addAll(List.of(
@@ -67,6 +80,7 @@ class FuzzTest {
                 "--custom_hook_includes=io.rma4j.**",
                 "-timeout=60"));
         command.addAll(seconds > 0 ? List.of("-max_total_time=" + seconds) : List.of("-seed=1", "-runs=" + RUNS));
+        command.add(withRandomInputs(corpus).toString());
         File findings = Files.createDirectories(Path.of("target", "fuzz")).toFile();
         try (Child jazzer = new Child(new ProcessBuilder(command).directory(findings))) {
             assertThat(jazzer.status(seconds + 120L)).as(jazzer::output).isZero();
