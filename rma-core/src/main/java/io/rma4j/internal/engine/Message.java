@@ -1,7 +1,6 @@
 package io.rma4j.internal.engine;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.rma4j.Op;
 import io.rma4j.internal.memory.Buffer;
@@ -123,8 +122,8 @@ public final class Message {
     }
 
     /** Copies words from the {@code first} on, counting the data as more words. */
-    public void copyWords(int first, long[] into, int count) {
-        MemorySegment.copy(frame, JAVA_LONG_UNALIGNED, wordsAt + (long) first * Long.BYTES, into, 0, count);
+    public void copyWords(int first, MemorySegment into, int count) {
+        Copies.bulk(frame, wordsAt + (long) first * Long.BYTES, into, 0, (long) count * Long.BYTES);
     }
 
     /** Returns the memory that holds the data. */

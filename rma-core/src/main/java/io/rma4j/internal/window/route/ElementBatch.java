@@ -61,7 +61,7 @@ public final class ElementBatch {
         }
     }
 
-    /** Makes the words for {@code count} indices, which may be in {@link #words} themselves. */
+    /** Makes the words for {@code count} indices. */
     public void setWords(long[] indices, int first, int count, Element element, Op op) {
         long[] into = words;
         long codes = word(0, element, op);

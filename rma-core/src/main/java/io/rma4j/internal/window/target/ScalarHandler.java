@@ -4,6 +4,7 @@ import io.rma4j.Op;
 import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
+import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.ElementBatch;
@@ -25,7 +26,10 @@ final class ScalarHandler implements Handler {
     private final Target target;
     private final ElementBatch batch = new ElementBatch();
     private final Span span = new Span();
+
+    // Two views of room for the words of one batch, as they lie in a record.
     private long[] pairs = {};
+    private MemorySegment pairsView = Buffer.NONE.memory();
 
     /** The offset of the first element that was not attached, since this was last cleared. */
     private long refused;
@@ -65,8 +69,8 @@ final class ScalarHandler implements Handler {
             count = Math.min(ElementBatch.CAPACITY, total - first);
             long position = (long) first << element.shift();
             batch.reserve(count);
-            message.copyWords(BulkRecord.WORDS + first, batch.words, count);
-            batch.setWords(batch.words, 0, count, element, op);
+            message.copyWords(BulkRecord.WORDS + first, pairsView(), count);
+            batch.setWords(pairs, 0, count, element, op);
             if (kind.hasSource(op)) {
                 batch.unpack(span.reset(message.frame(), valuesAt + position, null), element, batch.values, count);
             }
@@ -137,15 +141,21 @@ final class ScalarHandler implements Handler {
     }
 
     private void readPairs(Message message, int first, int count) {
-        if (pairs.length == 0) {
-            pairs = new long[2 * ElementBatch.CAPACITY];
-        }
         batch.reserve(count);
-        message.copyWords(2 * first, pairs, 2 * count);
+        message.copyWords(2 * first, pairsView(), 2 * count);
         for (int i = 0; i < count; i++) {
             batch.words[i] = pairs[2 * i];
             batch.values[i] = pairs[2 * i + 1];
         }
+    }
+
+    private MemorySegment pairsView() {
+        if (pairs.length == 0) {
+            long[] made = new long[2 * ElementBatch.CAPACITY];
+            pairsView = MemorySegment.ofArray(made);
+            pairs = made;
+        }
+        return pairsView;
     }
 
     /** Checks the first operations of the batch, and returns how many it could apply before a stripe was busy. */
