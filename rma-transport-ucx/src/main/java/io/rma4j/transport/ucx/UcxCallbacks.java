@@ -19,7 +19,7 @@ final class UcxCallbacks {
     static final long MESSAGE = -1;
 
     /** This many nested calls take several times the stack that lies between a call of UCX and {@link #onCall}. */
-    private static final int RESERVE_CALLS = 256;
+    private static final int RESERVE_CALLS = 20;
 
     private final byte[] failures;
     private volatile boolean anyFailure;
@@ -40,11 +40,43 @@ final class UcxCallbacks {
      * nothing could catch it.
      */
     static void reserveStack() {
-        var _ = descend(RESERVE_CALLS);
+        var _ = descend(RESERVE_CALLS, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     }
 
-    private static int descend(int calls) {
-        return calls == 0 ? 0 : 1 + descend(calls - 1);
+    /** The arguments only make each frame large. Ten times as many small frames would take a microsecond to return. */
+    @SuppressWarnings("UnusedVariable")
+    private static int descend(
+            int calls,
+            long a,
+            long b,
+            long c,
+            long d,
+            long e,
+            long f,
+            long g,
+            long h,
+            long i,
+            long j,
+            long k,
+            long l,
+            long m,
+            long n,
+            long o,
+            long p,
+            long q,
+            long r,
+            long s,
+            long t,
+            long u,
+            long v,
+            long w,
+            long x,
+            long y,
+            long z) {
+        if (calls == 0) {
+            return 0;
+        }
+        return 1 + descend(calls - 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     }
 
     /** Returns the address of a C function that serves as both of UCX's callbacks until the arena is closed. */

@@ -111,7 +111,7 @@ final class UcxEndpoint {
     /**
      * Sends a frame as {@link io.rma4j.transport.Transport#offer} does, or a notice of another kind, which is empty and
      * needs no credit. Whatever can throw comes before UCX has the message; if its sending fails, {@link #serve} finds
-     * that. It is one long method so that the optimising compiler compiles it once, not into each of its callers.
+     * that.
      */
     boolean send(int kind, MemorySegment head, int headLength, MemorySegment body, long bodyOffset, int bodyLength) {
         if ((headLength | bodyLength) < 0 || bodyLength > MessagePools.MAX_FRAME - headLength) {
@@ -191,8 +191,7 @@ final class UcxEndpoint {
     }
 
     /**
-     * Delivers frames, ends sends, and sends what the peer is owed. Returns whether anything moved. Like {@link #send},
-     * it is one long method so that it is compiled once.
+     * Delivers frames, ends sends, and sends what the peer is owed. Returns whether anything moved.
      */
     boolean serve(Receiver receiver) {
         listed = false;
