@@ -116,7 +116,8 @@ class UcxProcessesTest {
     @Test
     void aFullStackDuringTheFirstFrameToAPeerNeitherEndsTheJvmNorLosesTheFrame() throws Exception {
         start(1, UcxPrograms.class, "first frame", rank -> rank.command().add(1, "-Xss256k"));
-        assertThat(outputOf(0).lines()).containsExactly("1 frame");
+        // Some endpoints carry nothing, and UCX logs it if their peer closes while they are still connecting.
+        assertThat(outputOf(0).lines().filter(line -> !line.contains(" UCX "))).containsExactly("1 frame");
     }
 
     @Test
