@@ -89,6 +89,10 @@ public final class Locks implements Condition {
                 Route route = routes.to(rank);
                 var _ = route.synchroniser.requestLock(false) || awaitGrant(route, Platform.FOREVER);
             }
+            // With no first operation left to check, the JIT can leave the checks out of the caller's loops.
+            for (Route route = routes.latest(); route != null; route = route.earlier) {
+                route.beginAccess(true);
+            }
             epochs.move(Mode.CHANGING, Mode.ALL, "lockAll");
         } catch (IllegalStateException closed) {
             engine.lock();
