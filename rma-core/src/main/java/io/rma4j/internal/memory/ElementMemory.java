@@ -1,5 +1,6 @@
 package io.rma4j.internal.memory;
 
+import java.nio.LongBuffer;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.rma4j.Op;
@@ -18,19 +19,25 @@ public final class ElementMemory {
 
     private final MemorySegment memory;
     private final @Nullable ByteBuffer buffer;
+ private final @Nullable LongBuffer longs;
 
     public ElementMemory(MemorySegment memory) {
         this.memory = memory;
         this.buffer = memory.isNative() && memory.byteSize() <= MOST_BUFFERED ? SharedWords.view(memory) : null;
-    }
+ this.longs = buffer == null ? null : buffer.asLongBuffer(); }
 
     /** Returns the {@code view} that other methods take. A caller that keeps it spares a load after each fence. */
+    public @Nullable LongBuffer view() {
+        return longs;
+    }
+
+    /** Returns the buffer for a loop of the caller's own, unless the memory has none. */
     public @Nullable ByteBuffer buffer() {
         return buffer;
     }
 
-    public long load(@Nullable ByteBuffer view, Element element, long offset) {
-        return view != null && Scalars.isWide(element) ? view.getLong((int) offset) : loadOther(element, offset);
+    public long load(@Nullable LongBuffer view, Element element, long offset) {
+        return view != null && isWholeLong(element, offset) ? view.get((int) (offset >> 3)) : loadOther(element, offset);
     }
 
     /** Loads one byte, which is the cheapest way to bring an element into the cache. */
@@ -38,16 +45,15 @@ public final class ElementMemory {
         return buffer != null ? buffer.get((int) offset) : memory.get(JAVA_BYTE, offset);
     }
 
-    public void store(@Nullable ByteBuffer view, Element element, long offset, long bits) {
-        if (view != null && Scalars.isWide(element)) {
-            view.putLong((int) offset, bits);
+    public void store(@Nullable LongBuffer view, Element element, long offset, long bits) {
+        if (view != null && isWholeLong(element, offset)) { view.put((int) (offset >> 3), bits);
         } else {
             storeOther(element, offset, bits);
         }
     }
 
     /** Combines a value into an element, and returns the old one. The caller holds its stripe. */
-    public long combine(@Nullable ByteBuffer view, Element element, long offset, long bits, Op op) {
+    public long combine(@Nullable LongBuffer view, Element element, long offset, long bits, Op op) {
         long old = load(view, element, offset);
         if (op != Op.NO_OP) {
             store(view, element, offset, Scalars.combine(element, op, old, bits));
@@ -56,12 +62,17 @@ public final class ElementMemory {
     }
 
     /** Replaces an element if it is the expected one, and returns the old one. The caller holds its stripe. */
-    public long exchange(@Nullable ByteBuffer view, Element element, long offset, long expected, long bits) {
+    public long exchange(@Nullable LongBuffer view, Element element, long offset, long expected, long bits) {
         long old = load(view, element, offset);
         if (old == expected) {
             store(view, element, offset, bits);
         }
         return old;
+    }
+
+    /** A buffer of longs is faster than one of bytes, but reaches only multiples of eight bytes. */
+    private static boolean isWholeLong(Element element, long offset) {
+        return Scalars.isWide(element) && (offset & (Long.BYTES - 1)) == 0;
     }
 
     private long loadOther(Element element, long offset) {

@@ -1,5 +1,6 @@
 package io.rma4j.internal.window.direct;
 
+import java.nio.LongBuffer;
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
@@ -38,7 +39,7 @@ public final class DirectRoute extends Route {
     private final ElementMemory elements;
     private final Stripes stripes;
     private final ByteBuffer stripeWords;
-    private final @Nullable ByteBuffer buffer;
+    private final @Nullable LongBuffer buffer;
     private final StripeWait stripeWait;
     private final long length;
     private final long far;
@@ -61,7 +62,7 @@ public final class DirectRoute extends Route {
         this.elements = new ElementMemory(memory);
         this.stripes = stripes;
         this.stripeWords = stripes.words();
-        this.buffer = elements.buffer();
+        this.buffer = elements.view();
         this.length = bytes >> routes.element.shift();
         // A simulated rank has no cache to miss, and no thread that would apply deferred writes.
         this.far = bytes > CACHED_BYTES && engine.platform().keepsWatch() ? PAGE : Long.MAX_VALUE;
@@ -174,7 +175,7 @@ public final class DirectRoute extends Route {
     public long getAndAccumulate(long offset, Element element, long bits, Op op) {
         // No load begins until an atomic instruction has ended, so what is needed afterwards is loaded first.
         ByteBuffer locks = stripeWords;
-        ByteBuffer view = buffer;
+        LongBuffer view = buffer;
         try {
             lock(locks, offset);
             try {
@@ -190,7 +191,7 @@ public final class DirectRoute extends Route {
 
     public long compareAndExchange(long offset, Element element, long expected, long bits) {
         ByteBuffer locks = stripeWords;
-        ByteBuffer view = buffer;
+        LongBuffer view = buffer;
         try {
             lock(locks, offset);
             try {
@@ -287,7 +288,7 @@ public final class DirectRoute extends Route {
             batch.unpack(transfer.source, element, values, count);
         }
         ByteBuffer locks = stripeWords;
-        ByteBuffer view = buffer;
+        LongBuffer view = buffer;
         lock(locks, offset);
         try {
             for (int i = 0; i != count; i++) {

@@ -1,5 +1,6 @@
 package io.rma4j.internal.window.route;
 
+import java.nio.LongBuffer;
 import io.rma4j.Op;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.ElementMemory;
@@ -162,7 +163,7 @@ public final class ElementBatch {
             }
         } else {
             for (int i = from; i < to; i++) {
-                bits[i] = memory.load(view, element, offset(places[i]) - start);
+                bits[i] = memory.load(null, element, offset(places[i]) - start);
             }
         }
         VarHandle.acquireFence();
@@ -171,7 +172,7 @@ public final class ElementBatch {
     private void store(ElementMemory memory, long start, int from, int to) {
         long[] places = words;
         long[] bits = values;
-        ByteBuffer view = memory.buffer();
+        LongBuffer view = memory.view();
         for (int i = from; i < to; i++) {
             // Keeps an origin's writes in order for the threads that load from the window.
             VarHandle.releaseFence();
@@ -196,7 +197,7 @@ public final class ElementBatch {
     private void combine(ElementMemory memory, long start, int from, int to) {
         long[] places = words;
         long[] bits = values;
-        ByteBuffer view = memory.buffer();
+        LongBuffer view = memory.view();
         for (int i = from; i < to; i++) {
             long word = places[i];
             bits[i] = memory.combine(view, element(word), offset(word) - start, bits[i], Scalars.op((int) word & 15));
@@ -204,7 +205,7 @@ public final class ElementBatch {
     }
 
     private void exchange(ElementMemory memory, long start, int from, int to) {
-        ByteBuffer view = memory.buffer();
+        LongBuffer view = memory.view();
         for (int i = from; i < to; i++) {
             values[i] = memory.exchange(view, element(words[i]), offset(words[i]) - start, expected[i], values[i]);
         }

@@ -91,6 +91,6 @@ public final class SignalWait implements Condition {
 
     private static long load(Region region, long at) {
         ElementMemory elements = region.elements();
-        return elements.load(elements.buffer(), Element.LONG, at);
+        return elements.load(elements.view(), Element.LONG, at);
     }
 }
