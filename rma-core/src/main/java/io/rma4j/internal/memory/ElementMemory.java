@@ -1,12 +1,12 @@
 package io.rma4j.internal.memory;
 
-import java.nio.LongBuffer;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +19,13 @@ public final class ElementMemory {
 
     private final MemorySegment memory;
     private final @Nullable ByteBuffer buffer;
- private final @Nullable LongBuffer longs;
+    private final @Nullable LongBuffer longs;
 
     public ElementMemory(MemorySegment memory) {
         this.memory = memory;
         this.buffer = memory.isNative() && memory.byteSize() <= MOST_BUFFERED ? SharedWords.view(memory) : null;
- this.longs = buffer == null ? null : buffer.asLongBuffer(); }
+        this.longs = buffer == null ? null : buffer.asLongBuffer();
+    }
 
     /** Returns the {@code view} that other methods take. A caller that keeps it spares a load after each fence. */
     public @Nullable LongBuffer view() {
@@ -37,7 +38,9 @@ public final class ElementMemory {
     }
 
     public long load(@Nullable LongBuffer view, Element element, long offset) {
-        return view != null && isWholeLong(element, offset) ? view.get((int) (offset >> 3)) : loadOther(element, offset);
+        return view != null && isWholeLong(element, offset)
+                ? view.get((int) (offset >> 3))
+                : loadOther(element, offset);
     }
 
     /** Loads one byte, which is the cheapest way to bring an element into the cache. */
@@ -46,7 +49,8 @@ public final class ElementMemory {
     }
 
     public void store(@Nullable LongBuffer view, Element element, long offset, long bits) {
-        if (view != null && isWholeLong(element, offset)) { view.put((int) (offset >> 3), bits);
+        if (view != null && isWholeLong(element, offset)) {
+            view.put((int) (offset >> 3), bits);
         } else {
             storeOther(element, offset, bits);
         }

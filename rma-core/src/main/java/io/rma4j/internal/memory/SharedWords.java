@@ -5,10 +5,12 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 
 /**
  * Ordered access to aligned longs in native memory that ranks share. It goes through direct buffers, with one var handle
- * in one mode, because each further mode takes milliseconds to link, and a segment's accesses take long to compile.
+ * in one mode, because each further mode takes milliseconds to link, and a segment's accesses take long to compile. That
+ * handle needs a buffer of bytes. Loads and stores take one of longs, which has fewer checks. All offsets count bytes.
  */
 public final class SharedWords {
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
@@ -20,15 +22,15 @@ public final class SharedWords {
     }
 
     /** Loads a word, and then sees all that was written before it was stored. */
-    public static long getAcquire(ByteBuffer words, int at) {
-        long value = words.getLong(at);
+    public static long getAcquire(LongBuffer words, int at) {
+        long value = words.get(at / Long.BYTES);
         VarHandle.acquireFence();
         return value;
     }
 
-    public static void setRelease(ByteBuffer words, int at, long value) {
+    public static void setRelease(LongBuffer words, int at, long value) {
         VarHandle.releaseFence();
-        words.putLong(at, value);
+        words.put(at / Long.BYTES, value);
     }
 
     public static boolean compareAndSet(ByteBuffer words, int at, long expected, long value) {

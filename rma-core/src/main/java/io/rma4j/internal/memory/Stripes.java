@@ -2,6 +2,7 @@ package io.rma4j.internal.memory;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 
 /**
  * The spin locks that make accumulates on one rank's memory atomic, for that rank, its handlers and mapped peers alike.
@@ -20,11 +21,14 @@ public final class Stripes {
     /** The size of all the locks. Small memory needs only its first {@link #bytesFor}. */
     public static final int BYTES = COUNT * SPACING;
 
+    // Two views of the locks.
     private final ByteBuffer locks;
+    private final LongBuffer longs;
 
     /** Uses the start of zeroed native memory. */
     public Stripes(MemorySegment locks) {
         this.locks = SharedWords.view(locks);
+        this.longs = this.locks.asLongBuffer();
     }
 
     /** Returns the size of the locks for memory of the given size. */
@@ -42,9 +46,14 @@ public final class Stripes {
         return tryLock(locks, offset);
     }
 
-    /** Returns what the static methods take. A caller that keeps it spares a load before each atomic instruction. */
+    /** Returns what the static {@code tryLock} takes. A caller that keeps it spares a load before each atomic instruction. */
     public ByteBuffer words() {
         return locks;
+    }
+
+    /** Returns what the static {@code unlock} takes. */
+    public LongBuffer longs() {
+        return longs;
     }
 
     public static boolean tryLock(ByteBuffer words, long offset) {
@@ -79,10 +88,10 @@ public final class Stripes {
     }
 
     public void unlock(long offset) {
-        unlock(locks, offset);
+        unlock(longs, offset);
     }
 
-    public static void unlock(ByteBuffer words, long offset) {
+    public static void unlock(LongBuffer words, long offset) {
         // Release: the next holder must see what this one wrote.
         SharedWords.setRelease(words, stripe(offset) * SPACING, 0);
     }
@@ -105,7 +114,7 @@ public final class Stripes {
 
     /** Returns whether {@link #tryLock} is worth calling, without taking the line from the holder. */
     public boolean isFree(long offset) {
-        return SharedWords.getAcquire(locks, stripe(offset) * SPACING) == 0;
+        return SharedWords.getAcquire(longs, stripe(offset) * SPACING) == 0;
     }
 
     private static int stripe(long offset) {

@@ -1,6 +1,5 @@
 package io.rma4j.internal.window.direct;
 
-import java.nio.LongBuffer;
 import io.rma4j.Op;
 import io.rma4j.Request;
 import io.rma4j.internal.engine.Context;
@@ -20,6 +19,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The route to memory that is mapped here: loads and stores, with no message and no progress lock. */
@@ -39,6 +39,7 @@ public final class DirectRoute extends Route {
     private final ElementMemory elements;
     private final Stripes stripes;
     private final ByteBuffer stripeWords;
+    private final LongBuffer stripeLongs;
     private final @Nullable LongBuffer buffer;
     private final StripeWait stripeWait;
     private final long length;
@@ -62,6 +63,7 @@ public final class DirectRoute extends Route {
         this.elements = new ElementMemory(memory);
         this.stripes = stripes;
         this.stripeWords = stripes.words();
+        this.stripeLongs = stripes.longs();
         this.buffer = elements.view();
         this.length = bytes >> routes.element.shift();
         // A simulated rank has no cache to miss, and no thread that would apply deferred writes.
@@ -174,10 +176,10 @@ public final class DirectRoute extends Route {
 
     public long getAndAccumulate(long offset, Element element, long bits, Op op) {
         // No load begins until an atomic instruction has ended, so what is needed afterwards is loaded first.
-        ByteBuffer locks = stripeWords;
+        LongBuffer locks = stripeLongs;
         LongBuffer view = buffer;
         try {
-            lock(locks, offset);
+            lock(offset);
             try {
                 return elements.combine(view, element, offset, bits, op);
             } finally {
@@ -190,10 +192,10 @@ public final class DirectRoute extends Route {
     }
 
     public long compareAndExchange(long offset, Element element, long expected, long bits) {
-        ByteBuffer locks = stripeWords;
+        LongBuffer locks = stripeLongs;
         LongBuffer view = buffer;
         try {
-            lock(locks, offset);
+            lock(offset);
             try {
                 return elements.exchange(view, element, offset, expected, bits);
             } finally {
@@ -287,9 +289,9 @@ public final class DirectRoute extends Route {
         if (transfer.hasSource()) {
             batch.unpack(transfer.source, element, values, count);
         }
-        ByteBuffer locks = stripeWords;
+        LongBuffer locks = stripeLongs;
         LongBuffer view = buffer;
-        lock(locks, offset);
+        lock(offset);
         try {
             for (int i = 0; i != count; i++) {
                 values[i] = elements.combine(view, element, offset + ((long) i << element.shift()), values[i], op);
@@ -335,9 +337,9 @@ public final class DirectRoute extends Route {
         return deferred;
     }
 
-    private void lock(ByteBuffer locks, long offset) {
+    private void lock(long offset) {
         applyDeferred();
-        while (!Stripes.tryLock(locks, offset)) {
+        while (!Stripes.tryLock(stripeWords, offset)) {
             stripeWait.accept(offset);
         }
     }

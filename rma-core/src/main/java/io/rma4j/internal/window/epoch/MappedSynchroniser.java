@@ -8,14 +8,15 @@ import io.rma4j.internal.window.route.Synchroniser;
 import io.rma4j.internal.window.wire.WindowHeader;
 import io.rma4j.internal.window.wire.WindowLock;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Synchronises with a rank through the window's headers in shared memory, with no work for that rank. */
 public final class MappedSynchroniser implements Synchroniser {
     private final WindowLock lock;
     private final int slot;
-    private final ByteBuffer told;
-    private final ByteBuffer heard;
+    private final LongBuffer told;
+    private final LongBuffer heard;
     private final @Nullable Synchroniser records;
     private final @Nullable LockQueue queue;
     private long ticket = WindowLock.NO_TICKET;
@@ -38,8 +39,8 @@ public final class MappedSynchroniser implements Synchroniser {
             @Nullable LockQueue queue) {
         this.lock = lock;
         this.slot = slot;
-        this.told = told;
-        this.heard = heard;
+        this.told = told.asLongBuffer();
+        this.heard = heard.asLongBuffer();
         this.records = records;
         this.queue = queue;
     }

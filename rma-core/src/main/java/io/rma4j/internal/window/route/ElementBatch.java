@@ -1,6 +1,5 @@
 package io.rma4j.internal.window.route;
 
-import java.nio.LongBuffer;
 import io.rma4j.Op;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.ElementMemory;
@@ -12,6 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 
 /**
  * Operations of one kind on single elements, which are applied together and in order. Taking a stripe waits for every

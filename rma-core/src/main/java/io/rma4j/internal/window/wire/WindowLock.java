@@ -3,6 +3,7 @@ package io.rma4j.internal.window.wire;
 import io.rma4j.internal.memory.SharedWords;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 
 /**
  * A reader-writer lock in shared memory that serves its waiters in order, and that a waiter can leave without a trace.
@@ -27,11 +28,14 @@ public final class WindowLock {
     private static final long VALID = 2;
     private static final long EXCLUSIVE = 1;
 
+    // Two views of the memory. Only that of bytes has atomic operations.
     private final ByteBuffer words;
+    private final LongBuffer longs;
 
     /** Uses all of some zeroed native memory. */
     public WindowLock(MemorySegment memory) {
         this.words = SharedWords.view(memory);
+        this.longs = words.asLongBuffer();
     }
 
     public static int bytes(int slots) {
@@ -44,7 +48,7 @@ public final class WindowLock {
 
     /** Takes the lock if that passes no waiter. */
     public boolean tryAcquire(boolean exclusive) {
-        return (SharedWords.getAcquire(words, QUEUE) & WAITERS) == 0 && take(exclusive);
+        return (SharedWords.getAcquire(longs, QUEUE) & WAITERS) == 0 && take(exclusive);
     }
 
     /** Joins the queue, and returns a ticket to {@link #show}. */
@@ -58,13 +62,13 @@ public final class WindowLock {
     }
 
     public void show(int slot, long ticket) {
-        SharedWords.setRelease(words, SLOTS + slot * Long.BYTES, ticket);
+        SharedWords.setRelease(longs, SLOTS + slot * Long.BYTES, ticket);
     }
 
     /** Takes the lock if the ticket's turn has come. A writer waits for everyone before it, a reader for the writers. */
     public boolean tryAcquireInTurn(long ticket) {
         for (int at = SLOTS; at < words.capacity(); at += Long.BYTES) {
-            long other = SharedWords.getAcquire(words, at);
+            long other = SharedWords.getAcquire(longs, at);
             // The difference orders tickets even after their numbers have wrapped.
             if (other != NO_TICKET && other - ticket < 0 && ((other | ticket) & EXCLUSIVE) != 0) {
                 return false;
@@ -76,7 +80,7 @@ public final class WindowLock {
     public void release(boolean exclusive) {
         if (exclusive) {
             // Nobody else writes the word meanwhile. Release: the next holder must see all that this one did.
-            SharedWords.setRelease(words, HOLDERS, 0);
+            SharedWords.setRelease(longs, HOLDERS, 0);
         } else {
             var _ = SharedWords.getAndAdd(words, HOLDERS, -1);
         }
@@ -85,7 +89,7 @@ public final class WindowLock {
     private boolean take(boolean exclusive) {
         long holders;
         do {
-            holders = SharedWords.getAcquire(words, HOLDERS);
+            holders = SharedWords.getAcquire(longs, HOLDERS);
             if (exclusive ? holders != 0 : holders == WRITER) {
                 return false;
             }
