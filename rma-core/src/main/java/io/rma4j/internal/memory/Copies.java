@@ -135,10 +135,9 @@ public final class Copies {
         return HEAP.isInstance(memory) ? HEAP.cast(memory).heapBase().orElse(null) : null;
     }
 
-    /** Returns the array behind a segment, if it is one of this element, and an entry of it begins at the offset. */
-    static @Nullable Object arrayOf(MemorySegment memory, long offset, Element element) {
-        Object array = arrayOf(memory);
-        return element.isArray(array) && ((memory.address() + offset) & (element.bytes() - 1)) == 0 ? array : null;
+    /** Returns whether the array behind a segment is one of this element, and an entry of it begins at the offset. */
+    static boolean isEntry(@Nullable Object array, MemorySegment memory, long offset, Element element) {
+        return element.isArray(array) && ((memory.address() + offset) & (element.bytes() - 1)) == 0;
     }
 
     static int arrayIndex(MemorySegment memory, long offset, Element element) {

@@ -6,8 +6,10 @@ import io.rma4j.internal.type.BlockVisitor;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.type.Shape;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies between the data of a type and consecutive bytes. Long blocks are copied whole. Short ones are cut into
@@ -19,8 +21,14 @@ final class Packer implements BlockVisitor {
     /** Fewer blocks than this do not repay looking for a buffer over their memory. */
     private static final int FEWEST_IN_LOOP = 4;
 
+    /** An array of more entries may be a user's large one, which must not be kept from being collected. */
+    private static final int LONGEST_STAGE = 16 << 10;
+
     private final BufferView.Cache views = new BufferView.Cache();
     private final ArrayStages stages = new ArrayStages();
+
+    private @Nullable MemorySegment lastStage;
+    private @Nullable Object lastStageArray;
 
     // The arguments of the present call.
     private boolean pack;
@@ -98,6 +106,7 @@ final class Packer implements BlockVisitor {
     }
 
     /** Copies blocks out of writable native memory or into it, unless {@link BlockLoops} cannot reach the other side. */
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
     private boolean inLoop(
             boolean out,
             MemorySegment x,
@@ -108,7 +117,7 @@ final class Packer implements BlockVisitor {
             long yStride,
             int bytes,
             int count) {
-        Object other = Copies.arrayOf(y);
+        Object other = y == packed ? packedArray() : Copies.arrayOf(y);
         Element entry = Element.ofArray(other);
         int index;
         if (BufferView.suits(y)) {
@@ -144,8 +153,8 @@ final class Packer implements BlockVisitor {
     public void words(long start, int[] offsets, int first, int count, int shift) {
         Element word = WORD_BY_SHIFT[shift];
         int bytes = count << shift;
-        Object words = Copies.arrayOf(packed, packedAt, word);
-        if (words != null) {
+        Object words = packedArray();
+        if (words != null && Copies.isEntry(words, packed, packedAt, word)) {
             moveWords(start, offsets, first, words, Copies.arrayIndex(packed, packedAt, word), count, word);
         } else {
             MemorySegment stage = stages.reserve(word, bytes);
@@ -158,6 +167,20 @@ final class Packer implements BlockVisitor {
             }
         }
         packedAt += bytes;
+    }
+
+    /** Asking a segment for its array allocates until that call is compiled, so the answer for a stage is kept. */
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
+    private @Nullable Object packedArray() {
+        if (packed == lastStage) {
+            return lastStageArray;
+        }
+        Object array = Copies.arrayOf(packed);
+        if (array != null && Array.getLength(array) <= LONGEST_STAGE) {
+            lastStageArray = array;
+            lastStage = packed;
+        }
+        return array;
     }
 
     private void moveWords(long start, int[] offsets, int first, Object words, int at, int count, Element word) {

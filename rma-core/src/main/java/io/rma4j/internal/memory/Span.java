@@ -17,7 +17,9 @@ public final class Span {
     private @Nullable Shape type;
     private long base;
     private long position;
-    private boolean isArray;
+
+    /** The array, if the memory was given as one. Asking a segment for it allocates, until that call is compiled. */
+    private @Nullable Object array;
     /** The same as {@link #type}, but null while the data is contiguous. */
     private @Nullable Shape scattered;
 
@@ -49,7 +51,7 @@ public final class Span {
         this.type = type;
         this.base = base;
         position = 0;
-        isArray = false;
+        array = null;
         cursorIsOnType = false;
         scattered = type == null || isPlain(type) ? null : type;
         if (type != null && scattered == null) {
@@ -64,7 +66,7 @@ public final class Span {
      */
     public Span resetArray(Object array, Element element, int from) {
         reset(segmentOf(array, element), (long) from << element.shift(), null);
-        isArray = true;
+        this.array = array;
         return this;
     }
 
@@ -72,7 +74,7 @@ public final class Span {
     public Span reset(Span other) {
         reset(other.memory, 0, other.type);
         base = other.base;
-        isArray = other.isArray;
+        array = other.array;
         return this;
     }
 
@@ -87,7 +89,7 @@ public final class Span {
 
     /** Returns whether the memory was given as a segment, and not as an array, which needs no checks. */
     public boolean isSegment() {
-        return !isArray;
+        return array == null;
     }
 
     public @Nullable Shape type() {
@@ -167,7 +169,11 @@ public final class Span {
     /** Returns the array of this element of which the next bytes are whole, adjacent entries, if there is one. */
     @Nullable
     Object arrayOf(Element element) {
-        return scattered == null ? Copies.arrayOf(memory, offset(), element) : null;
+        if (scattered != null) {
+            return null;
+        }
+        Object whole = array != null ? array : Copies.arrayOf(memory);
+        return Copies.isEntry(whole, memory, offset(), element) ? whole : null;
     }
 
     /** Returns the index of the next byte in {@link #arrayOf}. */
