@@ -8,7 +8,7 @@ import io.rma4j.internal.memory.SharedWords;
 import io.rma4j.internal.window.wire.WindowHeader;
 import io.rma4j.internal.window.wire.WindowLock;
 import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -133,8 +133,8 @@ public final class HeaderStress {
     @Outcome(id = "1, 2", expect = ACCEPTABLE)
     public static class PostAndCompleteHandOverTheMemory {
         private final WindowHeader header = header();
-        private final ByteBuffer fromTarget = header.countersWith(1, true);
-        private final ByteBuffer fromOrigin = header.countersWith(1, false);
+        private final LongBuffer fromTarget = header.countersWith(1, true);
+        private final LongBuffer fromOrigin = header.countersWith(1, false);
         private long x;
 
         @Actor

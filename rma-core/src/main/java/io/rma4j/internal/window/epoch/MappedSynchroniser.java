@@ -7,7 +7,6 @@ import io.rma4j.internal.window.route.Route;
 import io.rma4j.internal.window.route.Synchroniser;
 import io.rma4j.internal.window.wire.WindowHeader;
 import io.rma4j.internal.window.wire.WindowLock;
-import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +32,14 @@ public final class MappedSynchroniser implements Synchroniser {
     public MappedSynchroniser(
             WindowLock lock,
             int slot,
-            ByteBuffer told,
-            ByteBuffer heard,
+            LongBuffer told,
+            LongBuffer heard,
             @Nullable Synchroniser records,
             @Nullable LockQueue queue) {
         this.lock = lock;
         this.slot = slot;
-        this.told = told.asLongBuffer();
-        this.heard = heard.asLongBuffer();
+        this.told = told;
+        this.heard = heard;
         this.records = records;
         this.queue = queue;
     }

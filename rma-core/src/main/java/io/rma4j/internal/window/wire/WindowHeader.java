@@ -4,7 +4,7 @@ import io.rma4j.internal.collective.SharedBarrier;
 import io.rma4j.internal.memory.SharedWords;
 import io.rma4j.internal.memory.Stripes;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 
 /**
  * What stands before one rank's data, and is mapped by the other ranks of its host: its lock, the barrier of fences, a
@@ -51,9 +51,9 @@ public final class WindowHeader {
      * Returns the counters of one direction between this header's rank and a local rank that is not lower. The two
      * directions share a cache line, so a rank that fetches the line to answer gets the other's news with it.
      */
-    public ByteBuffer countersWith(int localRank, boolean fromHere) {
-        return SharedWords.view(
-                memory.asSlice(countersAt(localRanks, localRank) + (fromHere ? 0 : COUNTERS), COUNTERS));
+    public LongBuffer countersWith(int localRank, boolean fromHere) {
+        return SharedWords.view(memory.asSlice(countersAt(localRanks, localRank) + (fromHere ? 0 : COUNTERS), COUNTERS))
+                .asLongBuffer();
     }
 
     private static long barrierAt(int localRanks) {
