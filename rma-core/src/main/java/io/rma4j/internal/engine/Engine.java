@@ -40,8 +40,8 @@ import org.slf4j.LoggerFactory;
  * }
  *
  * The store is also a fence, which takes some nanoseconds. So the shortest paths call {@link #unlock} instead, and store
- * only if that throws. Code that changes shared state in several steps without the lock has the same {@code catch}. Code that lets go
- * of the lock for a while uses {@link #letGo} and {@link #retake}.
+ * only if that throws. Code that changes shared state in several steps without the lock has the same {@code catch}. Code
+ * that lets go of the lock for a while uses {@link #letGo} and {@link #retake}.
  */
 public final class Engine extends SpinLock {
     /** How long a failed rank tries to pass on the news before it leaves. */
