@@ -235,7 +235,9 @@ public final class Peer {
         repliesFirst = !repliesFirst;
         for (int turn = 0; turn < 2 && !(requests.isEmpty() && replies.isEmpty()); turn++) {
             int written = 0;
-            if (repliesFirst == (turn == 0)) {
+            boolean takesReplies = repliesFirst == (turn == 0);
+            // An iterator over no replies would make a sender that waits for room allocate in every poll.
+            if (takesReplies && !replies.isEmpty()) {
                 for (Iterator<Outgoing> items = replies.iterator(); written < RECORDS_PER_TURN && items.hasNext(); ) {
                     Outgoing item = items.next();
                     Step step;
@@ -249,7 +251,7 @@ public final class Peer {
                         break;
                     }
                 }
-            } else {
+            } else if (!takesReplies) {
                 for (; written < RECORDS_PER_TURN && !requests.isEmpty(); written++) {
                     Step step = requests.getFirst().writeNext(this);
                     if (step == Step.DONE) {

@@ -21,9 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BulkAllocationTest {
     private static final int CALLS = 500;
 
-    /** Buffers still grow in the second round, and the first wait for room may come in any. */
-    private static final int ROUNDS = 8;
-
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aBlockingOperationAllocatesNothingWhicheverOverloadIsCalled(boolean exposed) {
@@ -37,7 +34,7 @@ class BulkAllocationTest {
                     for (Runnable call : calls) {
                         // The first calls make what the later ones use again, and now and then the JDK links something.
                         long fewest = Long.MAX_VALUE;
-                        for (int round = 0; round < ROUNDS; round++) {
+                        for (int round = 0; round < 3; round++) {
                             fewest = Math.min(fewest, allocatedBy(call));
                         }
                         assertThat(fewest / CALLS)
