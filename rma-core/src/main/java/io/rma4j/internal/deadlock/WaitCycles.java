@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A blocked rank tells the rank that it waits for. If that one is blocked too, it sends a token back, and each rank
  * that is still blocked on the token's sender passes it on to those that wait for itself. A token travels behind all that
  * its sender has sent, so no data is still on its way that could release the receiver. One that comes home has therefore
- * found a cycle. It then goes round again to ask whether any rank has another thread or open collective, and a third time to end the calls.
+ * found a cycle. It then goes round again to ask whether any rank has another thread or open collective, and a third
+ * time to end the calls.
  *
  * <p>It needs the progress lock. In the simulator it does nothing, since the scheduler there reports deadlocks.
  */

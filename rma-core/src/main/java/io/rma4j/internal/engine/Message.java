@@ -58,7 +58,8 @@ public final class Message {
         return (int) (header >>> 32);
     }
 
-    static int padded(int length) {
+    /** Rounds a length up to whole words. */
+    public static int padded(int length) {
         return (length + Long.BYTES - 1) & -Long.BYTES;
     }
 

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps data away from a loop on buffers until that has been compiled. Such a loop halves the time of a long run, but
  * takes the compiler a tenth of a second, and until then is hundreds of times slower than {@link ElementLoops#inArrays}.
  * So once a loop has been wanted for much data, it is run now and then on a few zeros, which leads the compiler to it,
- * and is timed beside the loop on arrays. That shows when the compiler is done, and whether it has vectorised the loop. The clock never changes a result. For one thread.
+ * and is timed beside the loop on arrays. That shows when the compiler is done, and whether it has vectorised the loop.
+ * The clock never changes a result. For one thread.
  */
 public final class LoopTrials {
     /** A program that combines less than this, some 20 ms of work, is spared the compiling. */

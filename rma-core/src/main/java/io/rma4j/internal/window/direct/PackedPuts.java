@@ -1,5 +1,6 @@
 package io.rma4j.internal.window.direct;
 
+import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.memory.Buffer;
 import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Span;
@@ -29,7 +30,7 @@ final class PackedPuts {
 
     private MemorySegment packed = Buffer.NONE.memory();
     private int count;
-    private long used;
+    private int used;
 
     /** Takes the target's memory. */
     PackedPuts(MemorySegment memory) {
@@ -41,16 +42,17 @@ final class PackedPuts {
         if (count == MOST_PUTS || put.size > BYTES - used) {
             return false;
         }
-        if (used + put.size > packed.byteSize()) {
+        int size = (int) put.size;
+        if (used + size > packed.byteSize()) {
             MemorySegment larger =
-                    MemorySegment.ofArray(new long[(int) Math.min(BYTES, 2 * padded(used + put.size)) / Long.BYTES]);
+                    MemorySegment.ofArray(new long[Math.min(BYTES, 2 * Message.padded(used + size)) / Long.BYTES]);
             Copies.bulk(packed, 0, larger, 0, used);
             packed = larger;
         }
-        put.source.read(packed, used, put.size);
+        put.source.read(packed, used, size);
         types[count] = put.targetType;
         offsets[count++] = put.offset;
-        used += padded(put.size);
+        used += Message.padded(size);
         return true;
     }
 
@@ -63,13 +65,9 @@ final class PackedPuts {
             // Keeps a thread's writes in the order issued.
             VarHandle.releaseFence();
             place.reset(memory, offsets[i], type).write(packed, at, type.size());
-            at += padded(type.size());
+            at += Message.padded((int) type.size());
         }
         count = 0;
         used = 0;
-    }
-
-    private static long padded(long bytes) {
-        return (bytes + Long.BYTES - 1) & -Long.BYTES;
     }
 }
