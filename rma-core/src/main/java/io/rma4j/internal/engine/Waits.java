@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Waits {
     private static final long LATE_NANOS = 10_000_000;
+    /** With {@code rma.idle=sleep}, long waits are the rule, and asking after each would double what they cost. */
+    private static final long SLEEPING_LATE_NANOS = 50_000_000;
+
     private static final long ASK_AGAIN_NANOS = 1_000_000_000;
 
     /** A wait this long can afford a system call at its end, to unpark its own thread or the background thread. */
@@ -58,6 +61,7 @@ final class Waits {
 
     private final Engine engine;
     private final Platform platform;
+    private final long lateNanos;
     private final long warningNanos;
     private final boolean failsOnInterrupt;
 
@@ -80,6 +84,7 @@ final class Waits {
         long warning =
                 settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
         this.warningNanos = warning > 0 && platform.keepsWatch() ? warning : Platform.FOREVER;
+        this.lateNanos = Setting.IDLE.is("sleep", settings) ? SLEEPING_LATE_NANOS : LATE_NANOS;
         this.failsOnInterrupt = Setting.INTERRUPT.is("fail", settings);
     }
 
@@ -165,7 +170,7 @@ final class Waits {
         wait.started = platform.nanoTime() - boutNanos;
         wait.counted = wait.started;
         wait.lastMoved = wait.started;
-        wait.lateAfter = LATE_NANOS;
+        wait.lateAfter = lateNanos;
         wait.warnAfter = warningNanos;
         return wait;
     }
@@ -218,7 +223,7 @@ final class Waits {
         }
         if (parks || !fruitful || engine.isWanted() || warning != null) {
             // A request needs to ask only once, so a parked thread need not wake to ask again.
-            long next = Math.min(limit, parks && waited >= LATE_NANOS ? wait.warnAfter : wait.lateAfter);
+            long next = Math.min(limit, parks && waited >= lateNanos ? wait.warnAfter : wait.lateAfter);
             boolean needsFrame = count == 1
                     && condition instanceof Completion request
                     && request.allowsParking()

@@ -80,7 +80,7 @@ final class ProgressThread implements Runnable {
     }
 
     void handOver(boolean now) {
-        if (now && !blocked && System.nanoTime() - unhurriedUntil < 0) {
+        if (now ? !blocked && System.nanoTime() - unhurriedUntil < 0 : platform.sleepsAtOnce) {
             return;
         }
         if (now) {
@@ -123,7 +123,8 @@ final class ProgressThread implements Runnable {
             lastMoved = now;
         }
         long sent = engine.framesSent();
-        if (engine.isRunning() && engine.hasLongWait()) {
+        // With rma.idle=sleep most waits are long, and being woken after each would cost more than standing by does.
+        if (engine.isRunning() && engine.hasLongWait() && !platform.sleepsAtOnce) {
             park(lastTick + TICK_NANOS - now);
         } else if (engine.isRunning() && (callerPolls != engine.callerPolls() || engine.isAttended())) {
             callerPolls = engine.callerPolls();

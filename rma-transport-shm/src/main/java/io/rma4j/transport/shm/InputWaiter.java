@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class InputWaiter {
     private static final long MILLISECOND = 1_000_000;
 
-    /** A {@link Doorbell} takes 10 ms to load, which a short job should not pay. Until then, waits are naps. */
-    static final long DOORBELL_AFTER_NANOS = 500 * MILLISECOND;
+    /** A {@link Doorbell} takes 10 to 30 ms to load, which a job that seldom sleeps should not pay. Until then it naps. */
+    static final int NAPS_BEFORE_DOORBELL = 250;
 
     /**
      * Senders use no fence between publishing a frame and looking whether we sleep, as it would slow every frame. So a
@@ -22,12 +22,12 @@ final class InputWaiter {
 
     private final ReceiveBlock block;
     private final ShmPeer[] peers;
-    private final long started = System.nanoTime();
 
     private volatile @Nullable Doorbell doorbell;
     private volatile @Nullable Thread napping;
     private volatile boolean woken;
     private boolean mayHaveDoorbell;
+    private int naps;
     private boolean closed;
 
     /** {@code reachable} says whether the peers can open this process's descriptors. */
@@ -88,7 +88,7 @@ final class InputWaiter {
     }
 
     private @Nullable Doorbell doorbell() {
-        if (mayHaveDoorbell && System.nanoTime() - started > DOORBELL_AFTER_NANOS) {
+        if (mayHaveDoorbell && ++naps > NAPS_BEFORE_DOORBELL) {
             mayHaveDoorbell = false;
             try {
                 doorbell = Doorbell.open(block);

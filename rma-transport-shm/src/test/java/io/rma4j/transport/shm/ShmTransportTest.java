@@ -72,8 +72,9 @@ class ShmTransportTest extends TransportContract {
     void aRankThatPollsOnlyWhenWokenMissesNoFrameNorWakeUpNorClose() throws IOException {
         try (Ranks ranks = start(2)) {
             ranks.pause(1, true);
-            long start = System.nanoTime();
-            ranks.runUntil(() -> System.nanoTime() - start > InputWaiter.DOORBELL_AFTER_NANOS);
+            for (int i = 0; i < InputWaiter.NAPS_BEFORE_DOORBELL; i++) {
+                assertThat(ranks.get(1).await(TimeUnit.MILLISECONDS.toNanos(1))).isTrue();
+            }
             for (int i = 0; i < 100; i++) {
                 CompletableFuture<Boolean> waiting = awaitAnHour(ranks.get(1));
                 if (i % 10 == 0) {
