@@ -66,6 +66,7 @@ class MistakesTest {
     @Case(ranks = {1, 2})
     void aBadOperationSizeOrBufferIsRefused(Rig rig) {
         Datatype pair = Datatype.contiguous(2, Datatype.of(JAVA_LONG));
+        MemorySegment three = longs(1, 1, 1);
         Datatype twice = Datatype.indexed(new long[] {1, 1}, new long[] {1, 1}, Datatype.of(JAVA_LONG));
         refuses(
                 rig,
@@ -76,6 +77,7 @@ class MistakesTest {
                         () -> window.accumulate(target, 0, new double[] {1}, Op.OR),
                         () -> window.accumulate(target, 0, noise(12, 1), Op.SUM),
                         () -> window.getAndAccumulate(target, 0, longs(1, 1), zeros(1), Op.SUM),
+                        () -> window.getAndAccumulate(target, 0, three.asSlice(0, 16), three.asSlice(8), Op.SUM),
                         () -> window.put(target, 0, pair, longs(1)),
                         () -> window.put(target, 0, pair, longs(1, 1, 1)),
                         () -> window.put(target, 0, pair, longs(1, 1), Datatype.of(JAVA_LONG)),
@@ -113,6 +115,9 @@ class MistakesTest {
             window.fence();
             Operations.assertAllThrow(expected, calls.on(window, next(world)));
             window.accumulateLong(next(world), 3, 7, Op.SUM);
+            // Once an epoch has admitted an operation, later ones may take a shorter path.
+            Operations.assertAllThrow(expected, calls.on(window, next(world)));
+
             window.fence();
             assertLongs(window.local(), 0, 0, 0, 7);
         });

@@ -42,15 +42,12 @@ final class DoubleLoops {
         }
     }
 
+    /** Takes SUM or PRODUCT. */
     static void withBuffer(Op op, DoubleBuffer x, int o, DoubleBuffer y, int p, int n) {
         if (op == Op.SUM) {
             sum(x, o, y, p, n);
-        } else if (op == Op.PRODUCT) {
-            product(x, o, y, p, n);
-        } else if (op == Op.MIN) {
-            min(x, o, y, p, n);
         } else {
-            max(x, o, y, p, n);
+            product(x, o, y, p, n);
         }
     }
 
@@ -93,24 +90,6 @@ final class DoubleLoops {
             double b = at(x, o, i + 1) * at(y, p, i + 1);
             double c = at(x, o, i + 2) * at(y, p, i + 2);
             store(x, o, i, a, b, c, at(x, o, i + 3) * at(y, p, i + 3));
-        }
-    }
-
-    private static void min(DoubleBuffer x, int o, DoubleBuffer y, int p, int n) {
-        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            double a = Math.min(at(x, o, i), at(y, p, i));
-            double b = Math.min(at(x, o, i + 1), at(y, p, i + 1));
-            double c = Math.min(at(x, o, i + 2), at(y, p, i + 2));
-            store(x, o, i, a, b, c, Math.min(at(x, o, i + 3), at(y, p, i + 3)));
-        }
-    }
-
-    private static void max(DoubleBuffer x, int o, DoubleBuffer y, int p, int n) {
-        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
-            double a = Math.max(at(x, o, i), at(y, p, i));
-            double b = Math.max(at(x, o, i + 1), at(y, p, i + 1));
-            double c = Math.max(at(x, o, i + 2), at(y, p, i + 2));
-            store(x, o, i, a, b, c, Math.max(at(x, o, i + 3), at(y, p, i + 3)));
         }
     }
 

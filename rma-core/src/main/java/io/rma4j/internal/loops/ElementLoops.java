@@ -55,11 +55,16 @@ public final class ElementLoops {
 
     /**
      * Returns whether to use {@link #withBuffer} rather than {@link #withArray}. That follows where the operand lies, except
-     * for the arithmetic of narrow integers, which the compiler vectorises well in only one of the forms.
+     * for the arithmetic of narrow integers, which the compiler vectorises well in only one of the forms, and the extremes
+     * of floating-point numbers, which take so many instructions that the wider vectors of the other form repay a copy.
      */
     public static boolean takesTwoBuffers(Element element, Op op, boolean operandHasBuffer) {
-        boolean eitherForm = bufferWord(element) == element || op == Op.AND || op == Op.OR || op == Op.XOR;
-        return eitherForm ? operandHasBuffer : op == Op.SUM;
+        if (!element.isInteger()) {
+            return operandHasBuffer && op != Op.MIN && op != Op.MAX;
+        }
+        return (element == Element.LONG || op == Op.AND || op == Op.OR || op == Op.XOR)
+                ? operandHasBuffer
+                : op == Op.SUM;
     }
 
     /** Combines the first {@code n} words of {@code y} into those of {@code x}. */

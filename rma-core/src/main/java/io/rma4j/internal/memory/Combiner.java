@@ -1,13 +1,14 @@
 package io.rma4j.internal.memory;
 
 import io.rma4j.Op;
+import io.rma4j.internal.loops.BlockLoops;
 import io.rma4j.internal.loops.ElementLoops;
 import io.rma4j.internal.loops.LoopTrials;
-import io.rma4j.internal.type.Cursor;
 import io.rma4j.internal.type.Element;
+import io.rma4j.internal.type.Shape;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
+import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,7 @@ final class Combiner {
 
     // Made when first needed.
     private @Nullable LoopTrials trials;
+    private @Nullable MixedCombiner mixed;
     private BufferView.@Nullable Cache views;
     private @Nullable MemorySegment nativeStage;
 
@@ -108,10 +110,8 @@ final class Combiner {
         // A last word may be only partly filled, as only the data is copied back.
         int words = (bytes + word.bytes() - 1) >> word.shift();
         Object array = word == element ? values.arrayOf(word) : null;
-        if (array != null
-                && values.arrayIndex(word) == 0
-                && bytes <= values.memory().byteSize() - values.offset()) {
-            // The loop has one index for both arrays, so it can use the caller's only from its start.
+        if (array != null && bytes <= values.memory().byteSize() - values.offset()) {
+            array = fromStart(word, array, values.arrayIndex(word), bytes);
             values.advance(bytes);
         } else {
             values.read(operands.reserve(word, bytes), 0, bytes);
@@ -120,23 +120,50 @@ final class Combiner {
         ElementLoops.inArrays(element, op, targets.array(word), array, words);
     }
 
+    /** Returns an array that begins with some entries of another, as {@link ElementLoops#inArrays} needs. */
+    Object fromStart(Element word, Object array, int index, int bytes) {
+        if (index == 0) {
+            return array;
+        }
+        var _ = operands.reserve(word, bytes);
+        System.arraycopy(array, index, operands.array(word), 0, bytes >> word.shift());
+        return operands.array(word);
+    }
+
+    /** Returns an array of words that begins with a copy of some memory. */
+    Object copyOf(Element word, MemorySegment values, int bytes) {
+        Copies.bulk(values, 0, operands.reserve(word, bytes), 0, bytes);
+        return operands.array(word);
+    }
+
+    /**
+     * Combines the first bytes of an array into a direct buffer, by any operation but REPLACE and NO_OP. Both hold the
+     * element's {@link ElementLoops#word}s, and there are at most {@link #STAGE_BYTES}.
+     */
+    void combineWords(Element element, Op op, Buffer into, int index, Object values, int bytes) {
+        Element word = ElementLoops.word(element);
+        int words = bytes >> word.shift();
+        if (bytes >= VIEW_BYTES && word != Element.INT && trials().allows(false, element, op, bytes)) {
+            ElementLoops.withArray(element, op, into, index, values, 0, words);
+            return;
+        }
+        var _ = targets.reserve(word, bytes);
+        Object stage = targets.array(word);
+        BlockLoops.get(into, index, 0, stage, 0, 0, words, 1);
+        ElementLoops.inArrays(element, op, stage, values, words);
+        BlockLoops.put(into, index, 0, stage, 0, 0, words, 1);
+    }
+
     /** Returns the counterpart of {@link #stage} for {@link #combineMixed}. */
     MemorySegment mixedStage(int bytes) {
         return targets.reserve(Element.BYTE, bytes);
     }
 
-    /** Does what {@link #combineStaged} does for data of several elements, which a cursor names as it is advanced. */
-    void combineMixed(Cursor elements, Op op, Span values, int bytes) {
+    /** Does what {@link #combineStaged} does for a type of several elements, from a position in its data on. */
+    void combineMixed(Shape type, long position, Op op, Span values, int bytes) {
         values.read(operands.reserve(Element.BYTE, bytes), 0, bytes);
-        ByteBuffer x = targets.bytes();
-        ByteBuffer y = operands.bytes();
-        for (int at = 0; at < bytes; ) {
-            Element element = elements.element();
-            long bits = Scalars.combine(element, op, Scalars.load(element, x, at), Scalars.load(element, y, at));
-            Scalars.store(element, x, at, bits);
-            elements.advance(element.bytes());
-            at += element.bytes();
-        }
+        mixed = mixed != null ? mixed : new MixedCombiner();
+        mixed.combine(type, position, op, targets.bytes(), operands.bytes(), bytes);
     }
 
     private void throughStage(
@@ -155,10 +182,7 @@ final class Combiner {
         }
         boolean valuesHaveView = values.isContiguous() && BufferView.suits(values.memory());
         boolean twoBuffers = ElementLoops.takesTwoBuffers(element, op, valuesHaveView);
-        if (trials == null) {
-            trials = new LoopTrials(assumeCompiled);
-        }
-        if (!trials.allows(twoBuffers, element, op, Math.min(bytes, STAGE_BYTES))) {
+        if (!trials().allows(twoBuffers, element, op, Math.min(bytes, STAGE_BYTES))) {
             return 0;
         }
         int shift = word.shift();
@@ -185,6 +209,13 @@ final class Combiner {
         }
         values.advance(bytes);
         return bytes;
+    }
+
+    private LoopTrials trials() {
+        if (trials == null) {
+            trials = new LoopTrials(assumeCompiled);
+        }
+        return trials;
     }
 
     private MemorySegment nativeStage() {

@@ -24,6 +24,11 @@ public final class Kernels {
 
     private final String logPrefix;
     private final boolean assumeCompiled;
+
+    /** The thread that made the rank makes most of its calls in most programs, so it has workspaces of its own. */
+    private final long maker = Thread.currentThread().threadId();
+
+    private @Nullable Workspace ownWorkspaces;
     private volatile @Nullable Workspace workspaces;
     private volatile boolean hasWarned;
 
@@ -84,7 +89,8 @@ public final class Kernels {
             MemorySegment result,
             long resultAt,
             long bytes) {
-        if (workspaces == null && bytes >> element.shift() <= FEW && calls++ < FIRST_CALLS) {
+        if (calls < FIRST_CALLS && bytes >> element.shift() <= FEW) {
+            calls++;
             for (long at = 0; at < bytes; at += element.bytes()) {
                 long a = Scalars.load(element, left, leftAt + at);
                 long b = Scalars.load(element, right, rightAt + at);
@@ -106,7 +112,7 @@ public final class Kernels {
             from.read(to.memory(), to.offset(), bytes);
         } else if (from.isContiguous()) {
             to.write(from.memory(), from.offset(), bytes);
-        } else {
+        } else if (!from.tryCopyBlocks(to, bytes)) {
             Workspace work = borrow();
             try {
                 for (long left = bytes; left > 0; left -= Workspace.STAGE_BYTES) {
@@ -183,10 +189,18 @@ public final class Kernels {
         }
     }
 
-    private Workspace borrow() {
+    Workspace borrow() {
+        if (Thread.currentThread().threadId() == maker) {
+            Workspace own = ownWorkspaces;
+            if (own == null) {
+                own = new Workspace(assumeCompiled, false);
+                ownWorkspaces = own;
+            }
+            return own.borrow();
+        }
         Workspace first = workspaces;
         if (first == null) {
-            first = new Workspace(assumeCompiled);
+            first = new Workspace(assumeCompiled, true);
             workspaces = first;
         }
         return first.borrow();
@@ -288,7 +302,7 @@ public final class Kernels {
             } else if (op != Op.NO_OP && element != null) {
                 work.combiner.combineStaged(element, op, source, piece);
             } else if (op != Op.NO_OP) {
-                work.combiner.combineMixed(target.cursorAt(type, position), op, source, piece);
+                work.combiner.combineMixed(type, position, op, source, piece);
             }
             if (op != Op.NO_OP) {
                 target.seek(position);

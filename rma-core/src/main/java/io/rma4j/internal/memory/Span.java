@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class Span {
     private static final int MOST_ARRAYS = 8;
 
+    /** Shorter blocks move faster word by word, even through a stage. */
+    private static final int SHORTEST_COPIED = 32;
+
     private record Wrapped(Object array, MemorySegment segment) {}
 
     private MemorySegment memory = Buffer.NONE.memory();
@@ -166,6 +169,23 @@ public final class Span {
         position += bytes;
     }
 
+    /**
+     * Copies all the data to another span in one pass, if both are evenly spaced blocks of one length that is worth a copy
+     * each, and returns whether they are.
+     */
+    boolean tryCopyBlocks(Span to, long bytes) {
+        Shape own = scattered;
+        Shape other = to.scattered;
+        if (own == null || other == null || own.evenBlock() < SHORTEST_COPIED || own.evenBlock() != other.evenBlock()) {
+            return false;
+        }
+        if ((position | to.position) != 0 || bytes != own.size() || bytes != other.size()) {
+            return false;
+        }
+        packer().moveBetween(memory, base, own, to.memory, to.base, other);
+        return true;
+    }
+
     /** Returns the array of this element of which the next bytes are whole, adjacent entries, if there is one. */
     @Nullable
     Object arrayOf(Element element) {
@@ -203,7 +223,7 @@ public final class Span {
     }
 
     /** Returns a cursor on the type at a position, which is valid until this span is next used. */
-    Cursor cursorAt(Shape type, long at) {
+    private Cursor cursorAt(Shape type, long at) {
         if (cursor == null) {
             cursor = new Cursor(type);
         } else if (!cursorIsOnType) {

@@ -95,6 +95,26 @@ public class Shape {
         return root.size / bytes < root.blocks;
     }
 
+    /** Returns the length of each block, if the type is one row of evenly spaced blocks, and else 0. */
+    public long evenBlock() {
+        return root instanceof Repeat repeat && repeat.child.order == Order.DENSE ? repeat.child.size : 0;
+    }
+
+    /** Returns the distance from each {@link #evenBlock} to the next. */
+    public long evenStride() {
+        return ((Repeat) root).stride;
+    }
+
+    /** Returns the offset of the first byte of data. */
+    public long first() {
+        return start;
+    }
+
+    /** Shows a visitor which elements some bytes of the packed data hold. They begin and end between two elements. */
+    public void visitElements(long position, int bytes, ElementVisitor visitor) {
+        root.visitElements(position, bytes, 0, 0, 1, visitor);
+    }
+
     /** Shows a visitor, in order, where some bytes of one copy lie, when that is laid out from {@code base}. */
     public void visit(long base, long position, long bytes, BlockVisitor visitor) {
         if (bytes > 0) {

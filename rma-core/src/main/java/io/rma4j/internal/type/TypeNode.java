@@ -87,6 +87,30 @@ abstract sealed class TypeNode permits Run, Branch {
         }
     }
 
+    /**
+     * Shows a visitor the elements in some bytes of this node, from a position on. In the packed data those bytes occur
+     * {@code count} times, one stride apart from {@code at} on.
+     */
+    final void visitElements(long position, int bytes, int at, int stride, int count, ElementVisitor visitor) {
+        Element only = onlyElement();
+        if (only != null) {
+            visitor.runs(only, at, bytes, stride, count);
+            return;
+        }
+        Branch branch = (Branch) this;
+        long index = branch.indexAt(position);
+        long within = position - branch.positionOf(index);
+        for (int done = 0; done < bytes; within = 0) {
+            TypeNode child = branch.child(index);
+            int part = (int) Math.min(bytes - done, child.size - within);
+            // The whole copies of a repeat go in one call, unless the repeat already occurs several times.
+            int copies = branch instanceof Repeat && part == child.size && count == 1 ? (bytes - done) / part : 1;
+            child.visitElements(within, part, at + done, copies > 1 ? part : stride, copies * count, visitor);
+            done += copies * part;
+            index += copies;
+        }
+    }
+
     final long span() {
         return high - low;
     }

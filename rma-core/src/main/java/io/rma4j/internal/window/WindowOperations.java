@@ -9,6 +9,7 @@ import io.rma4j.internal.engine.Completion;
 import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Scalars;
+import io.rma4j.internal.memory.ShortAccumulates;
 import io.rma4j.internal.observer.CallType;
 import io.rma4j.internal.observer.ObservedCall;
 import io.rma4j.internal.observer.Observer;
@@ -125,6 +126,39 @@ abstract class WindowOperations implements Window {
                 && (size & (elementBytes - 1)) == 0
                 && known.reaches(index, size >> shift)
                 && known.copy(puts, index << shift, buffer, size);
+    }
+
+    /** Accumulates a short run of the window's elements, and returns true, if that is known to need no other check. */
+    final boolean combines(int target, long index, MemorySegment source, @Nullable MemorySegment result, Op op) {
+        DirectRoute known = directTo(target);
+        long size = source.byteSize();
+        if (known == null || !known.reaches(index, size >> shift)) {
+            return false;
+        }
+        try {
+            ShortAccumulates path = known.shortAccumulates();
+            return path != null && path.trySegment(index << shift, op, source, result, size);
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        }
+    }
+
+    /** Accumulates a whole array. */
+    final void accumulateArray(int target, long index, Element type, Object array, int length, Op op) {
+        DirectRoute known = directTo(target);
+        if (known != null && type == element && known.reaches(index, length)) {
+            try {
+                ShortAccumulates path = known.shortAccumulates();
+                if (path != null && path.tryArray(index << shift, op, array, (long) length << shift)) {
+                    return;
+                }
+            } catch (Error e) {
+                engine.fault = e;
+                throw e;
+            }
+        }
+        transfer(describe(OperationKind.ACCUMULATE, target, index, type, op).withArray(array, length));
     }
 
     /** Puts or gets a whole array. */

@@ -14,6 +14,7 @@ import io.rma4j.internal.type.Element;
 import io.rma4j.internal.window.route.OperationKind;
 import io.rma4j.internal.window.route.Transfer;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /** Reduces the many overloads of a window's operations to the few methods of {@link WindowOperations}. */
 abstract class WindowOverloads extends WindowOperations {
@@ -73,7 +74,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void accumulate(int target, long index, MemorySegment source, Op op) {
-        transfer(accumulate(target, index, op).from(source));
+        if (!combines(target, index, source, null, op)) {
+            transfer(accumulate(target, index, op).from(source));
+        }
     }
 
     @Override
@@ -89,7 +92,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void getAndAccumulate(int target, long index, MemorySegment source, MemorySegment result, Op op) {
-        transfer(fetch(target, index, op).from(source).into(result));
+        if (op == Op.NO_OP || !combines(target, index, source, Objects.requireNonNull(result, "result"), op)) {
+            transfer(fetch(target, index, op).from(source).into(result));
+        }
     }
 
     @Override
@@ -151,7 +156,9 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public Request accumulateAsync(int target, long index, MemorySegment source, Op op) {
-        return begin(accumulate(target, index, op).from(source));
+        return Buffer.isShared(source) && combines(target, index, source, null, op)
+                ? Completion.done(engine)
+                : begin(accumulate(target, index, op).from(source));
     }
 
     @Override
@@ -167,7 +174,12 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public Request getAndAccumulateAsync(int target, long index, MemorySegment source, MemorySegment result, Op op) {
-        return begin(fetch(target, index, op).from(source).into(result));
+        return op != Op.NO_OP
+                        && Buffer.isShared(source)
+                        && Buffer.isShared(result)
+                        && combines(target, index, source, result, op)
+                ? Completion.done(engine)
+                : begin(fetch(target, index, op).from(source).into(result));
     }
 
     @Override
@@ -232,7 +244,7 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void accumulate(int target, long index, long[] source, Op op) {
-        transfer(describe(ACCUMULATE, target, index, Element.LONG, op).withArray(source, source.length));
+        accumulateArray(target, index, Element.LONG, source, source.length, op);
     }
 
     @Override
@@ -247,7 +259,7 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void accumulate(int target, long index, int[] source, Op op) {
-        transfer(describe(ACCUMULATE, target, index, Element.INT, op).withArray(source, source.length));
+        accumulateArray(target, index, Element.INT, source, source.length, op);
     }
 
     @Override
@@ -262,7 +274,7 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void accumulate(int target, long index, double[] source, Op op) {
-        transfer(describe(ACCUMULATE, target, index, Element.DOUBLE, op).withArray(source, source.length));
+        accumulateArray(target, index, Element.DOUBLE, source, source.length, op);
     }
 
     @Override
@@ -277,7 +289,7 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void accumulate(int target, long index, float[] source, Op op) {
-        transfer(describe(ACCUMULATE, target, index, Element.FLOAT, op).withArray(source, source.length));
+        accumulateArray(target, index, Element.FLOAT, source, source.length, op);
     }
 
     @Override
@@ -292,7 +304,7 @@ abstract class WindowOverloads extends WindowOperations {
 
     @Override
     public void accumulate(int target, long index, byte[] source, Op op) {
-        transfer(describe(ACCUMULATE, target, index, Element.BYTE, op).withArray(source, source.length));
+        accumulateArray(target, index, Element.BYTE, source, source.length, op);
     }
 
     @Override

@@ -4,19 +4,23 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rma4j.Op;
+import io.rma4j.internal.type.Cursor;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.type.Shape;
 import io.rma4j.internal.type.Shapes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
@@ -109,6 +113,91 @@ class KernelsTest {
 
                 assertSame(element, memory, expected, op + " in blocks of up to " + longest);
                 assertThat(result.toArray(JAVA_BYTE)).isEqualTo(old);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aShortAccumulateEqualsTheScalarOneOrChangesNothing(Element element) {
+        Random random = new Random(element.code());
+        List<MemoryKind> kinds = List.of(MemoryKind.values());
+        int taken = 0;
+        for (Op op : operations(element)) {
+            for (int size : new int[] {1, 8, 24, 504, 512, 1056, 8192, 8200}) {
+                for (int round = 0; round < 2 * kinds.size(); round++) {
+                    byte[] before = values(element, size, random);
+                    byte[] values = values(element, size, random);
+                    MemorySegment memory = Arena.ofAuto().allocate(before.length + 16, Long.BYTES);
+                    MemorySegment run = memory.asSlice(8, before.length).copyFrom(MemorySegment.ofArray(before));
+                    MemoryKind kind = kinds.get(round / 2);
+                    MemorySegment result =
+                            round % 2 == 0 ? null : MemoryKind.random(random).holding(values);
+                    var path = new ShortAccumulates(
+                            random.nextBoolean() ? kernels : cold,
+                            memory,
+                            memory.asByteBuffer().order(ByteOrder.nativeOrder()),
+                            stripes,
+                            element);
+
+                    boolean done = path.trySegment(8, op, kind.holding(values), result, before.length);
+
+                    taken += done ? 1 : 0;
+                    String what = op + " of " + size + " bytes from " + kind;
+                    assertSame(element, run, done ? combined(element, op, before, values) : before, what);
+                    assertThat(memory.get(JAVA_LONG, 0) | memory.get(JAVA_LONG_UNALIGNED, 8 + before.length))
+                            .as(what)
+                            .isZero();
+                    if (result != null) {
+                        assertThat(result.toArray(JAVA_BYTE)).as(what).isEqualTo(done ? before : values);
+                    }
+                    assertThat(stripes.isFree(0)).isTrue();
+                }
+            }
+        }
+        // Native sources of six sizes are always taken.
+        assertThat(taken).isGreaterThanOrEqualTo(operations(element).size() * 6 * 4);
+    }
+
+    @Test
+    void aShortAccumulateLeavesABusyStripeAndASecondStripeToTheGeneralPath() {
+        MemorySegment memory = Arena.ofAuto().allocate(2 * Stripes.BLOCK, Long.BYTES);
+        var path = new ShortAccumulates(
+                kernels, memory, memory.asByteBuffer().order(ByteOrder.nativeOrder()), stripes, Element.LONG);
+        long[] values = {1, 2};
+        assertThat(path.tryArray(Stripes.BLOCK - 8, Op.SUM, values, 16)).isFalse();
+        assertThat(stripes.tryLock(0)).isTrue();
+        assertThat(path.tryArray(0, Op.SUM, values, 16)).isFalse();
+        assertThat(path.tryArray(Stripes.BLOCK, Op.SUM, values, 16)).isTrue();
+        assertThat(Arrays.stream(memory.toArray(JAVA_LONG)).sum()).isEqualTo(3);
+    }
+
+    @Test
+    void aTypeShowsEachElementOfNestedRecordsOnceFromAnyPosition() {
+        Shape ints = Shapes.of(Element.INT.layout());
+        Shape pair = Shapes.struct(new long[] {1, 2}, new long[] {0, 8}, new Shape[] {ints, Shapes.of(JAVA_DOUBLE)});
+        Shape record = Shapes.struct(new long[] {3, 1}, new long[] {0, 80}, new Shape[] {pair, Shapes.of(JAVA_FLOAT)});
+        Shape type = Shapes.vector(4, 2, 3, record.extent(), record);
+        var all = new TreeMap<Long, Element>();
+        for (Cursor cursor = new Cursor(type);
+                cursor.position() < type.size();
+                cursor.advance(cursor.element().bytes())) {
+            all.put(cursor.position(), cursor.element());
+        }
+        assertThat(all).hasSize(4 * 2 * 10);
+        for (long first : all.keySet()) {
+            for (long last : all.tailMap(first).keySet()) {
+                var shown = new TreeMap<Long, Element>();
+                type.visitElements(
+                        first, (int) (last - first) + all.get(last).bytes(), (element, at, bytes, stride, count) -> {
+                            for (long run = 0; run < count; run++) {
+                                for (int within = 0; within < bytes; within += element.bytes()) {
+                                    assertThat(shown.put(first + at + run * stride + within, element))
+                                            .isNull();
+                                }
+                            }
+                        });
+                assertThat(shown).isEqualTo(all.subMap(first, true, last, true));
             }
         }
     }

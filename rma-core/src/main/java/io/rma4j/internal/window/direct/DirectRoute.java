@@ -6,6 +6,7 @@ import io.rma4j.internal.engine.Context;
 import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.ElementMemory;
+import io.rma4j.internal.memory.ShortAccumulates;
 import io.rma4j.internal.memory.Span;
 import io.rma4j.internal.memory.Stripes;
 import io.rma4j.internal.type.Element;
@@ -27,8 +28,8 @@ public final class DirectRoute extends Route {
     /** Memory up to this size stays in a cache, so deferring accumulates would only cost. */
     private static final long CACHED_BYTES = 1 << 20;
 
-    /** Up to this many elements, an accumulate is faster one by one than by the loops and their copies. */
-    private static final int FEW = 4;
+    /** Puts through longer blocks than this share few cache lines with other data, and are not deferred. */
+    private static final int LONGEST_DEFERRED_BLOCK = 64;
 
     private static final long PAGE = 4096;
     private static final int SCATTERED_ENOUGH = 8;
@@ -37,6 +38,7 @@ public final class DirectRoute extends Route {
     private final Engine engine;
     private final MemorySegment memory;
     private final ElementMemory elements;
+    private final Element windowElement;
     private final Stripes stripes;
     private final ByteBuffer stripeWords;
     private final LongBuffer stripeLongs;
@@ -46,6 +48,9 @@ public final class DirectRoute extends Route {
     private final long far;
     private final boolean defersPuts;
     private volatile @Nullable DeferredWrites deferred;
+
+    /** Threads may race to make it. */
+    private volatile @Nullable ShortAccumulates shortAccumulates;
 
     // What the checks found for the present epoch. No thread may operate while another ends it, so they are plain.
     private long reach;
@@ -61,6 +66,7 @@ public final class DirectRoute extends Route {
         this.engine = context.engine();
         this.memory = memory;
         this.elements = new ElementMemory(memory);
+        this.windowElement = routes.element;
         this.stripes = stripes;
         this.stripeWords = stripes.words();
         this.stripeLongs = stripes.longs();
@@ -161,6 +167,18 @@ public final class DirectRoute extends Route {
         VarHandle.acquireFence();
     }
 
+    /** Applies what is deferred, and returns the short path for accumulates of runs, if the memory suits it. */
+    public @Nullable ShortAccumulates shortAccumulates() {
+        applyDeferred();
+        ShortAccumulates known = shortAccumulates;
+        ByteBuffer view = elements.buffer();
+        if (known == null && view != null) {
+            known = new ShortAccumulates(engine.kernels(), memory, view, stripes, windowElement);
+            shortAccumulates = known;
+        }
+        return known;
+    }
+
     public void accumulate(long offset, Element element, long bits, Op op) {
         if (scattered >= SCATTERED_ENOUGH) {
             deferred().addAccumulate(ElementBatch.word(offset, element, op), bits);
@@ -216,11 +234,12 @@ public final class DirectRoute extends Route {
 
     @Override
     public @Nullable Request transfer(Transfer transfer) {
-        // Between two types the data is packed in any case, so deferring it costs no copy.
+        // Between two types of short blocks the data is packed in any case, so deferring it costs no copy.
         if (transfer.kind == OperationKind.PUT
                 && transfer.targetType != null
                 && !transfer.source.isContiguous()
                 && transfer.size <= PackedPuts.BYTES
+                && transfer.targetType.hasBlocksBelow(LONGEST_DEFERRED_BLOCK + 1)
                 && defersPuts
                 && deferred().tryAddPut(transfer)) {
             return null;
@@ -229,14 +248,6 @@ public final class DirectRoute extends Route {
         VarHandle.releaseFence();
         if (transfer.indices != null) {
             scatter(transfer, transfer.indices);
-            return null;
-        }
-        if (transfer.kind.isAtomic()
-                && transfer.targetType == null
-                && transfer.size > 0
-                && transfer.size >> transfer.element.shift() <= FEW
-                && Stripes.countBetween(transfer.offset, transfer.offset + transfer.size - 1) == 1) {
-            accumulateFew(transfer);
             return null;
         }
         Span place = transfer.place.reset(memory, transfer.offset, transfer.targetType);
@@ -274,33 +285,6 @@ public final class DirectRoute extends Route {
         }
         if (scattered != 0) {
             scattered = 0;
-        }
-    }
-
-    /** Combines the elements of a run that one stripe guards, one by one. */
-    private void accumulateFew(Transfer transfer) {
-        Element element = transfer.element;
-        Op op = transfer.op;
-        long offset = transfer.offset;
-        int count = (int) transfer.size >> element.shift();
-        ElementBatch batch = transfer.batch();
-        batch.reserve(count);
-        long[] values = batch.values;
-        if (transfer.hasSource()) {
-            batch.unpack(transfer.source, element, values, count);
-        }
-        LongBuffer locks = stripeLongs;
-        LongBuffer view = buffer;
-        lock(offset);
-        try {
-            for (int i = 0; i != count; i++) {
-                values[i] = elements.combine(view, element, offset + ((long) i << element.shift()), values[i], op);
-            }
-        } finally {
-            Stripes.unlock(locks, offset);
-        }
-        if (transfer.kind.fetches()) {
-            batch.pack(transfer.result, element, count);
         }
     }
 
