@@ -104,13 +104,16 @@ final class WindowRoutes extends Routes implements Runnable {
     /** Gives a checked transfer to its route, as {@link Route#transfer} describes. */
     @Nullable
     Request transfer(Route route, Transfer transfer) {
-        return overlapsTarget(route, transfer)
-                ? SelfOverlap.perform(transfer, route, context.engine())
-                : route.transfer(transfer);
+        if (!overlapsTarget(route, transfer)) {
+            return route.transfer(transfer);
+        }
+        route.applyDeferred();
+        return SelfOverlap.perform(transfer, route, context.engine());
     }
 
     void putSignal(Route route, Transfer put, long signalOffset, long signal, Op op) {
         if (overlapsTarget(route, put)) {
+            route.applyDeferred();
             SelfOverlap.copyInputs(put, context.engine().kernels(), Arena.ofAuto());
         }
         route.putSignal(put, signalOffset, signal, op);

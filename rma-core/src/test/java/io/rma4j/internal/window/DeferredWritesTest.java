@@ -67,6 +67,20 @@ class DeferredWritesTest {
     }
 
     @Test
+    void aTransferFromTheWindowToItselfReadsThem() {
+        run((rank, window) -> {
+            Datatype first = Datatype.vector(2, 1, 2, Datatype.of(JAVA_LONG));
+            for (long round = 1; rank == 0 && round <= 100; round++) {
+                window.lock(0, LockMode.SHARED);
+                addEverywhere(window);
+                window.put(0, LAST + 1, first, window.local().asSlice(LAST * Long.BYTES, 2 * Long.BYTES));
+                assertThat(window.getLong(0, LAST + 1)).isEqualTo(round);
+                window.unlock(0);
+            }
+        });
+    }
+
+    @Test
     void awaitLongSeesThoseOfItsOwnThread() {
         run((rank, window) -> {
             for (long round = 1; rank == 0 && round <= 100; round++) {

@@ -109,8 +109,14 @@ final class DeferredWrites extends SpinLock implements BooleanSupplier, Runnable
             engine.fault = e;
             throw e;
         }
-        if (!wasPolled) {
-            startPolling();
+        try {
+            if (!wasPolled) {
+                startPolling();
+            }
+        } catch (Error e) {
+            // Nothing else would have these writes applied while their rank waits.
+            engine.fault = e;
+            throw e;
         }
     }
 
