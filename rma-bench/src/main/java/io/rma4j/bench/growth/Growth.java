@@ -21,7 +21,7 @@ public enum Growth {
     OVERLAP(
             "A getAsync of 1 MiB: awaited at once, and after both ranks have computed for 5 ms",
             "at once ms  after ms  whole ms"),
-    IDLE("The CPU of a process that receives one message every 10 ms", "rma.idle  JVM  CPU %  latency us"),
+    IDLE("The CPU of a process that receives one message every 10 ms", "rma.idle  seconds  CPU %  latency us"),
     CROWDED("Eight fresh ranks make 1,000 fences, then seven wait 10 s for the eighth", "fences s  waiting CPU s");
 
     private final String title;

@@ -174,43 +174,33 @@ public record Probe(Communicator world, Window window, String route) {
         print(median(millis[0]), median(millis[1]), median(millis[2]));
     }
 
-    /** At this rate a JVM interprets and compiles for minutes, so a burst of exchanges stands for a service's age. */
+    /** At this rate a JVM interprets and compiles for a minute, so a sleeping rank is measured by the age of the stream. */
     private void idle(String setting) throws InterruptedException {
-        receiveSlowly(setting, "fresh");
-        MemorySegment word = MemorySegment.ofArray(new long[1]);
-        for (int i = 0; i < 10_000; i++) {
-            if (world.rank() == 1) {
-                world.send(0, 0, word);
-            }
-            world.receive(1 - world.rank(), 0, word);
-            if (world.rank() == 0) {
-                world.send(1, 0, word);
-            }
+        int from = 0;
+        for (int to : setting.equals("sleep") ? new int[] {10, 30, 60, 80} : new int[] {10}) {
+            receiveSlowly(setting, from, to);
+            from = to;
         }
-        receiveSlowly(setting, "warm");
     }
 
-    /** Rank 1 sends the time, which the ranks of one machine share. The first hundred messages are not measured. */
-    private void receiveSlowly(String setting, String age) throws InterruptedException {
+    /** Rank 1 sends the time, which the ranks of one machine share, from one second of the stream to another. */
+    private void receiveSlowly(String setting, int from, int to) throws InterruptedException {
         long[] sent = new long[1];
-        double[] micros = new double[300];
-        double cpu = 0;
-        long start = 0;
-        for (int i = -100; i < micros.length; i++) {
-            if (i == 0) {
-                cpu = cpuSeconds();
-                start = System.nanoTime();
-            }
+        double[] micros = new double[100 * (to - from)];
+        double cpu = cpuSeconds();
+        long start = System.nanoTime();
+        for (int i = 0; i < micros.length; i++) {
             if (world.rank() == 1) {
                 Thread.sleep(10);
                 sent[0] = System.nanoTime();
                 world.send(0, 0, MemorySegment.ofArray(sent));
             } else {
                 world.receive(1, 0, MemorySegment.ofArray(sent));
-                micros[Math.max(0, i)] = (System.nanoTime() - sent[0]) / 1e3;
+                micros[i] = (System.nanoTime() - sent[0]) / 1e3;
             }
         }
-        print(setting, age, 100 * (cpuSeconds() - cpu) / ((System.nanoTime() - start) / 1e9), median(micros));
+        double percent = 100 * (cpuSeconds() - cpu) / ((System.nanoTime() - start) / 1e9);
+        print(setting, from + "-" + to, percent, median(micros));
     }
 
     private void crowded() throws InterruptedException {

@@ -61,6 +61,10 @@ final class Waits {
 
     private final Engine engine;
     private final Platform platform;
+
+    /** With {@code rma.idle=sleep} no wait counts as long, since waking a thread after each would cost too much. */
+    private final boolean sleeps;
+
     private final long lateNanos;
     private final long warningNanos;
     private final boolean failsOnInterrupt;
@@ -84,7 +88,8 @@ final class Waits {
         long warning =
                 settings.duration(Setting.WAIT_WARNING.key()).orElseThrow().toNanos();
         this.warningNanos = warning > 0 && platform.keepsWatch() ? warning : Platform.FOREVER;
-        this.lateNanos = Setting.IDLE.is("sleep", settings) ? SLEEPING_LATE_NANOS : LATE_NANOS;
+        this.sleeps = Setting.IDLE.is("sleep", settings);
+        this.lateNanos = sleeps ? SLEEPING_LATE_NANOS : LATE_NANOS;
         this.failsOnInterrupt = Setting.INTERRUPT.is("fail", settings);
     }
 
@@ -214,7 +219,7 @@ final class Waits {
             return true;
         }
         boolean parks = polling() > (waited < LONG_NANOS ? MOST_POLLING : 1) && mayPark(wait, condition);
-        setLong(wait, waited >= LONG_NANOS && !parks);
+        setLong(wait, waited >= LONG_NANOS && !parks && !sleeps);
         String warning = null;
         if (waited >= wait.warnAfter) {
             wait.warnAfter = 2 * waited;

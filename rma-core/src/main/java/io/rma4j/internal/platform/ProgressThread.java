@@ -80,7 +80,7 @@ final class ProgressThread implements Runnable {
     }
 
     void handOver(boolean now) {
-        if (now ? !blocked && System.nanoTime() - unhurriedUntil < 0 : platform.sleepsAtOnce) {
+        if (now && !blocked && System.nanoTime() - unhurriedUntil < 0) {
             return;
         }
         if (now) {
@@ -123,8 +123,7 @@ final class ProgressThread implements Runnable {
             lastMoved = now;
         }
         long sent = engine.framesSent();
-        // With rma.idle=sleep most waits are long, and being woken after each would cost more than standing by does.
-        if (engine.isRunning() && engine.hasLongWait() && !platform.sleepsAtOnce) {
+        if (engine.isRunning() && engine.hasLongWait()) {
             park(lastTick + TICK_NANOS - now);
         } else if (engine.isRunning() && (callerPolls != engine.callerPolls() || engine.isAttended())) {
             callerPolls = engine.callerPolls();
