@@ -2,6 +2,7 @@ package io.rma4j.internal.loops;
 
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -14,7 +15,7 @@ import java.nio.LongBuffer;
  *
  * <ul>
  *   <li>{@link #inArrays} uses one index for two arrays. It is fast almost at once, but data must be copied in and out.
- *   <li>{@link #withArray} has a direct buffer and an array, which cannot overlap.
+ *   <li>{@link #withArray} has native memory and an array, which cannot overlap.
  *   <li>{@link #withBuffer} has two direct buffers, and loads four elements before it stores any.
  * </ul>
  *
@@ -30,14 +31,14 @@ public final class ElementLoops {
 
     private ElementLoops() {}
 
-    /** Returns what the loop on arrays works on for an element: itself, or for a narrow one an int that holds several. */
+    /** Returns what the loops with an array work on for an element: itself, or for a narrow one an int that holds several. */
     public static Element word(Element element) {
         return element.bytes() < Integer.BYTES ? Element.INT : element;
     }
 
-    /** Returns what the loops on buffers work on for an element: itself, or for any integer a long. */
-    public static Element bufferWord(Element element) {
-        return element.isInteger() ? Element.LONG : element;
+    /** Returns what a loop on buffers works on for an element. With two buffers, that is a long for any integer. */
+    public static Element bufferWord(Element element, boolean twoBuffers) {
+        return twoBuffers && element.isInteger() ? Element.LONG : word(element);
     }
 
     /** Returns a buffer of words over some bytes. */
@@ -55,16 +56,11 @@ public final class ElementLoops {
 
     /**
      * Returns whether to use {@link #withBuffer} rather than {@link #withArray}. That follows where the operand lies, except
-     * for the arithmetic of narrow integers, which the compiler vectorises well in only one of the forms, and the extremes
-     * of floating-point numbers, which take so many instructions that the wider vectors of the other form repay a copy.
+     * where an operation takes so many instructions that the wider vectors of the other form repay a copy.
      */
     public static boolean takesTwoBuffers(Element element, Op op, boolean operandHasBuffer) {
-        if (!element.isInteger()) {
-            return operandHasBuffer && op != Op.MIN && op != Op.MAX;
-        }
-        return (element == Element.LONG || op == Op.AND || op == Op.OR || op == Op.XOR)
-                ? operandHasBuffer
-                : op == Op.SUM;
+        boolean isCostly = op == Op.MIN || op == Op.MAX || (op == Op.PRODUCT && element.isInteger());
+        return operandHasBuffer && (element == Element.LONG || !isCostly);
     }
 
     /** Combines the first {@code n} words of {@code y} into those of {@code x}. */
@@ -80,8 +76,9 @@ public final class ElementLoops {
         }
     }
 
-    /** Stores in {@code x}. */
-    public static void withArray(Element element, Op op, Buffer x, int o, Object y, int p, int n) {
+    /** Stores in {@code x}, which is a view of all of {@code memory}. */
+    public static void withArray(
+            Element element, Op op, MemorySegment memory, Buffer x, int o, Object y, int p, int n) {
         if (element == Element.DOUBLE) {
             DoubleLoops.withArray(op, (DoubleBuffer) x, o, (double[]) y, p, n);
         } else if (element == Element.LONG) {
@@ -89,7 +86,7 @@ public final class ElementLoops {
         } else if (element == Element.FLOAT) {
             FloatLoops.withArray(op, (FloatBuffer) x, o, (float[]) y, p, n);
         } else {
-            NarrowLoops.withArray(op, (LongBuffer) x, o, (long[]) y, p, n);
+            IntLoops.withArray(op, element, memory, (long) o * Integer.BYTES, (int[]) y, p, n);
         }
     }
 
@@ -97,12 +94,10 @@ public final class ElementLoops {
     public static void withBuffer(Element element, Op op, Buffer x, int o, Buffer y, int p, int n) {
         if (element == Element.DOUBLE) {
             DoubleLoops.withBuffer(op, (DoubleBuffer) x, o, (DoubleBuffer) y, p, n);
-        } else if (element == Element.LONG) {
-            LongLoops.withBuffer(op, (LongBuffer) x, o, (LongBuffer) y, p, n);
         } else if (element == Element.FLOAT) {
             FloatLoops.withBuffer(op, (FloatBuffer) x, o, (FloatBuffer) y, p, n);
         } else {
-            NarrowLoops.withBuffer(op, element, (LongBuffer) x, o, (LongBuffer) y, p, n);
+            LongLoops.withBuffer(op, element, (LongBuffer) x, o, (LongBuffer) y, p, n);
         }
     }
 }

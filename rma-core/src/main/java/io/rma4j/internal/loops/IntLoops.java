@@ -1,13 +1,19 @@
 package io.rma4j.internal.loops;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /**
- * The loops on arrays for ints, and for bytes, shorts and chars, of which an int holds several: the compiler does not vectorise
- * most loops on those. {@link ElementLoops} explains their form and their arguments.
+ * The loops for ints, and for bytes, shorts and chars, of which an int holds several: the compiler does not vectorise most
+ * loops on those. {@link ElementLoops} explains their form and their arguments.
  */
 final class IntLoops {
+    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+
     private IntLoops() {}
 
     static void inArrays(Op op, Element element, int[] x, int[] y, int n) {
@@ -40,6 +46,72 @@ final class IntLoops {
                 x[i] = extremeOf(x[i], y[i], invert);
             }
         }
+    }
+
+    /**
+     * Takes native memory from the byte at {@code o} on, and PRODUCT, MIN and MAX only for ints. An {@code IntBuffer} would
+     * not do: the JDK's class loading uses one without an arena, which leaves a test in its accessors that keeps the
+     * compiler from vectorising.
+     */
+    static void withArray(Op op, Element element, MemorySegment x, long o, int[] y, int p, int n) {
+        if (op == Op.SUM && element == Element.INT) {
+            sum(x, o, y, p, n);
+        } else if (op == Op.SUM) {
+            narrowSum(x, o, y, p, n, topBits(element));
+        } else if (op == Op.PRODUCT) {
+            product(x, o, y, p, n);
+        } else if (op == Op.MIN || op == Op.MAX) {
+            extreme(x, o, y, p, n, op == Op.MAX ? -1 : 0);
+        } else {
+            bitwise(x, o, y, p, n, op == Op.XOR ? 0 : -1, op == Op.AND ? 0 : -1);
+        }
+    }
+
+    private static void sum(MemorySegment x, long o, int[] y, int p, int n) {
+        MemorySegment memory = known(x);
+        for (int i = 0; i < n; i++) {
+            long at = o + (long) i * Integer.BYTES;
+            memory.set(JAVA_INT_UNALIGNED, at, memory.get(JAVA_INT_UNALIGNED, at) + y[p + i]);
+        }
+    }
+
+    private static void narrowSum(MemorySegment x, long o, int[] y, int p, int n, int tops) {
+        MemorySegment memory = known(x);
+        for (int i = 0; i < n; i++) {
+            long at = o + (long) i * Integer.BYTES;
+            memory.set(JAVA_INT_UNALIGNED, at, sumOf(memory.get(JAVA_INT_UNALIGNED, at), y[p + i], tops));
+        }
+    }
+
+    private static void product(MemorySegment x, long o, int[] y, int p, int n) {
+        MemorySegment memory = known(x);
+        for (int i = 0; i < n; i++) {
+            long at = o + (long) i * Integer.BYTES;
+            memory.set(JAVA_INT_UNALIGNED, at, memory.get(JAVA_INT_UNALIGNED, at) * y[p + i]);
+        }
+    }
+
+    private static void extreme(MemorySegment x, long o, int[] y, int p, int n, int invert) {
+        MemorySegment memory = known(x);
+        for (int i = 0; i < n; i++) {
+            long at = o + (long) i * Integer.BYTES;
+            memory.set(JAVA_INT_UNALIGNED, at, extremeOf(memory.get(JAVA_INT_UNALIGNED, at), y[p + i], invert));
+        }
+    }
+
+    private static void bitwise(MemorySegment x, long o, int[] y, int p, int n, int both, int one) {
+        MemorySegment memory = known(x);
+        for (int i = 0; i < n; i++) {
+            long at = o + (long) i * Integer.BYTES;
+            memory.set(JAVA_INT_UNALIGNED, at, bitwiseOf(memory.get(JAVA_INT_UNALIGNED, at), y[p + i], both, one));
+        }
+    }
+
+    /** Tells the compiler the memory's class, and that it has a scope, so that no test of either remains in a loop. */
+    private static MemorySegment known(MemorySegment memory) {
+        MemorySegment known = NATIVE.cast(memory);
+        var _ = Objects.requireNonNull(known.scope());
+        return known;
     }
 
     /** Multiplies the elements that {@code even} selects, and then those in the bytes between them, if any. */

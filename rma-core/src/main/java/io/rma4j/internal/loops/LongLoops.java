@@ -4,6 +4,7 @@ import static io.rma4j.internal.loops.ElementLoops.COUNT_MASK;
 import static io.rma4j.internal.loops.ElementLoops.START_MASK;
 
 import io.rma4j.Op;
+import io.rma4j.internal.type.Element;
 import java.nio.LongBuffer;
 
 /** The loops for longs. {@link ElementLoops} explains their form and their arguments. */
@@ -45,9 +46,12 @@ final class LongLoops {
         }
     }
 
-    static void withBuffer(Op op, LongBuffer x, int o, LongBuffer y, int p, int n) {
-        if (op == Op.SUM) {
+    /** Also takes SUM and the bitwise operations for narrower integers, of which a long holds several. */
+    static void withBuffer(Op op, Element element, LongBuffer x, int o, LongBuffer y, int p, int n) {
+        if (op == Op.SUM && element == Element.LONG) {
             sum(x, o, y, p, n);
+        } else if (op == Op.SUM) {
+            narrowSum(x, o, y, p, n, topBits(element));
         } else if (op == Op.PRODUCT) {
             product(x, o, y, p, n);
         } else if (op == Op.MIN || op == Op.MAX) {
@@ -90,6 +94,15 @@ final class LongLoops {
         }
     }
 
+    private static void narrowSum(LongBuffer x, int o, LongBuffer y, int p, int n, long tops) {
+        for (int i = 0; i < (n & COUNT_MASK); i += 4) {
+            long a = sumOf(at(x, o, i), at(y, p, i), tops);
+            long b = sumOf(at(x, o, i + 1), at(y, p, i + 1), tops);
+            long c = sumOf(at(x, o, i + 2), at(y, p, i + 2), tops);
+            store(x, o, i, a, b, c, sumOf(at(x, o, i + 3), at(y, p, i + 3), tops));
+        }
+    }
+
     private static void product(LongBuffer x, int o, LongBuffer y, int p, int n) {
         for (int i = 0; i < (n & COUNT_MASK); i += 4) {
             long a = at(x, o, i) * at(y, p, i);
@@ -117,6 +130,17 @@ final class LongLoops {
         }
     }
 
+    /** Returns the top bit of each narrower element in a long. */
+    private static long topBits(Element element) {
+        int bits = Byte.SIZE * element.bytes();
+        return Long.divideUnsigned(-1, (1L << bits) - 1) << (bits - 1);
+    }
+
+    /** Adds the top bits apart from the rest, so that no carry passes from one element to the next. */
+    private static long sumOf(long a, long b, long tops) {
+        return ((a & ~tops) + (b & ~tops)) ^ ((a ^ b) & tops);
+    }
+
     /** Returns the minimum if {@code invert} is 0. If it is -1, the complements reverse the order, for the maximum. */
     private static long extremeOf(long a, long b, long invert) {
         return Math.min(a ^ invert, b ^ invert) ^ invert;
@@ -127,11 +151,11 @@ final class LongLoops {
         return (a & b & both) | ((a ^ b) & one);
     }
 
-    static long at(LongBuffer x, int o, int i) {
+    private static long at(LongBuffer x, int o, int i) {
         return x.get((o & START_MASK) + i);
     }
 
-    static void store(LongBuffer x, int o, int i, long a, long b, long c, long d) {
+    private static void store(LongBuffer x, int o, int i, long a, long b, long c, long d) {
         int first = (o & START_MASK) + i;
         x.put(first, a);
         x.put(first + 1, b);

@@ -3,9 +3,9 @@ package io.rma4j.internal.loops;
 import io.rma4j.Op;
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +46,7 @@ public final class LoopTrials {
     private final int[] trials = new int[LOOPS];
     private final boolean assumeCompiled;
     private final @Nullable Object[] arrays = new Object[2 * Element.COUNT];
-    private @Nullable ByteBuffer zeros;
+    private @Nullable MemorySegment zeros;
 
     /** @param assumeCompiled whether to allow every loop at once, as a test of them needs */
     public LoopTrials(boolean assumeCompiled) {
@@ -81,19 +81,16 @@ public final class LoopTrials {
     private long time(boolean twoBuffers, Element element, Op op) {
         if (zeros == null) {
             // From an arena like the real data, as the compiled loop would be discarded on meeting another kind.
-            zeros = Arena.ofAuto()
-                    .allocate(TRIAL_BYTES, Long.BYTES)
-                    .asByteBuffer()
-                    .order(ByteOrder.nativeOrder());
+            zeros = Arena.ofAuto().allocate(TRIAL_BYTES, Long.BYTES);
         }
-        Element word = ElementLoops.bufferWord(element);
-        Buffer x = ElementLoops.view(zeros, word);
+        Element word = ElementLoops.bufferWord(element, twoBuffers);
+        Buffer x = ElementLoops.view(zeros.asByteBuffer().order(ByteOrder.nativeOrder()), word);
         Object y = array(word, 0);
         long start = System.nanoTime();
         if (twoBuffers) {
             ElementLoops.withBuffer(element, op, x, 0, x, 0, TRIAL_BYTES >> word.shift());
         } else {
-            ElementLoops.withArray(element, op, x, 0, y, 0, TRIAL_BYTES >> word.shift());
+            ElementLoops.withArray(element, op, zeros, x, 0, y, 0, TRIAL_BYTES >> word.shift());
         }
         return System.nanoTime() - start;
     }

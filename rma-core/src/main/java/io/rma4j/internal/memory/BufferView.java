@@ -12,11 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Direct buffers over a stretch of writable native memory. Loops run on these, as they are of one class whether or not
- * the memory is mapped, and the compiler vectorises loops on them, which it does not with segments. For one thread.
+ * the memory is mapped, and the compiler vectorises loops on them, which on segments it does only for integers. For one thread.
  */
 final class BufferView {
     private static final long REACH = BlockVisitor.REACH;
 
+    final MemorySegment memory;
     final ByteBuffer bytes;
 
     private final MemorySegment.Scope scope;
@@ -24,6 +25,7 @@ final class BufferView {
     private final @Nullable Buffer[] typed = new Buffer[Element.COUNT];
 
     BufferView(MemorySegment memory) {
+        this.memory = memory;
         bytes = memory.asByteBuffer().order(ByteOrder.nativeOrder());
         scope = memory.scope();
         address = memory.address();

@@ -6,7 +6,6 @@ import io.rma4j.internal.loops.ElementLoops;
 import io.rma4j.internal.loops.LoopTrials;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.type.Shape;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * whatever that cannot reach in place. For one thread.
  */
 final class Combiner {
-
-    private static final int CACHE_LINE = 64;
 
     /** The most bytes for one loop. */
     private static final int STEP_BYTES = 32 << 10;
@@ -40,7 +37,6 @@ final class Combiner {
     private @Nullable LoopTrials trials;
     private @Nullable MixedCombiner mixed;
     private BufferView.@Nullable Cache views;
-    private @Nullable MemorySegment nativeStage;
 
     Combiner(boolean assumeCompiled) {
         this.assumeCompiled = assumeCompiled;
@@ -137,14 +133,14 @@ final class Combiner {
     }
 
     /**
-     * Combines the first bytes of an array into a direct buffer, by any operation but REPLACE and NO_OP. Both hold the
+     * Combines the first bytes of an array into a view of all of some native memory, by any operation but REPLACE and NO_OP. Both hold the
      * element's {@link ElementLoops#word}s, and there are at most {@link #STAGE_BYTES}.
      */
-    void combineWords(Element element, Op op, Buffer into, int index, Object values, int bytes) {
+    void combineWords(Element element, Op op, MemorySegment memory, Buffer into, int index, Object values, int bytes) {
         Element word = ElementLoops.word(element);
         int words = bytes >> word.shift();
-        if (bytes >= VIEW_BYTES && word != Element.INT && trials().allows(false, element, op, bytes)) {
-            ElementLoops.withArray(element, op, into, index, values, 0, words);
+        if (ElementLoops.hasBufferLoop(element, op) && trials().allows(false, element, op, bytes)) {
+            ElementLoops.withArray(element, op, memory, into, index, values, 0, words);
             return;
         }
         var _ = targets.reserve(word, bytes);
@@ -176,7 +172,7 @@ final class Combiner {
 
     /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
-        Element word = ElementLoops.bufferWord(element);
+
         if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
             return 0;
         }
@@ -185,26 +181,22 @@ final class Combiner {
         if (!trials().allows(twoBuffers, element, op, Math.min(bytes, STAGE_BYTES))) {
             return 0;
         }
+        Element word = ElementLoops.bufferWord(element, twoBuffers);
         int shift = word.shift();
         BufferView x = view(into, at);
         int o = x.indexOf(into, at) >> shift;
         Object operandArray = values.arrayOf(word);
-        if (twoBuffers && !valuesHaveView) {
-            int part = Math.min(bytes, STAGE_BYTES);
-            values.read(nativeStage(), 0, part);
-            ElementLoops.withBuffer(
-                    element, op, x.as(word), o, view(nativeStage(), 0).as(word), 0, part >> shift);
-            return part;
-        } else if (twoBuffers) {
+        if (twoBuffers) {
             BufferView y = view(values.memory(), values.offset());
             int p = y.indexOf(values.memory(), values.offset()) >> shift;
             ElementLoops.withBuffer(element, op, x.as(word), o, y.as(word), p, bytes >> shift);
         } else if (operandArray != null) {
-            ElementLoops.withArray(element, op, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift);
+            ElementLoops.withArray(
+                    element, op, x.memory, x.as(word), o, operandArray, values.arrayIndex(word), bytes >> shift);
         } else {
             int part = Math.min(bytes, STAGE_BYTES);
             values.read(operands.reserve(word, part), 0, part);
-            ElementLoops.withArray(element, op, x.as(word), o, operands.array(word), 0, part >> shift);
+            ElementLoops.withArray(element, op, x.memory, x.as(word), o, operands.array(word), 0, part >> shift);
             return part;
         }
         values.advance(bytes);
@@ -216,13 +208,6 @@ final class Combiner {
             trials = new LoopTrials(assumeCompiled);
         }
         return trials;
-    }
-
-    private MemorySegment nativeStage() {
-        if (nativeStage == null) {
-            nativeStage = Arena.ofAuto().allocate(STAGE_BYTES, CACHE_LINE);
-        }
-        return nativeStage;
     }
 
     private BufferView view(MemorySegment memory, long offset) {

@@ -132,6 +132,15 @@ public final class Copies {
 
     /** Returns the array behind a segment, unless it is native or read-only. */
     static @Nullable Object arrayOf(MemorySegment memory) {
+        if (LONGS.isInstance(memory)) {
+            return LONGS.cast(memory).heapBase().orElse(null);
+        } else if (DOUBLES.isInstance(memory)) {
+            return DOUBLES.cast(memory).heapBase().orElse(null);
+        } else if (INTS.isInstance(memory)) {
+            return INTS.cast(memory).heapBase().orElse(null);
+        } else if (FLOATS.isInstance(memory)) {
+            return FLOATS.cast(memory).heapBase().orElse(null);
+        }
         return HEAP.isInstance(memory) ? HEAP.cast(memory).heapBase().orElse(null) : null;
     }
 

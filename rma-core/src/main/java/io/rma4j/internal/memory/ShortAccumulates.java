@@ -112,7 +112,7 @@ public final class ShortAccumulates {
             if (op == Op.REPLACE) {
                 BlockLoops.put(words, index, 0, values, 0, 0, bytes >> word.shift(), 1);
             } else if (op != Op.NO_OP) {
-                combiner.combineWords(element, op, words, index, values, bytes);
+                combiner.combineWords(element, op, memory, words, index, values, bytes);
             }
             return true;
         } finally {
