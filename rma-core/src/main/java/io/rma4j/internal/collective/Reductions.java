@@ -124,29 +124,36 @@ final class Reductions {
 
     /** Doubling: after each step a rank holds the combination of twice as many ranks up to itself. */
     static void scan(Steps steps, Group team, MemorySegment source, MemorySegment result) {
+        scanFrom(0, steps, team, source, result);
+    }
+
+    /** Every rank's values move up one rank, and the ranks that got some then scan them. */
+    static void exclusiveScan(Steps steps, Group team, MemorySegment source, MemorySegment result) {
+        if (team.rank() + 1 < team.size()) {
+            boolean overwritten =
+                    team.rank() > 0 && source.asOverlappingSlice(result).isPresent();
+            MemorySegment sent = overwritten ? steps.work.take(source.byteSize()) : source;
+            steps.copy(source, sent);
+            steps.send(team.member(team.rank() + 1), sent);
+        }
+        if (team.rank() > 0) {
+            steps.receive(team.member(team.rank() - 1), result);
+            scanFrom(1, steps, team, result, result);
+        }
+    }
+
+    private static void scanFrom(int first, Steps steps, Group team, MemorySegment source, MemorySegment result) {
         MemorySegment partial = source;
-        for (int distance = 1; distance < team.size(); distance *= 2) {
+        for (int distance = 1; first + distance < team.size(); distance *= 2) {
             if (team.rank() + distance < team.size()) {
                 steps.send(team.member(team.rank() + distance), partial);
             }
-            if (team.rank() >= distance) {
+            if (team.rank() - distance >= first) {
                 steps.receiveCombined(team.member(team.rank() - distance), true, partial, result);
                 partial = result;
             }
         }
         steps.copy(partial, result);
-    }
-
-    /** A scan, whose results then each move up one rank. */
-    static void exclusiveScan(Steps steps, Group team, MemorySegment source, MemorySegment result) {
-        MemorySegment inclusive = steps.work.take(source.byteSize());
-        scan(steps, team, source, inclusive);
-        if (team.rank() + 1 < team.size()) {
-            steps.send(team.member(team.rank() + 1), inclusive);
-        }
-        if (team.rank() > 0) {
-            steps.receive(team.member(team.rank() - 1), result);
-        }
     }
 
     /** Pairwise exchanges. */
