@@ -20,11 +20,13 @@ public final class ElementMemory {
     private final MemorySegment memory;
     private final @Nullable ByteBuffer buffer;
     private final @Nullable LongBuffer longs;
+    private final @Nullable ArrayEntries entries;
 
     public ElementMemory(MemorySegment memory) {
         this.memory = memory;
         this.buffer = memory.isNative() && memory.byteSize() <= MOST_BUFFERED ? SharedWords.view(memory) : null;
         this.longs = buffer == null ? null : buffer.asLongBuffer();
+        this.entries = memory.isNative() ? null : ArrayEntries.of(memory);
     }
 
     /** Returns the {@code view} that other methods take. A caller that keeps it spares a load after each fence. */
@@ -43,9 +45,12 @@ public final class ElementMemory {
                 : loadOther(element, offset);
     }
 
-    /** Loads one byte, which is the cheapest way to bring an element into the cache. */
-    public byte loadByte(long offset) {
-        return buffer != null ? buffer.get((int) offset) : memory.get(JAVA_BYTE, offset);
+    /** Loads something at an offset, in the cheapest way that brings its element into the cache. */
+    public long touch(long offset) {
+        if (buffer != null) {
+            return buffer.get((int) offset);
+        }
+        return entries != null ? entries.load(offset) : memory.get(JAVA_BYTE, offset);
     }
 
     public void store(@Nullable LongBuffer view, Element element, long offset, long bits) {
@@ -81,7 +86,9 @@ public final class ElementMemory {
 
     private long loadOther(Element element, long offset) {
         if (buffer == null) {
-            return Scalars.load(element, memory, offset);
+            return entries != null && entries.isEntry(element, offset)
+                    ? entries.load(offset)
+                    : Scalars.load(element, memory, offset);
         }
         return element.bytes() == Integer.BYTES
                 ? buffer.getInt((int) offset)
@@ -89,7 +96,9 @@ public final class ElementMemory {
     }
 
     private void storeOther(Element element, long offset, long bits) {
-        if (buffer == null) {
+        if (entries != null && entries.isEntry(element, offset)) {
+            entries.store(offset, bits);
+        } else if (buffer == null) {
             Scalars.store(element, memory, offset, bits);
         } else if (element.bytes() == Integer.BYTES) {
             buffer.putInt((int) offset, (int) bits);

@@ -188,7 +188,7 @@ public final class ElementBatch {
         for (int i = from; i < to; i++) {
             long at = offset(places[i]) - start;
             stripes |= Stripes.bit(at);
-            sum += memory.loadByte(at);
+            sum += memory.touch(at);
         }
         loaded = sum;
         return stripes;
