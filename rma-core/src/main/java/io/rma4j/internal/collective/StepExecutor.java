@@ -14,6 +14,7 @@ import io.rma4j.internal.engine.Peer;
 import io.rma4j.internal.memory.Copies;
 import io.rma4j.internal.memory.Kernels;
 import io.rma4j.internal.memory.Span;
+import io.rma4j.internal.topology.RankTable;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     private static final long UNKNOWN = -1;
-    private static final int PAGE = 32;
+
     private static final String BAD_LENGTH = "a piece of a collective has the wrong length";
 
     final Steps steps = new Steps();
 
-    /** By rank, in pages that are made on first use, since most collectives of a large job meet few of its ranks. */
-    private final @Nullable PeerChannel[] @Nullable [] channels;
+    private final RankTable<PeerChannel> channels;
 
     private Steps.Step step = new Steps.Step();
     private int next;
@@ -51,7 +51,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
 
     StepExecutor(Context context, CallSequence sequence) {
         super(context, sequence);
-        this.channels = new PeerChannel[(context.size() + PAGE - 1) / PAGE][];
+        this.channels = new RankTable<>(context.size());
         context.on(MessageType.COLLECTIVE, this);
         context.on(MessageType.COLLECTIVE_CREDIT, this);
     }
@@ -349,15 +349,10 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     }
 
     private PeerChannel channel(int rank) {
-        @Nullable PeerChannel[] page = channels[rank / PAGE];
-        if (page == null) {
-            page = new PeerChannel[PAGE];
-            channels[rank / PAGE] = page;
-        }
-        PeerChannel channel = page[rank % PAGE];
+        PeerChannel channel = channels.get(rank);
         if (channel == null) {
             channel = new PeerChannel();
-            page[rank % PAGE] = channel;
+            channels.set(rank, channel);
         }
         return channel;
     }

@@ -5,6 +5,7 @@ import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
 import io.rma4j.internal.memory.Stripes;
+import io.rma4j.internal.topology.RankTable;
 import io.rma4j.internal.window.route.Routes;
 import io.rma4j.internal.window.wire.BulkRecord;
 import java.lang.foreign.MemorySegment;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * fate. It needs the progress lock.
  */
 public final class Target implements Handler {
-    private static final int PAGE = 32;
 
     public final Context context;
     final Exposure exposure;
@@ -24,8 +24,7 @@ public final class Target implements Handler {
 
     private final Routes routes;
 
-    /** By rank, in pages that are made on first use, since few ranks of a large job access one target. */
-    private final @Nullable OriginState[] @Nullable [] origins;
+    private final RankTable<OriginState> origins;
 
     private @Nullable BulkHandler bulk;
     private long handled;
@@ -33,7 +32,7 @@ public final class Target implements Handler {
     public Target(Routes routes, Exposure exposure, Stripes stripes) {
         this.context = routes.context;
         this.routes = routes;
-        this.origins = new OriginState[(context.size() + PAGE - 1) / PAGE][];
+        this.origins = new RankTable<>(context.size());
         this.exposure = exposure;
         this.stripes = stripes;
         this.scalars = new ScalarHandler(this);
@@ -76,8 +75,7 @@ public final class Target implements Handler {
     }
 
     OriginState originOf(Message message) {
-        @Nullable OriginState[] page = origins[message.source() / PAGE];
-        OriginState origin = page == null ? null : page[message.source() % PAGE];
+        OriginState origin = origins.get(message.source());
         return origin != null ? origin : addOrigin(message.source());
     }
 
@@ -109,13 +107,8 @@ public final class Target implements Handler {
 
     private OriginState addOrigin(int rank) {
         Message.require(routes.to(rank).mapped() == null, "it sends an operation to memory that it has mapped");
-        @Nullable OriginState[] page = origins[rank / PAGE];
-        if (page == null) {
-            page = new OriginState[PAGE];
-            origins[rank / PAGE] = page;
-        }
         OriginState origin = new OriginState(rank);
-        page[rank % PAGE] = origin;
+        origins.set(rank, origin);
         return origin;
     }
 
