@@ -282,7 +282,7 @@ public abstract class Completion extends Request implements Condition {
     /** An error here leaves the request listed, so that failing the job tries again. */
     private void settleLater(CompletableFuture<Void> view) {
         engine.platform().execute(() -> settle(view));
-        engine.observed.remove(this);
+        engine.ending.observed.remove(this);
         future = null;
     }
 
@@ -310,7 +310,7 @@ public abstract class Completion extends Request implements Condition {
             whenLate();
             if (future == null && candidate != null) {
                 future = candidate;
-                engine.observed.add(this);
+                engine.ending.observed.add(this);
                 engine.push();
             }
             return finished ? null : future;

@@ -10,10 +10,8 @@ import io.rma4j.internal.topology.Hosts;
 import io.rma4j.internal.topology.Links;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,9 +42,6 @@ import org.slf4j.LoggerFactory;
  * that lets go of the lock for a while uses {@link #letGo} and {@link #retake}.
  */
 public final class Engine extends SpinLock {
-    /** How long a failed rank tries to pass on the news before it leaves. */
-    private static final long LINGER_NANOS = 500_000_000;
-
     private static final long CLOSER_CHECK_NANOS = 1_000_000;
 
     /** Enough calls to take more stack than taking the lock does. */
@@ -57,16 +52,13 @@ public final class Engine extends SpinLock {
     /** An error that has left some state half changed. Storing one fails the job, from any thread. */
     public volatile @Nullable Error fault;
 
-    /** The unfinished requests that have futures, which must end even if nobody waits. */
-    final Set<Completion> observed = new LinkedHashSet<>(0);
-
     final Outbox outbox;
+    final Ending ending;
 
     private final int rank;
     private final Links links;
     private final int eagerLimit;
     private final String name;
-    private final int[] children;
     private final Contexts contexts = new Contexts();
     private final Kernels kernels;
     private final Context job;
@@ -75,14 +67,10 @@ public final class Engine extends SpinLock {
     private final Waits waits;
     private final List<Thread> inHandlers = new ArrayList<>(0);
     private final List<BooleanSupplier> pollers = new ArrayList<>(0);
-    private final List<BooleanSupplier> lastTries = new ArrayList<>(0);
     private volatile @Nullable Failure failure;
     private volatile boolean running = true;
     private volatile boolean tickDue;
     private volatile boolean hasBlamed;
-    private boolean failureAnnounced;
-    private boolean announcesBriefly;
-    private boolean stopped;
     private int callerPolls;
 
     public Engine(Links links, Platform platform, Settings settings) {
@@ -96,10 +84,10 @@ public final class Engine extends SpinLock {
         this.outbox = new Outbox(this);
         this.waits = new Waits(this, settings);
         this.job = new Context(this, "job");
-        this.children = job.group().children();
         Duration timeout = settings.duration(Setting.PEER_TIMEOUT.key()).orElseThrow();
         this.detector = new FailureDetector(job, outbox, timeout);
         this.dispatcher = new Dispatcher(this, contexts, outbox, detector);
+        this.ending = new Ending(this, contexts, detector, dispatcher, waits);
         contexts.bind(job);
     }
 
@@ -115,7 +103,7 @@ public final class Engine extends SpinLock {
 
     /** Returns whether a request is unfinished that has a future, and so may yet run the program's code. */
     public boolean hasPendingFutures() {
-        return !observed.isEmpty();
+        return !ending.observed.isEmpty();
     }
 
     /** Returns the setting {@code rma.name}, or an empty text. */
@@ -233,7 +221,7 @@ public final class Engine extends SpinLock {
 
     /** Adds a last try at freeing something that was still in use when its time came. */
     public void whenStopped(BooleanSupplier release) {
-        lastTries.add(release);
+        ending.lastTries.add(release);
     }
 
     /** Returns whether the job has not failed and the engine has not stopped. It needs no lock. */
@@ -422,7 +410,7 @@ public final class Engine extends SpinLock {
         lock();
         try {
             recordFailure(why);
-            var _ = announceFailure();
+            var _ = ending.announceFailure();
         } catch (Error e) {
             fault = e;
             throw e;
@@ -468,23 +456,7 @@ public final class Engine extends SpinLock {
     public void stop(boolean orderly) {
         lock();
         try {
-            if (!stopped) {
-                linger(orderly);
-                markEnded();
-                stopped = true;
-            }
-            outbox.discard();
-            try {
-                // First, since other ranks may be able to write to windows for as long as a transport is open.
-                links.close(orderly && fault == null);
-            } finally {
-                finishObserved();
-                contexts.releaseAll();
-                while (!lastTries.isEmpty()) {
-                    var _ = lastTries.getLast().getAsBoolean();
-                    lastTries.removeLast();
-                }
-            }
+            ending.stop(orderly);
         } catch (Error e) {
             fault = e;
             throw e;
@@ -503,8 +475,30 @@ public final class Engine extends SpinLock {
         return poll();
     }
 
-    boolean isStopped() {
-        return stopped;
+    /** Returns whether the housekeeping is due, which it then no longer is. */
+    boolean takeTick() {
+        boolean due = tickDue;
+        if (due) {
+            tickDue = false;
+        }
+        return due;
+    }
+
+    void dropPollers() {
+        pollers.clear();
+    }
+
+    /** Returns the failure that has been described already, which takes no memory. */
+    @Nullable
+    Failure describedFailure() {
+        return failure;
+    }
+
+    /** Describes the failure for good, and returns it. The job must have failed. */
+    Failure describeFailure() {
+        Failure why = Objects.requireNonNull(failure());
+        failure = why;
+        return why;
     }
 
     boolean hasFailed() {
@@ -519,7 +513,7 @@ public final class Engine extends SpinLock {
     /** Fails the job unless it has failed already, and returns what a caller throws. */
     RuntimeException failLocked(Failure why) {
         recordFailure(why);
-        var _ = announceFailure();
+        var _ = ending.announceFailure();
         return endedError();
     }
 
@@ -543,18 +537,18 @@ public final class Engine extends SpinLock {
         return new Failure(rank, Kind.THREW, "rank " + rank + " failed" + doing + hint + ": " + thrown, thrown);
     }
 
-    private void markEnded() {
+    void markEnded() {
         // In this order, or a thread that has been told of the failure could still take a path that skips the check.
         contexts.markEnded();
         running = false;
         waits.unparkAll();
     }
 
-    private boolean poll() {
+    boolean poll() {
         assert held != 0 : "rank " + rank + " polls without the lock, on " + Thread.currentThread();
 
         if (!isRunning()) {
-            return !stopped && announceFailure();
+            return ending.announceFailure();
         }
         boolean moved = false;
         try {
@@ -565,8 +559,7 @@ public final class Engine extends SpinLock {
             for (int i = pollers.size() - 1; i >= 0 && isRunning(); i--) {
                 moved |= pollers.get(i).getAsBoolean();
             }
-            if (tickDue) {
-                tickDue = false;
+            if (takeTick()) {
                 dispatcher.stalled = false;
                 links.tick();
                 detector.tick();
@@ -580,85 +573,10 @@ public final class Engine extends SpinLock {
             fault = e;
             throw e;
         }
-        moved |= !running && announceFailure();
+        moved |= !running && ending.announceFailure();
         if (moved) {
             platform().wake();
         }
         return moved;
-    }
-
-    /**
-     * Does what is left of failing: drops all that is unsent, tells the peers, and ends the futures. Each step may be
-     * repeated, so after an error the next poll tries again, and then in a way that needs no memory.
-     *
-     * @return whether anything moved
-     */
-    private boolean announceFailure() {
-        if (stopped || !hasFailed()) {
-            return false;
-        }
-        boolean moved = !failureAnnounced;
-        try {
-            if (!failureAnnounced) {
-                markEnded();
-                outbox.discard();
-                pollers.clear();
-                Error obstacle = fault;
-                if (announcesBriefly && obstacle != null) {
-                    detector.announceBriefly(failure, obstacle);
-                } else {
-                    failure = failure();
-                    detector.announce(Objects.requireNonNull(failure));
-                }
-                failureAnnounced = true;
-            }
-            moved |= outbox.pump();
-            // The dispatcher drops what arrives, which makes room for peers that have not heard yet.
-            moved |= links.poll(dispatcher);
-            if (tickDue) {
-                tickDue = false;
-                links.tick();
-            }
-        } catch (RuntimeException ignored) {
-            // A transport that is too broken to carry the news will have this rank reported as lost.
-        } catch (Error e) {
-            fault = fault == null ? e : fault;
-            failureAnnounced = false;
-            moved = !announcesBriefly;
-            announcesBriefly = true;
-            return moved;
-        }
-        finishObserved();
-        if (moved) {
-            platform().wake();
-        }
-        return moved;
-    }
-
-    private void finishObserved() {
-        while (!observed.isEmpty()) {
-            observed.iterator().next().finish(endedError());
-        }
-    }
-
-    /** Pushes out the last records. After an orderly end only the ranks below this one in the tree need any. */
-    private void linger(boolean orderly) {
-        long start = platform().nanoTime();
-        while (true) {
-            boolean moved = poll();
-            long waited = platform().nanoTime() - start;
-            boolean inOrder = orderly && isRunning();
-            boolean needed =
-                    !inOrder && waited < LINGER_NANOS && (outbox.hasUnsent() || hasFailed() != failureAnnounced);
-            for (int child : children) {
-                needed |= inOrder && !outbox.peer(child).isDrained();
-            }
-            if (!needed) {
-                return;
-            }
-            if (!moved) {
-                waits.idle(waited, LINGER_NANOS);
-            }
-        }
     }
 }

@@ -114,7 +114,7 @@ final class Waits {
             return true;
         } catch (IllegalStateException e) {
             // A condition may read memory that another thread has released on leaving a failed job.
-            throw engine.isStopped() ? engine.endedError() : e;
+            throw engine.ending.isStopped() ? engine.endedError() : e;
         } finally {
             if (wait != null) {
                 end(wait);
