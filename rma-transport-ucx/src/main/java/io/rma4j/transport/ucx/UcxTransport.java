@@ -259,11 +259,22 @@ final class UcxTransport implements Transport {
             }
         }
         // A peer that is closing too waits for our goodbye, which the device may not have sent yet.
-        long[] flushes = new long[endpoints.size()];
-        for (int i = 0; i < flushes.length; i++) {
-            flushes[i] = endpoints.get(i).flush();
+        long[] flushes = new long[handles.length];
+        for (int peer = 0; peer < flushes.length; peer++) {
+            UcxEndpoint endpoint = byRank[peer];
+            flushes[peer] = endpoint != null ? endpoint.flush() : finishHandshake(peer);
         }
         finish(flushes);
+    }
+
+    /**
+     * Starts an operation that ends when an endpoint that was never used is connected. UCX aborts the process of a peer
+     * whose part of the handshake meets a socket that has just closed.
+     */
+    private long finishHandshake(int peer) {
+        return handles[peer] != 0 && callbacks.failureOf(peer) == UcxWorker.OK
+                ? worker.flush(handles[peer])
+                : UcxWorker.OK;
     }
 
     private void disconnect() {

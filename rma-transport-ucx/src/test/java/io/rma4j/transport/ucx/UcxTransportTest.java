@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,33 @@ class UcxTransportTest extends TransportContract {
                 return CompletableFuture.runAsync(() -> ranks.get(1).await(HOUR), Thread.ofPlatform()::start);
             }
         }
+    }
+
+    /** A rank that left in the middle of UCX's handshake would abort this JVM within a few rounds. */
+    @Test
+    void ranksMayLeaveStraightAfterTheJoin() throws IOException {
+        Random random = new Random(1);
+        for (int round = 0; round < 40; round++) {
+            try (Ranks ranks = start(5)) {
+                List<CompletableFuture<Void>> leaving = new ArrayList<>();
+                for (int rank = 0; rank < 5; rank++) {
+                    leaving.add(leaveAfter(random.nextInt(10), ranks, rank));
+                }
+                assertThat(leaving).allSatisfy(left -> assertThat(left).succeedsWithin(Duration.ofMinutes(1)));
+            }
+        }
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding mixes the ranks' steps on few cores.
+    private static CompletableFuture<Void> leaveAfter(int polls, Ranks ranks, int rank) {
+        Runnable leave = () -> {
+            for (int poll = 0; poll < polls; poll++) {
+                ranks.get(rank).poll(ranks.at(rank));
+                Thread.yield();
+            }
+            ranks.get(rank).close(false);
+        };
+        return CompletableFuture.runAsync(leave, Thread.ofPlatform()::start);
     }
 
     @Test
