@@ -4,35 +4,29 @@ import static org.agrona.concurrent.ringbuffer.RecordDescriptor.HEADER_LENGTH;
 
 import io.rma4j.transport.Receiver;
 import java.lang.foreign.MemorySegment;
-import org.agrona.MutableDirectBuffer;
-import org.agrona.concurrent.ControlledMessageHandler;
-import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RecordDescriptor;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
+import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving end of a ring. Another process writes the ring, so every length in it is checked.
  *
- * <p>Frames are delivered from where they lie, and Agrona's reader follows now and then to give their room back. So a
- * small frame costs two loads from shared memory, and its handler is not compiled anew into each layer of that reader.
+ * <p>It follows the layout of Agrona's ring, whose writer clears the header after each record. Agrona's own reader would
+ * load the head for every poll, and have the handler compiled anew into each of its layers.
  */
-final class RingReader implements ControlledMessageHandler {
+final class RingReader {
     private static final int FRAMES_PER_POLL = 16;
-    private static final int RELEASE_BYTES = 16 << 10;
 
     private final int peer;
     private final int maxFrame;
     private final MemorySegment memory;
     private final SegmentBuffer buffer;
-    private final OneToOneRingBuffer ring;
     private final int capacity;
-    private final int releaseBytes;
 
-    /** How many bytes of records have been delivered, and how many of those the writer may use again. */
+    /** How many bytes of records have been delivered. */
     private long delivered;
 
-    private long released;
     private @Nullable String damage;
     private boolean refused;
     private boolean streaming;
@@ -42,10 +36,7 @@ final class RingReader implements ControlledMessageHandler {
         this.maxFrame = maxFrame;
         this.memory = memory;
         this.buffer = new SegmentBuffer(memory);
-        this.ring = new OneToOneRingBuffer(buffer);
-        this.capacity = ring.capacity();
-        // A writer needs a quarter of the ring for its longest record and the padding before it.
-        this.releaseBytes = Math.min(RELEASE_BYTES, capacity / 8);
+        this.capacity = buffer.capacity() - RingBufferDescriptor.TRAILER_LENGTH;
     }
 
     private int indexOf(long position) {
@@ -109,37 +100,9 @@ final class RingReader implements ControlledMessageHandler {
                 break;
             }
             frames -= padding ? 0 : 1;
-            if (delivered - released >= releaseBytes) {
-                release();
-            }
+            // The writer may now use the record's room again.
+            buffer.putLongRelease(capacity + RingBufferDescriptor.HEAD_POSITION_OFFSET, delivered);
         }
         return delivered != first;
-    }
-
-    /** Moves the ring's head over what has been delivered. After an error it can be called again. */
-    private void release() {
-        try {
-            // One read stops at the end of the buffer.
-            for (int pass = 0; pass < 2; pass++) {
-                released = ring.consumerPosition();
-                ring.controlledRead(this);
-            }
-        } catch (IndexOutOfBoundsException _) {
-            // The head then lags, which is reported below.
-        }
-        released = ring.consumerPosition();
-        // The head also moves over any padding that follows.
-        long ahead = released - delivered;
-        if (ahead < 0 || ahead > capacity || ahead % RingWriter.RECORD_ALIGNMENT != 0) {
-            damage = "records that changed after they were read";
-        } else {
-            delivered = released;
-        }
-    }
-
-    @Override
-    public Action onMessage(int type, MutableDirectBuffer source, int index, int length) {
-        long position = released + index - HEADER_LENGTH - indexOf(released);
-        return position < delivered ? Action.CONTINUE : Action.ABORT;
     }
 }
