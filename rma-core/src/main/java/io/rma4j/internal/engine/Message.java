@@ -28,11 +28,8 @@ public final class Message {
     static final int MAX_WORD_BYTES = 4 * Long.BYTES;
     static final int MAX_LENGTH = (1 << 24) - 1;
 
-    /** The header and the words. One copy fetches them all, and a sender cannot change them after a check. */
+    /** The header and the words. They are copied, so that a sender cannot change them after a check. */
     private final long[] start = new long[1 + MAX_WORD_BYTES / Long.BYTES];
-
-    /** A copy straight into the array would have the JVM generate a type switch, which adds 7 ms to a job's start. */
-    private final MemorySegment startMemory = MemorySegment.ofArray(start);
 
     private MemorySegment frame = Buffer.NONE.memory();
     private MessageType type = MessageType.HEARTBEAT;
@@ -96,7 +93,7 @@ public final class Message {
     /** Reads the start of a record that has at most {@code available} bytes, and returns its header. */
     long read(MemorySegment frame, long at, int available) {
         this.frame = frame;
-        Copies.bulk(frame, at, startMemory, 0, Math.min(start.length * Long.BYTES, available & -Long.BYTES));
+        Copies.fewWords(frame, at, start, Math.min(start.length, available / Long.BYTES));
         return start[0];
     }
 

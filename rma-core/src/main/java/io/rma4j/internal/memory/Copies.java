@@ -1,6 +1,7 @@
 package io.rma4j.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.rma4j.internal.type.Element;
 import java.lang.foreign.MemorySegment;
@@ -42,6 +43,16 @@ public final class Copies {
             fromHeap(from, at, to, toAt, bytes);
         } else {
             withinHeap(from, at, to, toAt, bytes);
+        }
+    }
+
+    /** Copies so few longs to the start of an array that single loads end sooner than a bulk copy would. */
+    public static void fewWords(MemorySegment from, long at, long[] to, int count) {
+        for (int i = 0; i != count; i++) {
+            long offset = at + (long) i * Long.BYTES;
+            to[i] = isNative(from)
+                    ? NATIVE.cast(from).get(JAVA_LONG_UNALIGNED, offset)
+                    : from.get(JAVA_LONG_UNALIGNED, offset);
         }
     }
 

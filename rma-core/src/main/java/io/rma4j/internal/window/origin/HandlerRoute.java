@@ -145,7 +145,22 @@ public class HandlerRoute extends Route implements Handler, Condition {
         try {
             startFlush();
             long next = pending.next();
-            if (confirmed < flushRequested) { await(CONFIRMED, flushRequested); } if (!pending.areFinishedBelow(next)) { await(FINISHED_BELOW, next); } } catch (Error e) { engine.fault = e; throw e; } finally { try { engine.unlock(); } catch (Error _) { engine.held = 0; } }
+            if (confirmed < flushRequested) {
+                await(CONFIRMED, flushRequested);
+            }
+            if (!pending.areFinishedBelow(next)) {
+                await(FINISHED_BELOW, next);
+            }
+        } catch (Error e) {
+            engine.fault = e;
+            throw e;
+        } finally {
+            try {
+                engine.unlock();
+            } catch (Error _) {
+                engine.held = 0;
+            }
+        }
     }
 
     /** Asks the target to acknowledge every write so far, in the same frame as the last of them if it can. */
