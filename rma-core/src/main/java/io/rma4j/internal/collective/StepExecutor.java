@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
     private static final long UNKNOWN = -1;
-
     private static final String BAD_LENGTH = "a piece of a collective has the wrong length";
 
     final Steps steps = new Steps();

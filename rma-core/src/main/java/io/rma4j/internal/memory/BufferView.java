@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Direct buffers over a stretch of writable native memory. Loops run on these, as they are of one class whether or not
- * the memory is mapped, and the compiler vectorises loops on them, which on segments it does only for integers. For one thread.
+ * the memory is mapped, and the compiler vectorises loops on them, which on segments it does only for integers. For
+ * one thread.
  */
 final class BufferView {
     private static final long REACH = BlockVisitor.REACH;

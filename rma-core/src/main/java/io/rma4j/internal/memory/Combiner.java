@@ -133,8 +133,8 @@ final class Combiner {
     }
 
     /**
-     * Combines the first bytes of an array into a view of all of some native memory, by any operation but REPLACE and NO_OP. Both hold the
-     * element's {@link ElementLoops#word}s, and there are at most {@link #STAGE_BYTES}.
+     * Combines the first bytes of an array into a view of all of some native memory, by any operation but REPLACE and
+     * NO_OP. Both hold the element's {@link ElementLoops#word}s, and there are at most {@link #STAGE_BYTES}.
      */
     void combineWords(Element element, Op op, MemorySegment memory, Buffer into, int index, Object values, int bytes) {
         Element word = ElementLoops.word(element);
@@ -172,7 +172,6 @@ final class Combiner {
 
     /** Returns how many of the bytes it has combined without copying the target: none, if no loop for that is ready. */
     private int inPlace(Element element, Op op, MemorySegment into, long at, Span values, int bytes) {
-
         if (!BufferView.suits(into) || !ElementLoops.hasBufferLoop(element, op)) {
             return 0;
         }

@@ -46,7 +46,7 @@ public final class Copies {
         }
     }
 
-    /** Copies so few longs to the start of an array that single loads end sooner than a bulk copy would. */
+    /** Copies a few longs to the start of an array by single loads, which end sooner than a bulk copy would. */
     public static void fewWords(MemorySegment from, long at, long[] to, int count) {
         for (int i = 0; i != count; i++) {
             long offset = at + (long) i * Long.BYTES;
