@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An array of each element, through which data passes when a loop needs one. Each grows to the size that is asked. */
 final class ArrayStages {
+    /** No array is shorter than this. */
+    static final int FEWEST_ENTRIES = 8;
+
     private final Object[] arrays = new Object[Element.COUNT];
     private final @Nullable MemorySegment[] segments = new MemorySegment[Element.COUNT];
 
@@ -19,7 +22,7 @@ final class ArrayStages {
     MemorySegment reserve(Element element, int bytes) {
         MemorySegment segment = segments[element.code()];
         if (segment == null || segment.byteSize() < bytes) {
-            int powerOfTwo = Math.max(Long.BYTES, Integer.highestOneBit(2 * bytes - 1));
+            int powerOfTwo = Math.max(FEWEST_ENTRIES * element.bytes(), Integer.highestOneBit(2 * bytes - 1));
             Object array = Array.newInstance(element.layout().carrier(), powerOfTwo >> element.shift());
             segment = element.segmentOf(array);
             arrays[element.code()] = array;

@@ -7,6 +7,7 @@ import io.rma4j.internal.loops.LoopTrials;
 import io.rma4j.internal.type.Element;
 import io.rma4j.internal.type.Shape;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +114,20 @@ final class Combiner {
             values.read(operands.reserve(word, bytes), 0, bytes);
             array = operands.array(word);
         }
-        ElementLoops.inArrays(element, op, targets.array(word), array, words);
+        inStage(element, op, array, words);
+    }
+
+    /** Combines the first words of an array into the {@link #stage}. What follows them there may change too. */
+    private void inStage(Element element, Op op, Object values, int words) {
+        Element word = ElementLoops.word(element);
+        Object right = values;
+        if (words < ArrayStages.FEWEST_ENTRIES && Array.getLength(values) < ArrayStages.FEWEST_ENTRIES) {
+            var _ = operands.reserve(word, words << word.shift());
+            right = operands.array(word);
+            System.arraycopy(values, 0, right, 0, words);
+        }
+        // A loop that is compiled after runs of only one or two words gets no vectors, and stays slow for long runs.
+        ElementLoops.inArrays(element, op, targets.array(word), right, Math.max(words, ArrayStages.FEWEST_ENTRIES));
     }
 
     /** Returns an array that begins with some entries of another, as {@link ElementLoops#inArrays} needs. */
@@ -146,7 +160,7 @@ final class Combiner {
         var _ = targets.reserve(word, bytes);
         Object stage = targets.array(word);
         BlockLoops.get(into, index, 0, stage, 0, 0, words, 1);
-        ElementLoops.inArrays(element, op, stage, values, words);
+        inStage(element, op, values, words);
         BlockLoops.put(into, index, 0, stage, 0, 0, words, 1);
     }
 
