@@ -120,23 +120,20 @@ final class Combiner {
     /** Combines the first words of an array into the {@link #stage}. What follows them there may change too. */
     private void inStage(Element element, Op op, Object values, int words) {
         Element word = ElementLoops.word(element);
-        Object right = values;
-        if (words < ArrayStages.FEWEST_ENTRIES && Array.getLength(values) < ArrayStages.FEWEST_ENTRIES) {
-            var _ = operands.reserve(word, words << word.shift());
-            right = operands.array(word);
-            System.arraycopy(values, 0, right, 0, words);
-        }
+        boolean isShort = words < ArrayStages.FEWEST_ENTRIES && Array.getLength(values) < ArrayStages.FEWEST_ENTRIES;
+        Object right = isShort ? copyOfEntries(word, values, 0, words) : values;
         // A loop that is compiled after runs of only one or two words gets no vectors, and stays slow for long runs.
         ElementLoops.inArrays(element, op, targets.array(word), right, Math.max(words, ArrayStages.FEWEST_ENTRIES));
     }
 
     /** Returns an array that begins with some entries of another, as {@link ElementLoops#inArrays} needs. */
     Object fromStart(Element word, Object array, int index, int bytes) {
-        if (index == 0) {
-            return array;
-        }
-        var _ = operands.reserve(word, bytes);
-        System.arraycopy(array, index, operands.array(word), 0, bytes >> word.shift());
+        return index == 0 ? array : copyOfEntries(word, array, index, bytes >> word.shift());
+    }
+
+    private Object copyOfEntries(Element word, Object array, int index, int words) {
+        var _ = operands.reserve(word, words << word.shift());
+        System.arraycopy(array, index, operands.array(word), 0, words);
         return operands.array(word);
     }
 

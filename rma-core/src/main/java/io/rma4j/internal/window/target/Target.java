@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * fate. It needs the progress lock.
  */
 public final class Target implements Handler {
-
     public final Context context;
     final Exposure exposure;
     final Stripes stripes;
