@@ -157,9 +157,29 @@ public final class Supervisor {
         if (!isBlocked(thread) || !(scheduler.expectsBlocking() || outside.hasChildren())) {
             scheduler.markRealTime();
         }
+        if (!thread.isVirtual() && thread.getState() == Thread.State.TERMINATED) {
+            awaitJoinersWoken(thread);
+        }
         settle(true);
         run.preempted(holder);
         return true;
+    }
+
+    /**
+     * A platform thread counts as ended just before it wakes those that join it, and holds its own monitor in between. The
+     * program may hold that monitor too, so another thread takes it, and this one waits for a bounded time.
+     */
+    private void awaitJoinersWoken(Thread ended) {
+        Thread taker = Thread.ofVirtual().inheritInheritableThreadLocals(false).start(() -> {
+            synchronized (ended) {
+                // Having got the monitor is all that matters.
+            }
+        });
+        try {
+            var _ = taker.join(BLOCKED_PATIENCE);
+        } catch (InterruptedException _) {
+            interrupted = true;
+        }
     }
 
     private void settle(boolean waking) {
