@@ -33,7 +33,7 @@ abstract class CollectiveWait implements Condition, BlockingCall {
     public final void whenLate(long argument) {
         sequence.probe();
         if (++questions > QUESTIONS_BEFORE_BLOCKED) {
-            WaitCycles.of(context.engine()).declare(this);
+            WaitCycles.of(context.engine()).declare(this, questions > QUESTIONS_BEFORE_BLOCKED + 1);
         }
     }
 

@@ -211,6 +211,7 @@ final class StepExecutor extends CollectiveWait implements Handler, Outgoing {
         }
         channel(to).spent += bytes + (outBegun ? 0 : PeerChannel.MESSAGE_COST);
         outBegun = true;
+        questions = 0;
         if (out.position() < step.outSize) {
             return Step.MORE;
         }

@@ -49,6 +49,10 @@ public final class WaitCycles implements Handler {
 
     private @Nullable BlockingCall call;
     private @Nullable Thread caller;
+
+    /** The answer for the latest declaration, once a token has asked. Asking stops every thread, so it is done once. */
+    private @Nullable Boolean hasOtherThreads;
+
     private int awaited;
     private int serial;
 
@@ -64,12 +68,22 @@ public final class WaitCycles implements Handler {
         return (WaitCycles) engine.job().handler(MessageType.WAITING);
     }
 
-    /** Says that the calling thread has long been blocked. It should say so again every second or so. */
-    public void declare(BlockingCall blocked) {
-        awaited = blocked.blockedOn();
+    /**
+     * Says that the calling thread has long been blocked. It should say so again every second or so. A repeat keeps the
+     * wait's serial number, or it would void a token that is under way, and ranks in step could do that for ever.
+     *
+     * @param isRepeat whether the call has sent nothing that another rank waits for since it was last declared
+     */
+    @SuppressWarnings("ReferenceEquality") // It must be the very same wait.
+    public void declare(BlockingCall blocked, boolean isRepeat) {
+        int rank = blocked.blockedOn();
+        if (!isRepeat || blocked != call || rank != awaited) {
+            serial = (serial + 1) & SERIAL_MASK;
+        }
+        awaited = rank;
         call = blocked;
         caller = Thread.currentThread();
-        serial = (serial + 1) & SERIAL_MASK;
+        hasOtherThreads = null;
         if (threads != null && awaited >= 0) {
             job.reply(awaited, MessageType.WAITING, serial, 0, 0);
         }
@@ -128,11 +142,16 @@ public final class WaitCycles implements Handler {
 
     /** Returns whether anything but the blocked call can send for this rank. */
     private boolean mayStillAct(BlockingCall blocked) {
-        return threads == null
+        if (threads == null
                 || caller == null
                 || unaided.size() > (unaided.contains(blocked) ? 1 : 0)
-                || job.engine().hasPendingFutures()
-                || threads.hasOtherThan(caller);
+                || job.engine().hasPendingFutures()) {
+            return true;
+        }
+        if (hasOtherThreads == null) {
+            hasOtherThreads = threads.hasOtherThan(caller);
+        }
+        return hasOtherThreads;
     }
 
     private long token(int lap) {

@@ -236,7 +236,7 @@ final class MailboxChannel implements Handler, Condition, BlockingCall {
         sender.askForCredit();
         siblings.widenAll();
         if (++timesLate > LATE_BEFORE_BLOCKED) {
-            WaitCycles.of(context.engine()).declare(this);
+            WaitCycles.of(context.engine()).declare(this, timesLate > LATE_BEFORE_BLOCKED + 1);
         }
     }
 

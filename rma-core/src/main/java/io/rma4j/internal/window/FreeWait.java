@@ -13,7 +13,7 @@ import io.rma4j.internal.engine.Context;
 final class FreeWait implements Condition, BlockingCall {
     private final Context context;
     private final Closing closing;
-    private boolean wasLate;
+    private int timesLate;
 
     FreeWait(Context context) {
         this.context = context;
@@ -37,11 +37,10 @@ final class FreeWait implements Condition, BlockingCall {
     /** Watching the others costs each rank a record for each of them, so a wait that is only a little late does not. */
     @Override
     public void whenLate(long unused) {
-        if (wasLate) {
+        if (++timesLate > 1) {
             closing.watchOthers();
-            WaitCycles.of(context.engine()).declare(this);
+            WaitCycles.of(context.engine()).declare(this, timesLate > 2);
         }
-        wasLate = true;
     }
 
     @Override
