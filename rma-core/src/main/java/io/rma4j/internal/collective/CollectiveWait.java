@@ -7,9 +7,6 @@ import io.rma4j.internal.engine.Context;
 
 /** A wait for another rank's part in the current collective. If it lasts, it asks whether that part will ever come. */
 abstract class CollectiveWait implements Condition, BlockingCall {
-    /** Questions come about once a second. This many give a thread that cannot be seen the time to make its call. */
-    private static final int QUESTIONS_BEFORE_BLOCKED = 2;
-
     final Context context;
     final CallSequence sequence;
 
@@ -32,14 +29,14 @@ abstract class CollectiveWait implements Condition, BlockingCall {
     @Override
     public final void whenLate(long argument) {
         sequence.probe();
-        if (++questions > QUESTIONS_BEFORE_BLOCKED) {
-            WaitCycles.of(context.engine()).declare(this, questions > QUESTIONS_BEFORE_BLOCKED + 1);
+        if (++questions > WaitCycles.LATE_BEFORE_BLOCKED) {
+            WaitCycles.of(context.engine()).declare(this, questions);
         }
     }
 
     @Override
     public final int blockedOn() {
-        int rank = questions > QUESTIONS_BEFORE_BLOCKED && sequence.isWaiting() ? neededRank() : Steps.NOBODY;
+        int rank = questions > WaitCycles.LATE_BEFORE_BLOCKED && sequence.isWaiting() ? neededRank() : Steps.NOBODY;
         return rank == Steps.NOBODY ? rank : context.group().member(rank);
     }
 

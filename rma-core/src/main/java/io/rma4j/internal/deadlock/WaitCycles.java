@@ -5,6 +5,7 @@ import io.rma4j.internal.engine.Engine;
 import io.rma4j.internal.engine.Handler;
 import io.rma4j.internal.engine.Message;
 import io.rma4j.internal.engine.MessageType;
+import io.rma4j.internal.engine.Peer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -18,19 +19,20 @@ import org.jspecify.annotations.Nullable;
  * that is still blocked on the token's sender passes it on to those that wait for itself. A token travels behind all that
  * its sender has sent, so no data is still on its way that could release the receiver. One that comes home has therefore
  * found a cycle. It then goes round again to ask whether any rank has another thread or open collective, and a third
- * time to end the calls.
+ * time to end the calls that are the least {@linkplain BlockingCall#reluctance reluctant}.
  *
  * <p>It needs the progress lock. In the simulator it does nothing, since the scheduler there reports deadlocks.
  */
 public final class WaitCycles implements Handler {
+    /** A wait is late about once a second. This many times give a thread that cannot be seen the time to make its call. */
+    public static final int LATE_BEFORE_BLOCKED = 2;
+
     private static final int FINDING = 0;
     private static final int ASKING = 1;
     private static final int ENDING = 2;
 
-    /** Like {@link #ENDING}, from an origin that is cleaning up. Such a rank passes on no token but its own. */
-    private static final int BLAMING = 3;
-
-    // A token's word is its lap (2 bits), its origin (24), and the serial numbers of the origin's and receiver's waits.
+    // A token's first word is its lap (2 bits), its origin (24), and the serial numbers of the origin's and receiver's
+    // waits. The other three are its hops in this lap, the origin's reluctance, and the least reluctance on its way.
     private static final int SERIAL_BITS = 19;
     private static final int SERIAL_MASK = (1 << SERIAL_BITS) - 1;
     private static final int ORIGIN_SHIFT = 2 * SERIAL_BITS;
@@ -72,12 +74,12 @@ public final class WaitCycles implements Handler {
      * Says that the calling thread has long been blocked. It should say so again every second or so. A repeat keeps the
      * wait's serial number, or it would void a token that is under way, and ranks in step could do that for ever.
      *
-     * @param isRepeat whether the call has sent nothing that another rank waits for since it was last declared
+     * @param timesLate how often the call has been late since it last sent anything that another rank waits for
      */
     @SuppressWarnings("ReferenceEquality") // It must be the very same wait.
-    public void declare(BlockingCall blocked, boolean isRepeat) {
+    public void declare(BlockingCall blocked, int timesLate) {
         int rank = blocked.blockedOn();
-        if (!isRepeat || blocked != call || rank != awaited) {
+        if (timesLate == LATE_BEFORE_BLOCKED + 1 || blocked != call || rank != awaited) {
             serial = (serial + 1) & SERIAL_MASK;
         }
         awaited = rank;
@@ -85,7 +87,8 @@ public final class WaitCycles implements Handler {
         caller = Thread.currentThread();
         hasOtherThreads = null;
         if (threads != null && awaited >= 0) {
-            job.reply(awaited, MessageType.WAITING, serial, 0, 0);
+            // As a request, it follows any question whose answer could end the wait.
+            job.request(awaited, MessageType.WAITING, serial, 0, 0);
         }
     }
 
@@ -109,34 +112,43 @@ public final class WaitCycles implements Handler {
         if (message.type() == MessageType.WAITING) {
             waiters.put(source, (int) word & SERIAL_MASK);
             if (blocked != null) {
-                send(source, token(FINDING), "");
+                send(source, new Token(name(FINDING), 0, blocked.reluctance(), blocked.reluctance(), ""));
             }
         } else if (blocked != null && source == awaited && (word & SERIAL_MASK) == serial) {
-            onToken(blocked, word - serial, message.text());
+            Token token = new Token(word - serial, message.word(1), message.word(2), message.word(3), message.text());
+            Message.require(token.origin() < job.size() && token.lap() <= ENDING, "a token has no such origin or lap");
+            Message.require(token.hops >= 0 && token.least >= 0 && token.least <= token.reluctance, "a bad token");
+            onToken(blocked, token);
         }
         return true;
     }
 
-    private void onToken(BlockingCall blocked, long token, String text) {
-        int lap = (int) (token >>> 62);
-        int origin = (int) (token >>> ORIGIN_SHIFT & 0xffffff);
-        Message.require(origin < job.size(), "a token comes from no rank");
-        boolean isHome = origin == job.rank();
-        boolean isSpent = isHome ? token != token(lap) || lap >= ENDING : blocked.isCleaningUp();
+    private void onToken(BlockingCall blocked, Token token) {
+        int lap = token.lap();
+        boolean isHome = token.origin() == job.rank();
+        // Only a token from the most reluctant call gets round, so that all the others blame that one's rank. The count
+        // of hops ends a token that has strayed onto a cycle without its origin.
+        boolean isSpent = isHome
+                ? token.name != name(lap) || lap == ENDING
+                : token.reluctance < blocked.reluctance() || token.hops >= job.size();
         if (isSpent || (lap == ASKING && mayStillAct(blocked))) {
             return;
         }
+        String text = token.text;
         String waits = lap != ASKING
                         || text.length() > (text.contains(blocked.describeCall()) ? MAX_TEXT / 6 : MAX_TEXT)
                 ? text
                 : "; rank " + job.rank() + " waits for rank " + awaited + " in " + blocked.describeCall() + text;
-        int nextLap = !isHome ? lap : lap == FINDING ? ASKING : blocked.isCleaningUp() ? BLAMING : ENDING;
+        long least = lap == FINDING ? Math.min(token.least, blocked.reluctance()) : token.least;
+        Token next = isHome
+                ? new Token(name(lap + 1), 0, token.reluctance, least, waits)
+                : new Token(token.name, token.hops + 1, token.reluctance, least, waits);
         for (int waiter : waiters.keySet()) {
-            send(waiter, isHome ? token(nextLap) : token, waits);
+            send(waiter, next);
         }
-        if (nextLap >= ENDING && !blocked.isCleaningUp()) {
+        if (next.lap() == ENDING && blocked.reluctance() <= least) {
             String reason = "ranks wait for one another in different calls, with no other thread to make them";
-            blocked.giveUp(reason + waits, nextLap == BLAMING ? origin : -1);
+            blocked.giveUp(reason + waits, least < token.reluctance ? token.origin() : -1);
         }
     }
 
@@ -154,12 +166,27 @@ public final class WaitCycles implements Handler {
         return hasOtherThreads;
     }
 
-    private long token(int lap) {
+    private long name(int lap) {
         return (long) lap << 62 | (long) job.rank() << ORIGIN_SHIFT | (long) serial << SERIAL_BITS;
     }
 
-    private void send(int waiter, long token, String text) {
-        long word = token | waiters.getOrDefault(waiter, 0);
-        job.peer(waiter).replyText(MessageType.WAIT_TOKEN, job.handleAt(waiter), word, text);
+    /** A token is a reply, and must not pass queued requests. It is dropped then, and another begins within a second. */
+    private void send(int waiter, Token token) {
+        Peer peer = job.peer(waiter);
+        if (peer.isInOrder()) {
+            long word = token.name | waiters.getOrDefault(waiter, 0);
+            int handle = job.handleAt(waiter);
+            peer.replyText(MessageType.WAIT_TOKEN, handle, word, token.hops, token.reluctance, token.least, token.text);
+        }
+    }
+
+    private record Token(long name, long hops, long reluctance, long least, String text) {
+        int lap() {
+            return (int) (name >>> 62);
+        }
+
+        int origin() {
+            return (int) (name >>> ORIGIN_SHIFT & 0xffffff);
+        }
     }
 }

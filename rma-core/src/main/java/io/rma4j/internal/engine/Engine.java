@@ -518,7 +518,7 @@ public final class Engine extends SpinLock {
     }
 
     /** Notes a failure. The current poll acts on it when it ends, as queues may be in use until then. */
-    void recordFailure(Failure why) {
+    public void recordFailure(Failure why) {
         if (running && failure == null) {
             // What follows an error is most likely its consequence.
             failure = fault == null ? why : failure();

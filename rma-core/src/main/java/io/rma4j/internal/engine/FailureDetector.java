@@ -127,6 +127,8 @@ final class FailureDetector implements Handler {
                         context.handle(),
                         failure.rank(),
                         failure.kind().ordinal(),
+                        0,
+                        0,
                         failure.reason());
             }
         }

@@ -207,14 +207,14 @@ public final class Peer {
 
     /** Replies with a word and as much of a text as fits one piece. */
     public void replyText(MessageType type, int handle, long word, String text) {
-        replyText(type, handle, word, 0, text);
+        replyText(type, handle, word, 0, 0, 0, text);
     }
 
-    void replyText(MessageType type, int handle, long a, long b, String text) {
+    public void replyText(MessageType type, int handle, long a, long b, long c, long d, String text) {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
         Span data = Span.of(MemorySegment.ofArray(bytes), 0, null);
         int length = Math.min(bytes.length, batchLimit - PIECE_OVERHEAD);
-        reply(peer -> peer.writePiece(type, handle, a, b, 0, 0, data, length) ? Step.DONE : Step.NO_ROOM);
+        reply(peer -> peer.writePiece(type, handle, a, b, c, d, data, length) ? Step.DONE : Step.NO_ROOM);
     }
 
     public void request(Outgoing item) {

@@ -16,12 +16,6 @@ import org.jspecify.annotations.Nullable;
  * for it is over. Whole batches pass through it. Everything but {@link #needsAttention} needs the progress lock.
  */
 final class MailboxChannel implements Handler, Condition, BlockingCall {
-    /** A wait is late about once a second. After this many times it joins the search for ranks that wait in a cycle. */
-    private static final int LATE_BEFORE_BLOCKED = 2;
-
-    /** A close lets the other calls on a cycle give up first, but those may be closes too. */
-    private static final int LATE_BEFORE_CLOSE_GIVES_UP = 5;
-
     private final Context context;
     private final Mailboxes siblings;
     private final String name;
@@ -235,14 +229,14 @@ final class MailboxChannel implements Handler, Condition, BlockingCall {
     public void whenLate(long unused) {
         sender.askForCredit();
         siblings.widenAll();
-        if (++timesLate > LATE_BEFORE_BLOCKED) {
-            WaitCycles.of(context.engine()).declare(this, timesLate > LATE_BEFORE_BLOCKED + 1);
+        if (++timesLate > WaitCycles.LATE_BEFORE_BLOCKED) {
+            WaitCycles.of(context.engine()).declare(this, timesLate);
         }
     }
 
     @Override
     public int blockedOn() {
-        if (timesLate <= LATE_BEFORE_BLOCKED || hasChanged()) {
+        if (timesLate <= WaitCycles.LATE_BEFORE_BLOCKED || hasChanged()) {
             return -1;
         }
         if (!sender.hasBacklog()) {
@@ -253,8 +247,8 @@ final class MailboxChannel implements Handler, Condition, BlockingCall {
     }
 
     @Override
-    public boolean isCleaningUp() {
-        return closing && timesLate <= LATE_BEFORE_CLOSE_GIVES_UP;
+    public int reluctance() {
+        return closing ? CLEANS_UP : 0;
     }
 
     @Override

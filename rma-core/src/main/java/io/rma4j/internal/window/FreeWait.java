@@ -1,10 +1,13 @@
 package io.rma4j.internal.window;
 
+import io.rma4j.RankFailedException.Kind;
 import io.rma4j.internal.deadlock.BlockingCall;
 import io.rma4j.internal.deadlock.WaitCycles;
 import io.rma4j.internal.engine.Closing;
 import io.rma4j.internal.engine.Condition;
 import io.rma4j.internal.engine.Context;
+import io.rma4j.internal.engine.Engine;
+import io.rma4j.internal.engine.Failure;
 
 /**
  * The wait of {@code free} for every rank to close the window. If it lasts, it tells {@link WaitCycles} whom it waits for.
@@ -39,7 +42,9 @@ final class FreeWait implements Condition, BlockingCall {
     public void whenLate(long unused) {
         if (++timesLate > 1) {
             closing.watchOthers();
-            WaitCycles.of(context.engine()).declare(this, timesLate > 2);
+        }
+        if (timesLate > WaitCycles.LATE_BEFORE_BLOCKED) {
+            WaitCycles.of(context.engine()).declare(this, timesLate);
         }
     }
 
@@ -59,10 +64,14 @@ final class FreeWait implements Condition, BlockingCall {
     }
 
     @Override
-    public boolean isCleaningUp() {
-        return true;
+    public int reluctance() {
+        return FAILS_JOB;
     }
 
+    /** The caller may release exposed memory next, which is safe only once nothing serves the window any more. */
     @Override
-    public void giveUp(String reason, int culprit) {}
+    public void giveUp(String reason, int culprit) {
+        Engine engine = context.engine();
+        engine.recordFailure(new Failure(engine.rank(), Kind.PROTOCOL, reason, null));
+    }
 }

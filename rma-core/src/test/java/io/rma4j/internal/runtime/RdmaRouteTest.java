@@ -8,15 +8,10 @@ import io.rma4j.Op;
 import io.rma4j.RankBody;
 import io.rma4j.Window;
 import io.rma4j.behaviour.MixedSequences;
-import io.rma4j.internal.config.Config;
-import io.rma4j.internal.local.LocalBootstraps;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,23 +139,7 @@ class RdmaRouteTest {
     }
 
     private static void run(UnorderedRdma rdma, int size, RankBody body) throws Exception {
-        Providers providers = new Providers();
-        providers.add(rdma);
-        Config config = providers.settings(Map.of("rma.transport", rdma.name()));
-        LocalBootstraps bootstraps = new LocalBootstraps(size);
-        List<FutureTask<Object>> ranks = new ArrayList<>();
-        for (int rank = 0; rank < size; rank++) {
-            var bootstrap = bootstraps.of(rank);
-            ranks.add(new FutureTask<>(
-                    () -> Startup.join(bootstrap, config, providers, false).run(world -> {
-                        body.accept(world);
-                        return world;
-                    })));
-            Thread.ofPlatform().daemon().start(ranks.getLast());
-        }
-        for (FutureTask<Object> rank : ranks) {
-            rank.get();
-        }
+        OwnTransport.run(rdma, size, body);
         assertThat(rdma.violations).isEmpty();
         assertThat(rdma.registrations).isEmpty();
     }
