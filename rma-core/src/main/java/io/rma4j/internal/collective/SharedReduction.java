@@ -16,7 +16,9 @@ final class SharedReduction implements Steps.Continuation {
     static final int MOST_RANKS = 16;
 
     private static final long BUDGET = 2 << 20;
-    private static final long LARGEST_CELL = 64 << 10;
+
+    /** Each round has two barriers, and each of those can cost a time slice while the compiler needs a core. */
+    private static final long LARGEST_CELL = 256 << 10;
 
     private final Group team;
     private final MemorySegment block;

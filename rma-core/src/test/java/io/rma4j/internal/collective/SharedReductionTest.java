@@ -40,7 +40,7 @@ class SharedReductionTest {
     void theBitsAreThoseOfTheMessagesThoughTheDataNoLongerTravels(int ranks) {
         Job.inJvm(ranks).timeout(Duration.ofMinutes(1)).run(world -> {
             // It takes several rounds, and the last has parts of unequal sizes, or none for some ranks.
-            double[] mine = values(world.rank(), 3 * 16_384 + 3);
+            double[] mine = values(world.rank(), 3 * 65_536 + 3);
             double[] byMessages = mine.clone();
             world.allReduce(byMessages, Op.SUM);
             share(world);
@@ -66,7 +66,7 @@ class SharedReductionTest {
         Simulator.of(ranks).explore(20, world -> {
             share(world);
             for (int call = 1; call <= 3; call++) {
-                byte[] data = new byte[150_001];
+                byte[] data = new byte[600_001];
                 Arrays.fill(data, (byte) (call + world.rank()));
                 MemorySegment memory = MemorySegment.ofArray(data);
 
