@@ -45,11 +45,8 @@ public final class ElementMemory {
                 : loadOther(element, offset);
     }
 
-    /** Loads something at an offset, in the cheapest way that brings its element into the cache. */
+    /** Brings the element at an offset into the cache by a load, for memory that has no {@link #buffer}. */
     public long touch(long offset) {
-        if (buffer != null) {
-            return buffer.get((int) offset);
-        }
         return entries != null ? entries.load(offset) : memory.get(JAVA_BYTE, offset);
     }
 

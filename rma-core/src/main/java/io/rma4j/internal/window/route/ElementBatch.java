@@ -183,14 +183,23 @@ public final class ElementBatch {
     /** Brings the places into the cache, and returns the set of their stripes. */
     private int touch(ElementMemory memory, long start, int from, int to) {
         long[] places = words;
-        int stripes = 0;
+        ByteBuffer view = memory.buffer();
         long sum = 0;
-        for (int i = from; i < to; i++) {
-            long at = offset(places[i]) - start;
-            stripes |= Stripes.bit(at);
-            sum += memory.touch(at);
+        // The fewer instructions lie between the loads, the more of their misses overlap.
+        if (view != null) {
+            for (int i = from; i < to; i++) {
+                sum += view.get((int) (offset(places[i]) - start));
+            }
+        } else {
+            for (int i = from; i < to; i++) {
+                sum += memory.touch(offset(places[i]) - start);
+            }
         }
         loaded = sum;
+        int stripes = 0;
+        for (int i = from; i < to; i++) {
+            stripes |= Stripes.bit(offset(places[i]) - start);
+        }
         return stripes;
     }
 

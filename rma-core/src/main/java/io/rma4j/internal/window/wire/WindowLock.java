@@ -48,7 +48,9 @@ public final class WindowLock {
 
     /** Takes the lock if that passes no waiter. */
     public boolean tryAcquire(boolean exclusive) {
-        return (SharedWords.getAcquire(longs, QUEUE) & WAITERS) == 0 && take(exclusive);
+        // Only waiters try again and again, and so gain from reading the word before they try to change it.
+        return (SharedWords.getAcquire(longs, QUEUE) & WAITERS) == 0
+                && (exclusive ? SharedWords.compareAndSet(words, HOLDERS, 0, WRITER) : take(false));
     }
 
     /** Joins the queue, and returns a ticket to {@link #show}. */
