@@ -8,6 +8,7 @@ import io.rma4j.Op;
 import io.rma4j.RankBody;
 import io.rma4j.Window;
 import io.rma4j.job.Job;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,16 +60,21 @@ class StartCostTest {
 
     @ParameterizedTest
     @CsvSource({"shm, netty|ucx, 175", "tcp, agrona|shm|ucx, 210"})
-    void theSmallestJobLoadsNothingThatItCanDoWithout(String transport, String unused, int most, @TempDir Path logs)
-            throws Exception {
+    void theSmallestJobLoadsNothingThatItCanDoWithout(
+            String transport, String unused, int most, @TempDir Path logs, @TempDir Path store) throws Exception {
+        Path inUse = fileOf(ProcessHandle.current().pid(), store);
+        Path leftBehind = fileOf(Integer.MAX_VALUE, store);
         List<String> flags = List.of(
                 "-cp",
                 Library.classPath(Library.entries()),
                 "-Drma.transport=" + transport,
+                "-Drma.shm.dir=" + store,
                 "-Xlog:class+load:file=" + logs.resolve("%p.log") + ":none");
         try (Child launcher = MpiLaunchersTest.Way.PMI1_BY_DESCRIPTOR.start(2, flags, Smallest.class)) {
             assertThat(launcher.success()).containsExactly("14", "14");
         }
+        assertThat(inUse).exists();
+        assertThat(Files.exists(leftBehind)).isEqualTo(transport.equals("tcp"));
         Pattern unwanted = Pattern.compile(String.join("|", NEVER) + "|\\.(" + unused + ")\\.");
         try (Stream<Path> files = Files.list(logs)) {
             assertThat(files.toList()).hasSize(2).allSatisfy(log -> {
@@ -82,5 +88,12 @@ class StartCostTest {
                         .isBetween(50L, (long) most);
             });
         }
+    }
+
+    /** Makes a file like those that a rank finds in the folder when another has started a moment sooner. */
+    private static Path fileOf(long pid, Path store) throws Exception {
+        Method space = Class.forName("io.rma4j.transport.shm.ProcFiles").getDeclaredMethod("processSpace");
+        space.setAccessible(true);
+        return Files.createFile(store.resolve("rma4j-%08x-%d-%016x".formatted((int) space.invoke(null), pid, 1)));
     }
 }

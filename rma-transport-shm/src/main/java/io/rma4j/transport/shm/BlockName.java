@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Names a block of shared memory. It holds only numbers, so a peer cannot make it point at any file but one of ours.
@@ -19,8 +17,6 @@ record BlockName(int space, long pid, long unique, int descriptor) {
     static final String PREFIX = "rma4j-";
     static final String SOCKET_SUFFIX = ".sock";
 
-    private static final String FILE = PREFIX + "(\\p{XDigit}{8})-(\\d{1,18})-(\\p{XDigit}{16})(?:\\.sock)?";
-
     static BlockName decode(byte[] bytes) throws IOException {
         if (bytes.length == BYTES) {
             ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -32,16 +28,25 @@ record BlockName(int space, long pid, long unique, int descriptor) {
         throw new IOException("a peer sent " + bytes.length + " bytes that do not name a block of shared memory");
     }
 
+    /** Reads the name of a block's file or socket. It uses no regular expression, which would slow the start. */
     static Optional<BlockName> ofFile(String fileName) {
-        Matcher match = Pattern.compile(FILE).matcher(fileName);
-        if (!match.matches()) {
+        String bare = fileName.endsWith(SOCKET_SUFFIX)
+                ? fileName.substring(0, fileName.length() - SOCKET_SUFFIX.length())
+                : fileName;
+        String[] parts = bare.split("-", -1);
+        if (parts.length != 4) {
             return Optional.empty();
         }
-        return Optional.of(new BlockName(
-                HexFormat.fromHexDigits(match.group(1)),
-                Long.parseLong(match.group(2)),
-                HexFormat.fromHexDigitsToLong(match.group(3)),
-                LINKED));
+        try {
+            BlockName name = new BlockName(
+                    HexFormat.fromHexDigits(parts[1]),
+                    Long.parseLong(parts[2]),
+                    HexFormat.fromHexDigitsToLong(parts[3]),
+                    LINKED);
+            return name.fileName().equals(bare) ? Optional.of(name) : Optional.empty();
+        } catch (IllegalArgumentException notOurs) {
+            return Optional.empty();
+        }
     }
 
     byte[] encode() {

@@ -42,6 +42,11 @@ final class ProcFiles {
         return ids.isEmpty() ? ProcessHandle.current().pid() : Long.parseLong(ids.substring(ids.lastIndexOf('\t') + 1));
     }
 
+    /** Returns whether a process has this id. Like {@link #pid}, it asks {@link ProcessHandle} only if Linux does not tell. */
+    static boolean exists(long pid) {
+        return link("/proc/self").isEmpty() ? ProcessHandle.of(pid).isPresent() : new File("/proc/" + pid).exists();
+    }
+
     private static String field(String status, String name) {
         int start = status.indexOf("\n" + name + ":");
         return start < 0

@@ -121,7 +121,7 @@ final class Store {
 
     private boolean isStale(Path file, BlockName name) {
         if (name.space() == space) {
-            return ProcessHandle.of(name.pid()).isEmpty();
+            return !ProcFiles.exists(name.pid());
         }
         try {
             long written =
